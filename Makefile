@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PROTO_OUT ?= .
+
+.PHONY: install demo test test-slow lint proto bench clean
+
+install: .venv/installed
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("The arena needs Python 3.11 or later. Name one, as in: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@
+
+demo: .venv/installed
+	$(BIN)/arena round-robin steady steady random sample_bots/python random --deals 400
+
+test: .venv/installed-test
+	$(BIN)/pytest --numprocesses auto -m 'not slow'
+
+test-slow: .venv/installed-test
+	$(BIN)/pytest -m slow
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy arena benchmarks
+	for bot in sample_bots/*/bot.py; do $(BIN)/mypy $$(dirname $$bot) || exit 1; done
+	$(BIN)/lint-imports
+
+proto: .venv/installed-lint
+	$(BIN)/python -m grpc_tools.protoc -Iarena/protocol=proto/arena/v1 --python_out=$(PROTO_OUT) --pyi_out=$(PROTO_OUT) arena/protocol/bot.proto
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.speed
+
+clean:
+	rm -rf .venv .tools dist

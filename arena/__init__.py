@@ -1,0 +1,1 @@
+"""A tournament platform for bots that play Solo Whist."""

@@ -1,0 +1,73 @@
+"""A seat's view, read from its message one field at a time, since most bots look at only a few."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+from arena.protocol import bot_pb2 as pb
+from arena.rules import CALLS, PACK, SEATS, SUITS, Card, Contract, Rules, View
+
+T = TypeVar("T")
+
+# Indexed by the number on the wire.
+_CARDS: tuple[Any, ...] = (None, *PACK)
+_SEATS: tuple[Any, ...] = (None, *SEATS)
+_SUITS: tuple[Any, ...] = (None, *SUITS)
+_CALLS: tuple[Any, ...] = (None, *CALLS)
+_CONTRACTS = {contract + 1: contract for contract in Contract}
+
+
+class _Lazy(Generic[T]):
+    """`functools.cached_property` without the lock that makes it slow before Python 3.12."""
+
+    def __init__(self, read: Callable[[pb.Turn], T]) -> None:
+        self._read = read
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, view: "MessageView | None", owner: type) -> T:
+        if view is None:
+            return self  # type: ignore[return-value]
+        value = view.__dict__[self._name] = self._read(view._message)
+        return value
+
+
+def lazy(read: Callable[[pb.Turn], T]) -> T:
+    """An attribute of a `MessageView` that is read from the message on first use."""
+    return _Lazy(read)  # type: ignore[return-value]
+
+
+def _cards(numbers: Iterable[int]) -> tuple[Card, ...]:
+    return tuple([_CARDS[number] for number in numbers])
+
+
+def _legal(turn: pb.Turn) -> tuple[Any, ...]:
+    # A slice is a list, made in one step; iterating the field itself is slower.
+    if cards := turn.legal_cards[:]:
+        return tuple([_CARDS[number] for number in cards])
+    return tuple([_CALLS[number] for number in turn.legal_calls[:]] or [_SUITS[number] for number in turn.legal_trumps])
+
+
+class MessageView(View):
+    def __init__(self, message: pb.Turn, rules: Rules) -> None:
+        self._message = message
+        self.rules = rules
+
+    deal_id = lazy(lambda turn: turn.deal_id)
+    """The same for all of this bot's turns in one deal."""
+    seat = lazy(lambda turn: _SEATS[turn.seat])
+    dealer = lazy(lambda turn: _SEATS[turn.dealer])
+    turned = lazy(lambda turn: _CARDS[turn.turned])
+    hand = lazy(lambda turn: _cards(turn.hand[:]))
+    calls = lazy(
+        lambda turn: tuple([(_SEATS[seat], _CALLS[call]) for seat, call in zip(turn.callers, turn.calls, strict=True)])
+    )
+    contract = lazy(lambda turn: _CONTRACTS.get(turn.contract))
+    bidders = lazy(lambda turn: tuple([_SEATS[number] for number in turn.bidders[:]]))
+    trump = lazy(lambda turn: _SUITS[turn.trump])
+    played = lazy(lambda turn: _cards(turn.played[:]))
+    played_by = lazy(lambda turn: tuple([_SEATS[number] for number in turn.played_by[:]]))
+    tricks = lazy(lambda turn: tuple(turn.tricks[:]))
+    open_hand = lazy(lambda turn: _cards(turn.open_hand[:]))
+    thrown_in = lazy(lambda turn: tuple([_cards(hand.cards) for hand in turn.thrown_in]))
+    legal = lazy(_legal)

@@ -1,0 +1,17 @@
+"""The rules of Solo Whist: a pure library, for the referee and for bots that search or train."""
+
+from arena.rules.auction import Auction
+from arena.rules.cards import ACE, JACK, KING, PACK, QUEEN, SEATS, SUITS, Card, Seat, Suit, cards, winning_card
+from arena.rules.contracts import CALLS, Call, Contract
+from arena.rules.deal import Deal, Hand, Move, Phase
+from arena.rules.errors import BadDeal, BadValue, IllegalMove, RulesError, UnknownName
+from arena.rules.substitute import FINE, longest_suit, lowest_card, substitute
+from arena.rules.variants import STANDARD, Rules, Variant
+from arena.rules.view import View
+
+__all__ = [
+    "ACE", "CALLS", "FINE", "JACK", "KING", "PACK", "QUEEN", "SEATS", "STANDARD", "SUITS",
+    "Auction", "BadDeal", "BadValue", "Call", "Card", "Contract", "Deal", "Hand", "IllegalMove", "Move", "Phase",
+    "Rules", "RulesError", "Seat", "Suit", "UnknownName", "Variant", "View",
+    "cards", "longest_suit", "lowest_card", "substitute", "winning_card",
+]  # fmt: skip

@@ -1,0 +1,46 @@
+"""Calls, and the contracts that they make."""
+
+from arena.rules.named import Named
+
+
+class Call(Named):
+    """Ids are fixed. Which call outranks which depends on the rules: see `Rules.bids`."""
+
+    PASS, PROP, COP, SOLO, MISERE, ABUNDANCE, ABUNDANCE_IN_TRUMPS, OPEN_MISERE, ABUNDANCE_DECLARED = range(9)
+
+    def __str__(self) -> str:
+        return self._name_.lower()
+
+
+class Contract(Named):
+    """A contract has the id of the call that makes it, so `Contract.SOLO == Call.SOLO`."""
+
+    PROP_AND_COP, SOLO, MISERE, ABUNDANCE, ABUNDANCE_IN_TRUMPS, OPEN_MISERE, ABUNDANCE_DECLARED = range(2, 9)
+
+    def __str__(self) -> str:
+        return self._name_.lower()
+
+    @property
+    def target(self) -> int:
+        """The tricks that the bidders need between them: this many or more, or in a misère none."""
+        return _TARGETS[self]
+
+    @property
+    def is_misere(self) -> bool:
+        return not _TARGETS[self]
+
+    def is_made(self, tricks: int) -> bool:
+        return tricks == 0 if self.is_misere else tricks >= self.target
+
+
+CALLS = tuple(Call)
+
+_TARGETS = {
+    Contract.PROP_AND_COP: 8,
+    Contract.SOLO: 5,
+    Contract.MISERE: 0,
+    Contract.ABUNDANCE: 9,
+    Contract.ABUNDANCE_IN_TRUMPS: 9,
+    Contract.OPEN_MISERE: 0,
+    Contract.ABUNDANCE_DECLARED: 13,
+}

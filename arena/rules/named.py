@@ -1,0 +1,40 @@
+"""The base of cards, calls and the like: a stable integer id with a text form that round-trips."""
+
+from enum import IntEnum
+from functools import cache
+from typing import Self, TypeVar
+
+from arena.rules.errors import UnknownName
+from arena.spelling import plain, unknown
+
+
+class Named(IntEnum):
+    def __str__(self) -> str:
+        return self._name_
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}.{self._name_}"
+
+    def __format__(self, spec: str) -> str:
+        return format(str(self), spec)
+
+    def __bool__(self) -> bool:
+        # Spades have id 0, and `if trump:` must still tell them from None.
+        return True
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The inverse of `str`, forgiving of case, accents and spaces."""
+        spellings = _spellings(cls)
+        try:
+            return spellings[text if text in spellings else plain(text)]
+        except KeyError:
+            raise UnknownName(unknown(cls.__name__.lower(), text, map(str, cls))) from None
+
+
+N = TypeVar("N", bound=Named)
+
+
+@cache
+def _spellings(kind: type[N]) -> dict[str, N]:
+    return {text: each for each in kind for text in (str(each), plain(str(each)), plain(each.name))}

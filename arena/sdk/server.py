@@ -1,0 +1,59 @@
+"""The gRPC server of a Python bot."""
+
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any, NoReturn
+
+import grpc
+
+from arena.protocol import ADDRESS_VARIABLE, SERVICE
+from arena.sdk.bot import Bot
+from arena.sdk.service import Service
+
+
+class _MainThread:
+    """Stands in for gRPC's thread pool, so that signals, debuggers and `sys.exit` work as in any script."""
+
+    def __init__(self) -> None:
+        self._work: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()
+
+    def submit(self, function: Callable[..., Any], *args: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        self._work.put((future, lambda: function(*args)))
+        return future
+
+    def run(self) -> NoReturn:
+        while True:
+            future, work = self._work.get()
+            future.set_result(work())
+
+
+def serve(bot: Bot) -> NoReturn:
+    """Answer the referee until it ends the process."""
+    if not isinstance(bot, Bot):
+        raise TypeError(f"serve() takes an instance of a subclass of Bot, as in serve(MyBot()), not {bot!r}")
+    address = os.environ.get(ADDRESS_VARIABLE)
+    if not address:
+        sys.exit(f"A bot is started by the referee, which sets {ADDRESS_VARIABLE}. Try: arena match FILE_OR_FOLDER")
+
+    main_thread = _MainThread()
+    handlers = {name: _handler(method) for name, method in Service(bot).methods.items()}
+    server = grpc.server(main_thread, [grpc.method_handlers_generic_handler(SERVICE, handlers)])  # type: ignore[arg-type]
+    server.add_insecure_port(address)
+    server.start()
+    main_thread.run()
+
+
+def _handler(method: Callable[[bytes], bytes]) -> "grpc.RpcMethodHandler[bytes, bytes]":
+    def handle(request: bytes, context: object) -> bytes:
+        try:
+            return method(request)
+        except Exception as error:
+            # gRPC would swallow the traceback of a `start` that fails.
+            sys.excepthook(type(error), error, error.__traceback__)
+            sys.exit(1)
+
+    return grpc.unary_unary_rpc_method_handler(handle)

@@ -1,0 +1,37 @@
+"""What a bot is told."""
+
+from random import Random
+from typing import Generic, TypeVar
+
+from arena.protocol import bot_pb2 as pb
+from arena.protocol.reading import MessageView, lazy
+from arena.rules import Call, Card, Rules, Suit
+
+M = TypeVar("M", Call, Suit, Card)
+
+
+class Turn(MessageView, Generic[M]):
+    """One decision: a seat's `arena.rules.View`, and a little more."""
+
+    legal: tuple[M, ...]
+
+    note = ""
+    """Set this to keep up to 100 characters with the move."""
+    seed = lazy(lambda turn: turn.seed)
+    rng = lazy(lambda turn: Random(turn.seed))
+    """Draw all random choices from this, and a run can be repeated."""
+
+    def __init__(self, message: pb.Turn, rules: Rules, seconds_left: float) -> None:
+        self._message = message
+        self.rules = rules
+        self.seconds_left = seconds_left
+        """This turn's even share of the CPU time that its batch may use, the bank included."""
+
+
+class FinishedDeal(MessageView):
+    """A seat's view at the end of a deal."""
+
+    def __init__(self, message: pb.FinishedDeal, rules: Rules) -> None:
+        super().__init__(message.view, rules)
+        self.chips = tuple(message.chips)
+        """What N, E, S and W collect, before fines."""

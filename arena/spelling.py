@@ -1,0 +1,22 @@
+"""Names as people type them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+
+def plain(name: str) -> str:
+    """Fold case, accents and separators, so that `Open Misère` is `open_misere`."""
+    letters = unicodedata.normalize("NFKD", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", "".join(letter for letter in letters if not unicodedata.combining(letter)))
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    import difflib  # Only errors need it, and bots import this module as they start.
+
+    return max(known, key=lambda other: difflib.SequenceMatcher(None, plain(name[:80]), plain(other)).ratio())
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+    """The message for a name that means nothing here."""
+    return f'unknown {kind} "{name[:80]}"; the nearest known one is "{nearest(name, known)}"'
