@@ -196,7 +196,7 @@ class Deal:
         """What `seat` may know; by default, the seat to move."""
         from arena.rules.view import View  # Views make deals, and deals make views.
 
-        seat = seat or self.to_move
+        seat = self.to_move if seat is None else Seat(seat)
         if seat is None:
             raise IllegalMove("the deal is over, so name the seat whose view you want")
         return View(self, seat)
