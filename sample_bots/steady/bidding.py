@@ -7,16 +7,16 @@ from arena.rules import SUITS, Rules
 from arena.sdk import Call, Contract, Turn
 
 # The least that a call needs, in `likely_tricks`.
-COP_TRICKS = 2.7
+COP_TRICKS = 2.9
 PROP_TRICKS = 3.1
-BARE_SOLO_TRICKS = 4.1
+BARE_SOLO_TRICKS = 4.4
 """When there is no partner to be had."""
-SOLO_TRICKS = 4.4
-ABUNDANCE_TRICKS = 8.0
+SOLO_TRICKS = 4.7
+ABUNDANCE_TRICKS = 8.5
 
 # The most that a call can bear, in `danger` over all four suits.
 MISERE_DANGER = 4.0
-OPEN_MISERE_DANGER = 0.5
+OPEN_MISERE_DANGER = 1.0
 
 
 def choose_call(turn: Turn[Call]) -> Call:

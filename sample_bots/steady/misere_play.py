@@ -5,6 +5,13 @@ from valuation import danger
 
 from arena.sdk import Card, Turn
 
+SAFE_LEAD_UNDER = 3
+"""The bidder dares to lead a card when the others hold no more than this many below it."""
+EASY_DUCK_UNDER = 4
+"""A hidden hand is taken to be able to duck a card when the others hold this many below it."""
+SHORTNESS_WEIGHT = 3
+"""In a defender's lead, one card fewer in the suit is worth a lead that is this many places higher."""
+
 
 def choose_card(turn: Turn[Card]) -> Card:
     position = Position(turn)
@@ -24,10 +31,6 @@ def _duck(holding: Holding, card: Card) -> Card | None:
 
 
 def _escape(position: Position) -> Card:
-    def relief(holding: Holding, rest: Holding) -> float:
-        out = position.out[holding[0].suit]
-        return danger(holding, out) - danger(rest, out)
-
     if not position.trick:
         return _first_lead(position)
     if holding := position.mine[position.trick[0].suit]:
@@ -44,16 +47,11 @@ def _first_lead(position: Position) -> Card:
 
     def merit(card: Card) -> tuple[bool, float, int]:
         holding, out = position.mine[card.suit], position.out[card.suit]
-        above = position.out_above(card)
-        is_safe = above > 0 and len(out) - above <= SAFE_LEAD_UNDER
-        if not is_safe:
-            return False, above - len(out), above
+        if position.is_master(card) or position.out_below(card) > SAFE_LEAD_UNDER:
+            return False, -position.out_below(card), position.out_above(card)
         return True, danger(holding, out) - danger([mine for mine in holding if mine is not card], out), -len(holding)
 
     return max(position.legal, key=merit)
-
-
-SAFE_LEAD_UNDER = 3
 
 
 def _lead_at_hidden_hand(position: Position) -> Card:
@@ -61,8 +59,8 @@ def _lead_at_hidden_hand(position: Position) -> Card:
 
     def appeal(holding: Holding) -> tuple[bool, int]:
         suit = holding[0].suit
-        under = len(position.out[suit]) - position.out_above(holding[0])
-        return position.may_hold(position.bidders[0], suit), -under - len(holding)
+        cost = position.out_below(holding[0]) + SHORTNESS_WEIGHT * len(holding)
+        return position.may_hold(position.bidders[0], suit), -cost
 
     return max(position.holdings, key=appeal)[0]
 
@@ -90,6 +88,8 @@ def _follow_as_defender(position: Position, shown: list[list[Card]] | None) -> C
     if bidder not in position.still_to_play or not position.may_hold(bidder, best.suit):
         return holding[-1]
     if shown is None:
+        if position.out_below(best) >= EASY_DUCK_UNDER:
+            return holding[-1]
         return _duck(holding, best) or holding[0]
     theirs = shown[best.suit]
     return (_duck(holding, theirs[0]) if theirs and theirs[0] > best else None) or holding[-1]

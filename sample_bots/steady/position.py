@@ -50,6 +50,9 @@ class Position:
     def out_above(self, card: Card) -> int:
         return sum([other > card for other in self.out[card.suit]])
 
+    def out_below(self, card: Card) -> int:
+        return sum([other < card for other in self.out[card.suit]])
+
     def is_master(self, card: Card) -> bool:
         out = self.out[card.suit]
         return not out or card > out[-1]

@@ -6,8 +6,9 @@ from position import Holding, Position
 
 from arena.sdk import Card, Turn
 
-DRAWING_TRUMPS = 5
-"""A lone bidder with this many trumps leads them even without the master."""
+# With this many trumps, a bidder leads them even without the master.
+DRAWING_TRUMPS_ALONE = 5
+DRAWING_TRUMPS_AS_PARTNER = 4
 
 
 def choose_card(turn: Turn[Card]) -> Card:
@@ -27,9 +28,8 @@ def _should_draw_trumps(position: Position, trumps: Holding) -> bool:
     suit = trumps[0].suit
     if not position.is_bidder or not any(position.may_hold(seat, suit) for seat in position.opponents):
         return False
-    if position.partners:
-        return True
-    return position.is_master(trumps[-1]) or len(trumps) >= min(DRAWING_TRUMPS, len(position.out[suit]))
+    enough = DRAWING_TRUMPS_AS_PARTNER if position.partners else DRAWING_TRUMPS_ALONE
+    return position.is_master(trumps[-1]) or len(trumps) >= min(enough, len(position.out[suit]))
 
 
 def _appeal(position: Position, holding: Holding) -> tuple[bool, bool, bool, bool, int]:

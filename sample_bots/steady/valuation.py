@@ -7,13 +7,15 @@ from position import Holding, by_suit
 from arena.rules import ACE, JACK, KING, QUEEN, SUITS
 from arena.sdk import Card, Suit
 
-TRUMP_HONOURS = {ACE: 1.0, KING: 0.8, QUEEN: 0.55, JACK: 0.35, 10: 0.2}
-PLAIN_HONOURS = {ACE: 1.0, KING: 0.6, QUEEN: 0.25, JACK: 0.1}
-TRUMP_LENGTH = (0.0, 0.0, 0.0, 0.2, 0.7, 1.5, 2.5, 3.6, 4.8, 6.0, 7.1, 8.1, 9.1, 10.1)
+TRUMP_HONOURS = {ACE: 1.1, KING: 0.9, QUEEN: 0.6, JACK: 0.4, 10: 0.2}
+PLAIN_HONOURS = {ACE: 1.0, KING: 0.65, QUEEN: 0.25, JACK: 0.1}
+ACE_AND_KING = 0.25
+"""Added for both in one plain suit, since that king cannot lose to the ace."""
+TRUMP_LENGTH = (0.0, 0.0, 0.0, 0.0, 0.4, 1.0, 1.9, 2.9, 3.9, 5.0, 6.0, 7.0, 8.0, 9.0)
 """The tricks that so many trumps bring, apart from their honours."""
-LONG_CARD = 0.4
-"""Each card after the fourth of a plain suit, given the trumps to bring it in."""
-LONG_TRUMPS = 5
+SHORT_SUIT = {0: 1.1, 1: 0.6, 2: 0.2}
+"""What a plain suit of so few cards adds, in a hand with RUFFING_TRUMPS."""
+RUFFING_TRUMPS = 3
 
 DANGER_BY_PLACE = (1.0, 1.0, 0.6, 0.3, 0.1)
 """A suit's lowest cards matter most at misère, since few suits go round more than three times."""
@@ -25,8 +27,10 @@ def likely_tricks(holdings: Sequence[Holding], trump: Suit) -> float:
     for suit in SUITS:
         if suit is not trump:
             tricks += _honours(holdings[suit], PLAIN_HONOURS)
-            if len(trumps) >= LONG_TRUMPS:
-                tricks += LONG_CARD * max(0, len(holdings[suit]) - 4)
+            if len(holdings[suit]) > 1 and holdings[suit][-2].rank == KING:
+                tricks += ACE_AND_KING
+            if len(trumps) >= RUFFING_TRUMPS:
+                tricks += SHORT_SUIT.get(len(holdings[suit]), 0)
     return tricks
 
 
