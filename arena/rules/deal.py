@@ -236,7 +236,7 @@ class Deal:
         """Make a move, given as itself, its text or its id. An illegal one raises and changes nothing."""
         if self.phase is _OVER:
             raise IllegalMove("the deal is over")
-        self.apply_id(move if type(move) is _KINDS[self.phase] else as_move(move, _KINDS[self.phase]))  # type: ignore[arg-type]
+        self.apply_id(move if type(move) is _KINDS[self.phase] else as_move(move, _KINDS[self.phase]))
 
     def apply_id(self, move: int) -> None:
         """`apply` for the id of a call, suit or card, whichever the phase wants."""

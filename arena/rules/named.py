@@ -25,7 +25,7 @@ class Named(IntEnum):
     @classmethod
     def parse(cls, text: str) -> Self:
         """The inverse of `str`, forgiving of case, accents and spaces."""
-        spellings = _spellings(cls)
+        spellings: dict[str, Self] = _spellings(cls)
         try:
             return spellings[text if text in spellings else plain(text)]
         except KeyError:

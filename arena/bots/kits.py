@@ -1,0 +1,27 @@
+"""Copying a starter kit."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from arena.bots.bundled import shipped
+from arena.bots.manifest import FILE_NAME, clean_name
+from arena.bots.sources import folder_files
+from arena.errors import InputError
+
+
+def make_kit(folder: Path, language: str) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists; name a new or empty folder")
+    try:
+        name = clean_name(folder.resolve().name)
+    except ValueError as error:
+        raise InputError(f"the bot is named after its folder, and {error}") from None
+    for file in folder_files(shipped("sample_bots") / language):
+        (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
+        with file.open() as source, (folder / file.path).open("wb") as target:
+            shutil.copyfileobj(source, target)
+    manifest = folder / FILE_NAME
+    line = f"name = {json.dumps(name, ensure_ascii=False)}"
+    manifest.write_text(re.sub(r"(?m)^name = .*", lambda _: line, manifest.read_text("utf-8")), "utf-8")

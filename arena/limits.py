@@ -1,0 +1,29 @@
+"""What a bot may use. Each field is also a flag and a key of the settings file."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+MB = 1024 * 1024
+MAX_BATCH = 1024
+
+
+def _limit(default: float | None, least: float, most: float, meaning: str) -> Any:
+    return field(default=default, metadata={"least": least, "most": most, "meaning": meaning})
+
+
+@dataclass(frozen=True)
+class Limits:
+    decision_ms: float = _limit(100, 1, 3_600_000, "CPU time credited for each decision.")
+    # CPU time is metered in steps of up to 10 ms, which a smaller bank could not absorb.
+    bank_seconds: float = _limit(10, 0.05, 86_400, "CPU time that a bot starts with, and the most that it can save.")
+    start_seconds: float = _limit(30, 0.5, 3600, "Wall time to start and answer the handshake.")
+    memory_mb: int = _limit(1024, 32, 1_048_576, "Memory for all of a bot's processes.")
+    processes: int = _limit(256, 16, 32_768, "Threads and processes at one time.")
+    scratch_mb: int = _limit(64, 1, 1_048_576, "Size of a bot's private /tmp.")
+    log_mb: int = _limit(1, 1, 256, "Output kept for each entry and block.")
+    bot_mb: int = _limit(250, 1, 65_536, "Size of a bot's files.")
+    batch_size: int | None = _limit(None, 1, MAX_BATCH, "Fix the most turns in one call, which otherwise adapts.")
+
+    @property
+    def decision_seconds(self) -> float:
+        return self.decision_ms / 1000

@@ -1,0 +1,1 @@
+"""Start, meter and stop a confined process."""

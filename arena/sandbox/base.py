@@ -1,0 +1,83 @@
+"""The interface that every back end offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from io import RawIOBase
+from pathlib import Path
+from typing import ClassVar, Literal, NamedTuple
+
+from arena.limits import Limits
+from arena.sandbox.output import Output
+
+BOT_FOLDER = "/bot"
+SCRATCH = "/tmp"
+
+# Numeric libraries would otherwise start a thread for each of the host's cores.
+ONE_CORE = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS", "GOMAXPROCS"), "1"
+)
+
+
+@dataclass(frozen=True)
+class Program:
+    command: tuple[str, ...]
+    folder: Path
+    """Its working folder, which it cannot change."""
+    environment: Mapping[str, str] = field(default_factory=dict)
+    toolchain: tuple[Path, ...] = ()
+    """What else it may read, beside the system's own programs and libraries. Each appears at its own path."""
+    uses_stdio: bool = False
+    """Whether it talks on stdin and stdout, and not on a socket."""
+
+
+class Usage(NamedTuple):
+    cpu_seconds: float
+    memory_bytes: int
+    breach: Literal["memory", "processes"] | None = None
+    """A limit that it has gone past."""
+
+
+class Process(ABC):
+    """A program and all that it starts. `usage`, `exit_status` and `kill` may be called from a second thread."""
+
+    stdin: RawIOBase
+    stdout: RawIOBase
+    """Both only for a program that uses stdio."""
+
+    @abstractmethod
+    def address(self) -> str | None:
+        """Where gRPC reaches the program, or None while it has made no socket."""
+
+    @abstractmethod
+    def usage(self) -> Usage: ...
+
+    @abstractmethod
+    def exit_status(self) -> int | None:
+        """None while it runs; 128 plus the signal's number if a signal ended it."""
+
+    @abstractmethod
+    def kill(self) -> None:
+        """End it, without waiting."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """End it, and return once nothing of it is left and its output is all read."""
+
+
+class Sandbox(ABC):
+    """A plain value, which can be sent to a worker."""
+
+    name: ClassVar[str]
+
+    @abstractmethod
+    def problem(self) -> str | None:
+        """Why this back end does not work here, found by trying it; None if it works."""
+
+    @abstractmethod
+    def start(self, program: Program, limits: Limits, output: Output) -> Process:
+        """Raises `HostError` if the sandbox fails. A program that fails is a process that has exited."""
+
+    def exposes(self, path: Path, program: Program) -> bool:
+        """Whether the sandbox would show `path` to a program that it otherwise confines."""
+        return False

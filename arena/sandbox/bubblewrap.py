@@ -1,0 +1,192 @@
+"""The back end `bubblewrap`: Linux namespaces, a system call filter and, where this user may make them, cgroups."""
+
+import json
+import os
+import platform
+import secrets
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+
+from arena.errors import HostError
+from arena.limits import MB, Limits
+from arena.sandbox import seccomp
+from arena.sandbox.base import BOT_FOLDER, ONE_CORE, SCRATCH, Process, Program, Sandbox, Usage
+from arena.sandbox.cgroups import Cgroup, cgroup_problem
+from arena.sandbox.local import LocalProcess, pin_socket
+from arena.sandbox.meters import NamespaceMeter
+from arena.sandbox.output import Output
+
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+# Not all of /usr: projects and their results often live in /usr/src.
+_SYSTEM = [
+    Path(root, name)
+    for root in ("/", "/usr", "/usr/local")
+    for name in ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
+] + [Path("/etc/ld.so.cache"), Path("/etc/alternatives")]
+_SOCKET_FOLDER = "/run/arena"
+_PROBE_SECONDS = 20
+
+
+class Bubblewrap(Sandbox):
+    name = "bubblewrap"
+
+    def problem(self) -> str | None:
+        if not shutil.which("bwrap"):
+            return "bwrap is not installed"
+        if not seccomp.is_supported():
+            return f"there is no system call filter for {platform.machine()}"
+        output = Output(MB)
+        try:
+            process = self.start(Program(("true",), Path("/usr/bin")), Limits(), output)
+        except HostError as error:
+            return str(error)
+        deadline = time.monotonic() + _PROBE_SECONDS
+        while (status := process.exit_status()) is None and time.monotonic() < deadline:
+            time.sleep(0.002)
+        process.stop()
+        return None if status == 0 else output.last_lines() or "a trial run did not finish"
+
+    def start(self, program: Program, limits: Limits, output: Output) -> Process:
+        with ExitStack() as cleanup:
+            try:
+                return _BubblewrapProcess(program, limits, output, cleanup)
+            except OSError as error:
+                raise HostError(f"cannot make a sandbox: {error}") from None
+
+    def exposes(self, path: Path, program: Program) -> bool:
+        return any(path.resolve().is_relative_to(shown.resolve()) for shown in (*_SYSTEM, *program.toolchain))
+
+
+class _BubblewrapProcess(LocalProcess):
+    def __init__(self, program: Program, limits: Limits, output: Output, cleanup: ExitStack) -> None:
+        super().__init__(cleanup)
+        self._cgroup = None if cgroup_problem() else Cgroup(limits)
+        if self._cgroup:
+            cleanup.callback(self._cgroup.remove)
+        self._meter = NamespaceMeter(limits)
+        # The socket is in the sandbox's own memory, reached through /proc, so no file of the bot's is on the host.
+        self._socket = f"{_SOCKET_FOLDER}/{secrets.token_hex(8)}.sock"
+
+        with ExitStack() as descriptors:
+            self._descriptors: list[int] = []
+            reading, writing = os.pipe()
+            with os.fdopen(reading, "rb") as info:
+                descriptors.callback(os.close, writing)
+                self._descriptors.append(writing)
+                command = [shutil.which("bwrap") or "bwrap", "--info-fd", str(writing)]
+                command += self._arguments(program, limits, descriptors)
+                mark = output.size
+                command = self._cgroup.joining(command) if self._cgroup else command
+                self._spawn(command, {}, output, program.uses_stdio, pass_fds=self._descriptors)
+                descriptors.close()
+                report = info.read()
+        if not report:
+            cleanup.close()
+            raise HostError(f"bubblewrap failed: {output.last_lines(mark)}")
+        self._init_pid: int = json.loads(report)["child-pid"]
+        self._init = None
+        with suppress(psutil.NoSuchProcess):
+            self._init = psutil.Process(self._init_pid)
+        self._cleanup = cleanup.pop_all()
+
+    def _arguments(self, program: Program, limits: Limits, descriptors: ExitStack) -> list[str]:
+        def passed(content: bytes) -> str:
+            reading, writing = os.pipe()
+            os.write(writing, content)
+            os.close(writing)
+            descriptors.callback(os.close, reading)
+            self._descriptors.append(reading)
+            return str(reading)
+
+        is_root = os.geteuid() == 0
+        user = _spare_user() if is_root else 65534
+        arguments = ["--die-with-parent", "--new-session", "--seccomp", passed(seccomp.compiled_filter())]
+        arguments += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
+        arguments += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--cap-drop", "ALL"]
+        for folder, size in ((SCRATCH, limits.scratch_mb * MB), ("/dev/shm", MB), (_SOCKET_FOLDER, 4096)):
+            arguments += [*_parents(Path(folder)), "--perms", "1777", "--size", str(size), "--tmpfs", folder]
+        arguments += _mounts(program)
+        for name, content in _etc(user).items():
+            arguments += ["--perms", "0644", "--file", passed(content.encode()), f"/etc/{name}"]
+        arguments += ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", BOT_FOLDER]
+
+        # In a user namespace made by root, a bot would still be root to the host's files. So root drops its rights.
+        if is_root:
+            arguments += ["--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_SETPCAP", "--"]
+            arguments += ["/usr/bin/setpriv", f"--reuid={user}", f"--regid={user}", "--clear-groups"]
+            arguments += ["--inh-caps=-all", "--bounding-set=-all"]
+        else:
+            arguments += ["--unshare-user", "--uid", str(user), "--gid", str(user)]
+        arguments += ["--", "/usr/bin/prlimit", "--core=0"]
+        if not self._cgroup:
+            # Backstops for what happens between two readings of the meter. Threads' stacks count as data, used or not.
+            data = (2 * limits.memory_mb + 512) * MB
+            arguments += [f"--nproc={limits.processes}", f"--data={data}", f"--fsize={limits.memory_mb * MB}"]
+
+        environment = {"PATH": SYSTEM_PATH, "HOME": SCRATCH, "TMPDIR": SCRATCH, "LANG": "C.UTF-8", **ONE_CORE}
+        environment |= program.environment
+        if not program.uses_stdio:
+            environment["ARENA_ADDRESS"] = f"unix:{self._socket}"
+        settings = [f"{name}={value}" for name, value in environment.items()]
+        return [*arguments, "--", "/usr/bin/env", "-i", *settings, *program.command]
+
+    def address(self) -> str | None:
+        return pin_socket(f"/proc/{self._init_pid}/root{self._socket}", self._cleanup)
+
+    def usage(self) -> Usage:
+        return self._cgroup.usage() if self._cgroup else self._meter.usage(self._init_pid)
+
+    def kill(self) -> None:
+        # The kernel ends every process in a namespace when the first one goes.
+        with suppress(psutil.NoSuchProcess):
+            if self._init:
+                self._init.kill()
+
+    def stop(self) -> None:
+        self.kill()
+        self._child.wait()
+        with suppress(psutil.NoSuchProcess):
+            while self._init and self._init.is_running() and self._init.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.001)
+        self._cleanup.close()
+
+
+def _spare_user() -> int:
+    """An id for one sandbox alone, since the kernel keeps some counts and limits for each user."""
+    first, _, count = map(int, Path("/proc/self/uid_map").read_text().split()[-3:])
+    top = min(first + count, 2**31) - 3
+    return top - secrets.randbelow(max(1, min(count // 2, 2**24)))
+
+
+def _etc(user: int) -> dict[str, str]:
+    return {
+        "passwd": f"bot:x:{user}:{user}::{SCRATCH}:/bin/sh\n",
+        "group": f"bot:x:{user}:\n",
+        "hosts": "127.0.0.1 localhost\n",
+    }
+
+
+def _parents(path: Path) -> Iterator[str]:
+    """Left to bwrap, these would be closed to the unprivileged user."""
+    for parent in reversed(path.parents[:-1]):
+        yield from ("--perms", "0755", "--dir", str(parent))
+
+
+def _mounts(program: Program) -> Iterator[str]:
+    shown: list[Path] = []
+    for path in (*_SYSTEM, *program.toolchain):
+        if not path.exists() or any(path.is_relative_to(other) for other in shown):
+            continue
+        shown.append(path)
+        yield from _parents(path)
+        if path in _SYSTEM and path.is_symlink() and path.resolve() in _SYSTEM:
+            yield from ("--symlink", str(path.resolve()), str(path))
+        else:
+            yield from ("--ro-bind", str(path), str(path))
+    yield from ("--ro-bind", str(program.folder), BOT_FOLDER)

@@ -1,0 +1,112 @@
+"""Limits that the kernel enforces and meters, through cgroups of either version."""
+
+import os
+import secrets
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from arena.limits import MB, Limits
+from arena.sandbox.base import Usage
+from arena.sandbox.janitor import Chore
+
+_ROOT = Path("/sys/fs/cgroup")
+_V1_CONTROLLERS = ("memory", "pids", "cpu", "cpuacct")
+_PERIOD_MICROSECONDS = 100_000
+
+
+class Cgroup:
+    """The cgroup of one sandbox. Raises `OSError` if this user cannot make one."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._is_v2 = (_ROOT / "cgroup.controllers").exists()
+        name = f"arena-{secrets.token_hex(8)}"
+        parents = dict.fromkeys(_V1_CONTROLLERS, _v2_parent()) if self._is_v2 else _v1_parents()
+        self._folders = {controller: parent / name for controller, parent in parents.items()}
+        with ExitStack() as cleanup:
+            for folder in set(self._folders.values()):
+                cleanup.callback(Chore("cgroup", str(folder)).do)
+                folder.mkdir()
+            self._set_limits(limits)
+            meters = (
+                ("cpu.stat", "memory.current", "memory.events", "pids.events")
+                if self._is_v2
+                else ("cpuacct.usage", "memory.usage_in_bytes", "memory.oom_control", "pids.events")
+            )
+            # They are read after every call, and an open file is many times quicker to read.
+            self._meters = [cleanup.enter_context(self._file(name).open("rb", buffering=0)) for name in meters]
+            self._cleanup = cleanup.pop_all()
+
+    def joining(self, command: list[str]) -> list[str]:
+        """`command`, made to start inside this cgroup. A `preexec_fn` is not safe beside gRPC's threads."""
+        # Moving one thread through `tasks` avoids a system-wide lock that costs milliseconds.
+        doors = [str(folder / ("cgroup.procs" if self._is_v2 else "tasks")) for folder in set(self._folders.values())]
+        script = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
+        return ["/bin/sh", "-c", script, "sh", *doors, "--", *command]
+
+    def usage(self) -> Usage:
+        cpu, memory, memory_events, pids_events = (os.pread(meter.fileno(), 1024, 0).split() for meter in self._meters)
+        seconds = _entry(cpu, b"usage_usec") / 1e6 if self._is_v2 else int(cpu[0]) / 1e9
+        if _entry(memory_events, b"oom_kill"):
+            return Usage(seconds, int(memory[0]), "memory")
+        return Usage(seconds, int(memory[0]), "processes" if _entry(pids_events, b"max") else None)
+
+    def remove(self) -> None:
+        self._cleanup.close()
+
+    def _file(self, name: str) -> Path:
+        return self._folders[name.partition(".")[0]] / name
+
+    def _set_limits(self, limits: Limits) -> None:
+        memory = limits.memory_mb * MB
+        required: dict[str, int] = {"pids.max": limits.processes}
+        # A kernel may lack swap accounting or CPU quotas. The clock charges for every core all the same.
+        optional: dict[str, int | str]
+        if self._is_v2:
+            required["memory.max"] = memory
+            optional = {"memory.swap.max": 0, "cpu.max": f"{_PERIOD_MICROSECONDS} {_PERIOD_MICROSECONDS}"}
+        else:
+            required["memory.limit_in_bytes"] = memory
+            optional = {"memory.memsw.limit_in_bytes": memory, "cpu.cfs_quota_us": _PERIOD_MICROSECONDS}
+        for name, value in (required | optional).items():
+            if name in required or self._file(name).exists():
+                self._file(name).write_text(str(value))
+
+
+def _entry(words: list[bytes], key: bytes) -> int:
+    return int(words[words.index(key) + 1])
+
+
+def _own_cgroups() -> dict[str, str]:
+    """This process's path under each controller. Version 2 has the empty name."""
+    lines = (line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines())
+    return {controller: path.lstrip("/") for _, controllers, path in lines for controller in controllers.split(",")}
+
+
+@cache
+def _v1_parents() -> dict[str, Path]:
+    own = _own_cgroups()
+    if missing := [controller for controller in _V1_CONTROLLERS if controller not in own]:
+        raise OSError(f"the kernel offers no {missing[0]} cgroup")
+    return {controller: (_ROOT / controller / own[controller]).resolve() for controller in _V1_CONTROLLERS}
+
+
+@cache
+def _v2_parent() -> Path:
+    """The nearest cgroup above this process that passes limits down, if this user may move processes within it."""
+    own = _ROOT / _own_cgroups()[""]
+    for folder in (own, *own.parents):
+        control = folder / "cgroup.subtree_control"
+        if os.access(control, os.W_OK) and {"memory", "pids"} <= set(control.read_text().split()):
+            return folder
+    raise OSError("no cgroup with the memory and pids controllers is delegated to this user")
+
+
+@cache
+def cgroup_problem() -> str | None:
+    """Why cgroups cannot be used here; None if they can."""
+    try:
+        Cgroup(Limits()).remove()
+    except OSError as error:
+        return str(error)
+    return None

@@ -1,0 +1,110 @@
+"""A process that outlives its parent, even a parent killed outright, and removes what the parent left behind.
+
+The parent tells it of each chore on a pipe, and cancels those that it has done itself. The end of the pipe is the sign
+to do the rest.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from arena.errors import HostError
+
+_lock = threading.Lock()
+_janitor: "subprocess.Popen[bytes] | None" = None
+
+
+class Chore:
+    """Something to remove, whatever becomes of this process. Make the chore before the thing, where possible."""
+
+    def __init__(self, kind: str, target: str) -> None:
+        self._chore = (kind, target)
+        _tell("add", *self._chore)
+
+    def do(self) -> None:
+        kind, target = self._chore
+        _CHORES[kind](target)
+        self.cancel()
+
+    def cancel(self) -> None:
+        _tell("cancel", *self._chore)
+
+
+def finish() -> None:
+    """Have all chores done now, just before this process exits. A thread that then adds one waits for ever."""
+    _lock.acquire()
+    if _janitor:
+        _janitor.communicate()
+
+
+def _tell(*words: str) -> None:
+    global _janitor
+    with _lock:
+        _janitor = _janitor or subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+        assert _janitor.stdin
+        try:
+            _janitor.stdin.write(json.dumps(words).encode() + b"\n")
+        except BrokenPipeError:
+            _janitor = None
+            raise HostError("the process that cleans up after bots was killed") from None
+
+
+def kill_group(leader: str) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(int(leader), signal.SIGKILL)
+
+
+def _remove_cgroup(folder: str) -> None:
+    for _ in range(2000):
+        try:
+            Path(folder).rmdir()
+        except FileNotFoundError:
+            return
+        except OSError:
+            for pid in Path(folder, "cgroup.procs").read_text().split():
+                with suppress(ProcessLookupError):
+                    os.kill(int(pid), signal.SIGKILL)
+            time.sleep(0.005)
+    raise HostError(f"cannot empty the cgroup {folder}")
+
+
+def _remove_folder(folder: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+_CHORES: dict[str, Callable[[str], None]] = {"group": kill_group, "cgroup": _remove_cgroup, "folder": _remove_folder}
+
+
+def _main() -> None:
+    # A service manager signals every process at once, and this one must be the last to go.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    chores: dict[tuple[str, str], None] = {}
+    for line in sys.stdin:
+        action, kind, target = json.loads(line)
+        if action == "add":
+            chores[kind, target] = None
+        else:
+            chores.pop((kind, target), None)
+    for kind, target in reversed(chores):
+        try:
+            _CHORES[kind](target)
+        except Exception as error:
+            print(f"arena: could not remove the {kind} {target}: {error}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    _main()

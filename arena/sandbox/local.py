@@ -1,0 +1,89 @@
+"""What the back ends that start a child process of their own have in common."""
+
+import os
+import stat
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from io import RawIOBase
+from pathlib import Path
+from typing import cast
+
+from arena.errors import HostError
+from arena.sandbox.base import Process
+from arena.sandbox.janitor import Chore, kill_group
+from arena.sandbox.output import Output
+
+_OUTPUT_GRACE_SECONDS = 1
+
+
+class LocalProcess(Process):
+    def __init__(self, cleanup: ExitStack) -> None:
+        """`stop` unwinds `cleanup`."""
+        self._cleanup = cleanup
+
+    def _spawn(
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        output: Output,
+        uses_stdio: bool,
+        folder: Path | None = None,
+        pass_fds: Sequence[int] = (),
+    ) -> None:
+        reading, writing = os.pipe()
+        drain = threading.Thread(target=_drain, args=(reading, output), daemon=True)
+        drain.start()
+        # Without a sandbox, a child that has run away may hold the pipe open.
+        self._cleanup.callback(drain.join, _OUTPUT_GRACE_SECONDS)
+        try:
+            self._child = subprocess.Popen(
+                command,
+                env=environment,
+                cwd=folder,
+                stdin=subprocess.PIPE if uses_stdio else subprocess.DEVNULL,
+                stdout=subprocess.PIPE if uses_stdio else writing,
+                stderr=writing,
+                bufsize=0,
+                pass_fds=pass_fds,
+                # Ctrl-C is for the coordinator, which must not see it as a crash.
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise HostError(f"cannot start {command[0]}: {error.strerror}") from None
+        finally:
+            os.close(writing)
+        self._cleanup.enter_context(self._child)
+        self._cleanup.callback(Chore("group", str(self._child.pid)).do)
+        self.stdin, self.stdout = cast(RawIOBase, self._child.stdin), cast(RawIOBase, self._child.stdout)
+
+    def exit_status(self) -> int | None:
+        status = self._child.poll()
+        return 128 - status if status and status < 0 else status
+
+    def kill(self) -> None:
+        kill_group(str(self._child.pid))
+
+    def stop(self) -> None:
+        self.kill()
+        self._cleanup.close()
+
+
+def _drain(pipe: int, output: Output) -> None:
+    while data := os.read(pipe, 65536):
+        output.write(data)
+    os.close(pipe)
+
+
+def pin_socket(path: str, cleanup: ExitStack) -> str | None:
+    """An address that stays with the socket now at `path`, whatever is later put there. Links are never followed."""
+    try:
+        descriptor = os.open(path, os.O_PATH | os.O_NOFOLLOW)
+    except OSError:
+        return None
+    if not stat.S_ISSOCK(os.fstat(descriptor).st_mode):
+        os.close(descriptor)
+        return None
+    cleanup.callback(os.close, descriptor)
+    return f"unix:/proc/self/fd/{descriptor}"

@@ -1,0 +1,81 @@
+"""Metering without cgroups, by adding up processes. Whoever reads the meter must enforce the limits."""
+
+import os
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from arena.limits import MB, Limits
+from arena.sandbox.base import Usage
+
+Reading = tuple[float, int, int]
+"""One process's CPU seconds with those of its reaped children, its resident bytes and its threads."""
+
+
+class Meter:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._last = Usage(0, 0)
+
+    def _total(self, readings: Iterable[Reading]) -> Usage:
+        """Parents must come before their children, or a child that ends in between is counted twice."""
+        seconds, memory, threads = map(sum, zip((0, 0, 0), *readings, strict=True))
+        breach = self._last.breach
+        if threads >= self._limits.processes:
+            breach = breach or "processes"
+        if memory > self._limits.memory_mb * MB:
+            breach = breach or "memory"
+        self._last = Usage(max(seconds, self._last.cpu_seconds), int(memory), breach)
+        return self._last
+
+
+class NamespaceMeter(Meter):
+    """Reads a sandbox's own /proc, which lists all its processes and no others."""
+
+    def usage(self, init: int) -> Usage:
+        return self._total(_namespace_readings(init))
+
+
+def _namespace_readings(init: int) -> Iterator[Reading]:
+    proc = Path(f"/proc/{init}/root/proc")
+    ticks, page = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
+    with suppress(OSError):
+        # Until the sandbox is set up, its root is still the host's.
+        if proc.stat().st_dev == Path("/proc").stat().st_dev:
+            return
+        for pid in sorted(int(entry.name) for entry in os.scandir(proc) if entry.name.isdigit()):
+            with suppress(OSError, IndexError):
+                # See proc_pid_stat(5). The name, in brackets, may hold anything.
+                fields = (proc / f"{pid}/stat").read_bytes().rpartition(b")")[2].split()
+                yield sum(map(int, fields[11:15])) / ticks, int(fields[21]) * page, int(fields[17])
+
+
+class TreeMeter(Meter):
+    """Follows a process and its descendants on any system. It misses those that leave the tree."""
+
+    # Finding descendants means reading every process on the machine.
+    _SEARCH_SECONDS = 0.5
+
+    def __init__(self, limits: Limits, pid: int) -> None:
+        super().__init__(limits)
+        self._root = psutil.Process(pid)
+        self.processes = [self._root]
+        self._searched = time.monotonic()
+
+    def search(self) -> None:
+        self._searched = time.monotonic()
+        with suppress(psutil.Error):
+            self.processes = [self._root, *self._root.children(recursive=True)]
+
+    def usage(self) -> Usage:
+        if time.monotonic() - self._searched > self._SEARCH_SECONDS:
+            self.search()
+        return self._total(self._readings())
+
+    def _readings(self) -> Iterator[Reading]:
+        for process in self.processes:
+            with suppress(psutil.Error), process.oneshot():
+                yield sum(process.cpu_times()[:4]), process.memory_info().rss, process.num_threads()

@@ -1,0 +1,60 @@
+"""The back end `none`: ordinary processes with the user's own rights, metered but not confined."""
+
+import os
+import secrets
+import shutil
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import psutil
+
+from arena.limits import Limits
+from arena.sandbox.base import ONE_CORE, Process, Program, Sandbox, Usage
+from arena.sandbox.janitor import Chore
+from arena.sandbox.local import LocalProcess
+from arena.sandbox.meters import TreeMeter
+from arena.sandbox.output import Output
+
+
+class Plain(Sandbox):
+    name = "none"
+
+    def problem(self) -> None:
+        return None
+
+    def start(self, program: Program, limits: Limits, output: Output) -> Process:
+        with ExitStack() as cleanup:
+            return _PlainProcess(program, limits, output, cleanup)
+
+
+class _PlainProcess(LocalProcess):
+    def __init__(self, program: Program, limits: Limits, output: Output, cleanup: ExitStack) -> None:
+        super().__init__(cleanup)
+        # Not $TMPDIR, which can be too long for a socket's path.
+        home = Path("/tmp", f"arena-{secrets.token_hex(8)}")
+        cleanup.callback(Chore("folder", str(home)).do)
+        home.mkdir(mode=0o700)
+        (home / "tmp").mkdir()
+        # A copy, so that what an honest bot writes beside its code reaches no other process.
+        shutil.copytree(program.folder, home / "bot", symlinks=True)
+        self._socket = home / "bot.sock"
+        environment = {**os.environ, **ONE_CORE, **program.environment, "TMPDIR": str(home / "tmp")}
+        if not program.uses_stdio:
+            environment["ARENA_ADDRESS"] = f"unix:{self._socket}"
+        # Through `env`, a command that is not found is the program's failure, as in the real sandboxes.
+        self._spawn(["/usr/bin/env", *program.command], environment, output, program.uses_stdio, home / "bot")
+        self._meter = TreeMeter(limits, self._child.pid)
+        self._cleanup = cleanup.pop_all()
+
+    def address(self) -> str | None:
+        return f"unix:{self._socket}" if self._socket.is_socket() and not self._socket.is_symlink() else None
+
+    def usage(self) -> Usage:
+        return self._meter.usage()
+
+    def kill(self) -> None:
+        self._meter.search()
+        super().kill()
+        for process in self._meter.processes:
+            with suppress(psutil.Error):
+                process.kill()

@@ -1,0 +1,68 @@
+"""TOML files that people write, read with errors that name the file, the key and the remedy."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError, model_validator
+
+from arena.errors import InputError
+from arena.spelling import plain, unknown
+
+MAX_BYTES = 64 * 1024
+
+
+class Section(BaseModel):
+    """A table whose keys may be typed in any case, and with hyphens."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            raise ValueError("should be a table")
+        folded = {}
+        for key, value in table.items():
+            if plain(key) not in cls.model_fields:
+                raise ValueError(cls._misplaced(key) or unknown("key", key, cls.model_fields))
+            if plain(key) in folded:
+                raise ValueError(f'the key "{plain(key)}" is set twice')
+            folded[plain(key)] = value
+        return folded
+
+    @classmethod
+    def _misplaced(cls, key: str) -> str | None:
+        for name, field in cls.model_fields.items():
+            if plain(key) in getattr(field.annotation, "model_fields", ()):
+                return f'the key "{key}" belongs under [{name}]'
+        return None
+
+
+S = TypeVar("S", bound=Section)
+
+
+def read_toml(path: Path, model: type[S], shown_as: str) -> S:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise InputError(f"{shown_as} is larger than the limit of {MAX_BYTES // 1024} KB")
+        return model.model_validate(tomllib.loads(data.decode("utf-8-sig")))
+    except OSError as error:
+        raise InputError(f"cannot read {shown_as}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{shown_as} is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise InputError(f"{shown_as} is nested too deeply") from None
+    except ValidationError as error:
+        raise InputError(f"{shown_as}: {first_problem(error)}") from None
+    except ValueError as error:
+        raise InputError(f"{shown_as} is not valid TOML: {error}") from None
+
+
+def first_problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    where = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "missing":
+        return f'the key "{where}" is missing'
+    text = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+    return f"{where}: {text}" if where else text
