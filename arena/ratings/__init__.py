@@ -1,0 +1,1 @@
+"""From the chips won at each table to ratings with honest intervals. Pure."""

@@ -1,0 +1,1 @@
+"""Boards, seating, the clock and faults: a block goes in, and its records come out."""

@@ -1,0 +1,84 @@
+"""Where every random thing in a run comes from, and who sits where.
+
+Stored results are checked against these functions, so they may never change within a format version. They use only
+hashes, because `random` may change between versions of Python.
+"""
+
+import hmac
+import secrets
+from hashlib import shake_256
+from itertools import permutations
+from typing import NamedTuple
+
+from arena.rules import PACK, SEATS, Deal, Rules, Seat
+from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES
+
+ROTATIONS = 4
+
+# Rotation alone would keep the same neighbours, so boards cycle through the six ways to sit round a table.
+_CIRCLES = [(0, *others) for others in permutations((1, 2, 3))]
+_PLACES = [[circle[4 - turn :] + circle[: 4 - turn] for turn in range(ROTATIONS)] for circle in _CIRCLES]
+# Three auctions that are thrown in, a last one, the trumps and 52 cards come to fewer moves than this.
+_MOST_MOVES = 92
+_ID_BYTES, _SEED_BYTES = 8, 4
+_SEEDS_START = _ID_BYTES * (MAX_GOULASHES + 1)
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
+
+
+def board_key(seed: str, match: int, board: int) -> bytes:
+    return hmac.digest(seed.encode(errors="surrogateescape"), f"board {match} {board}".encode(), "sha256")
+
+
+def dealer_of(board: int) -> Seat:
+    return SEATS[(Seat.W + board) % 4]
+
+
+def places(board: int, rotation: int) -> tuple[int, ...]:
+    """For N, E, S and W, the place in the match's list of the entry that sits there. Each rotation moves all left."""
+    return _PLACES[board % len(_PLACES)][rotation]
+
+
+class Layout(NamedTuple):
+    pack: bytes
+    """Card ids after the shuffle and the cut, top card first."""
+    cuts: bytes
+    """The depth of the cut for each goulash."""
+
+    @staticmethod
+    def of(key: bytes) -> "Layout":
+        # The orders of a pack take 226 bits. With 512, no remainder is measurably likelier than another.
+        number = int.from_bytes(shake_256(key + b"layout").digest(64))
+        left, pack, cuts = list(range(52)), [], []
+        while left:
+            number, index = divmod(number, len(left))
+            pack.append(left.pop(index))
+        for _ in range(MAX_GOULASHES):
+            number, index = divmod(number, len(GOULASH_CUTS))
+            cuts.append(GOULASH_CUTS[index])
+        return Layout(bytes(pack), bytes(cuts))
+
+    def deal(self, board: int, rules: Rules) -> Deal:
+        return Deal.from_pack([PACK[card] for card in self.pack], dealer_of(board), rules)
+
+    def goulash(self, thrown_in: Deal) -> Deal:
+        return thrown_in.goulash(self.cuts[len(thrown_in.thrown_in)])
+
+
+class Secrets:
+    """A board's deal ids and turn seeds. They depend on neither entry nor rotation, and betray nothing of the key."""
+
+    __slots__ = ("_streams",)
+
+    def __init__(self, key: bytes) -> None:
+        size = _SEEDS_START + _SEED_BYTES * _MOST_MOVES
+        self._streams = [shake_256(key + b"seat %d" % seat).digest(size) for seat in range(4)]
+
+    def deal_ids(self, goulash: int) -> list[bytes]:
+        return [stream[_ID_BYTES * goulash : _ID_BYTES * (goulash + 1)] for stream in self._streams]
+
+    def turn_seed(self, seat: Seat, move: int) -> bytes:
+        start = _SEEDS_START + _SEED_BYTES * move
+        return self._streams[seat][start : start + _SEED_BYTES]

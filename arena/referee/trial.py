@@ -1,0 +1,46 @@
+"""Making sure that bots can start, before any deal depends on it."""
+
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack
+from itertools import islice
+from textwrap import indent
+
+from arena.bots.failures import BotFailure
+from arena.errors import ArenaError
+from arena.limits import MB
+from arena.referee.records import Conduct
+from arena.referee.session import Conditions, Session
+from arena.referee.watchdog import Watchdog
+from arena.sandbox.base import Program
+from arena.sandbox.output import Output
+
+_AT_ONCE = 4
+
+
+def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> None:
+    """Raises `ArenaError` for the first bot that does not answer the handshake."""
+    waiting = iter(programs.items())
+    with Watchdog() as watchdog:
+        while group := list(islice(waiting, _AT_ONCE)):
+            with ExitStack() as processes:
+                sessions = {}
+                for name, program in group:
+                    sessions[name] = Session(program, conditions, Output(MB), Conduct(), watchdog)
+                    processes.callback(sessions[name].stop)
+                for name, session in sessions.items():
+                    try:
+                        session.wait_until_ready()
+                    except BotFailure as failure:
+                        raise ArenaError(_explanation(name, failure, conditions)) from None
+
+
+def _explanation(name: str, failure: BotFailure, conditions: Conditions) -> str:
+    lines = [f'bot "{name}" {failure.summary}. {"Its last output:" if failure.evidence else "It printed nothing."}']
+    if failure.evidence:
+        lines.append(indent(failure.evidence, "    "))
+    if re.search(r"No module named '(\w+)", failure.evidence) and conditions.sandbox.name != "none":
+        lines.append("A sandbox has only the standard library, the SDK and the bot's own files. See --sandbox none.")
+    elif "status 0" in failure.summary or "within" in failure.summary:
+        lines.append("A bot must serve on $ARENA_ADDRESS until it is ended; in Python, finish with serve(MyBot()).")
+    return "\n".join(lines)
