@@ -19,7 +19,7 @@ $(BIN)/python:
 	@touch $@
 
 demo: .venv/installed
-	$(BIN)/arena round-robin steady steady random sample_bots/python random --deals 400
+	$(BIN)/arena round-robin steady steady steady random random --deals 400
 
 test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto -m 'not slow'
@@ -32,7 +32,10 @@ lint: .venv/installed-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy arena benchmarks
 	for bot in sample_bots/*/bot.py; do $(BIN)/mypy $$(dirname $$bot) || exit 1; done
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/buf lint proto
+	fresh=$$(mktemp -d) && $(MAKE) --silent proto PROTO_OUT=$$fresh && \
+		for file in $$fresh/arena/protocol/*; do cmp $$file arena/protocol/$${file##*/} || exit 1; done; rm -r $$fresh
 
 proto: .venv/installed-lint
 	$(BIN)/python -m grpc_tools.protoc -Iarena/protocol=proto/arena/v1 --python_out=$(PROTO_OUT) --pyi_out=$(PROTO_OUT) arena/protocol/bot.proto
@@ -41,4 +44,4 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.speed
 
 clean:
-	rm -rf .venv .tools dist
+	rm -rf .venv dist

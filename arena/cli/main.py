@@ -1,0 +1,51 @@
+"""The group of commands, and how errors leave the program."""
+
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from arena.cli import authoring, playing, reading
+from arena.errors import ArenaError, InputError
+from arena.report.text import for_terminal
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="solo-whist-arena")
+def arena() -> None:
+    """Tournaments for bots that play Solo Whist.
+
+    A BOT is a bundled name (random, steady), a folder with a bot.toml, or a single .py file.
+    """
+
+
+for command in (playing.match, playing.round_robin, reading.standings, reading.export, reading.verify, authoring.new):
+    arena.add_command(command)
+
+
+def main() -> NoReturn:
+    try:
+        status = arena.main(prog_name="arena", standalone_mode=False)
+        sys.stdout.flush()
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        sys.exit(130)
+    except BrokenPipeError:
+        # Python would complain again as it flushes on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except ArenaError as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(f"Error: {for_terminal(message)}", err=True)
+    sys.exit(status)

@@ -1,0 +1,121 @@
+"""Options that several commands share."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from arena.limits import Limits
+from arena.report.text import for_terminal
+from arena.spelling import plain, unknown
+
+F = TypeVar("F", bound=Callable[..., Any])
+Decorator = Callable[[Any], Any]
+
+MAX_DEALS = 1_000_000_000
+
+
+def say(message: str) -> None:
+    """Messages go to stderr, leaving stdout for results."""
+    click.echo(for_terminal(message), err=True)
+
+
+class Name(click.Choice[str]):
+    """A choice that forgives case, and names the nearest one."""
+
+    def __init__(self, kind: str, choices: Sequence[str]) -> None:
+        super().__init__(choices)
+        self._kind = kind
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        for choice in self.choices:
+            if plain(choice) == plain(value):
+                return choice
+        raise click.UsageError(unknown(self._kind, value, self.choices))
+
+
+def _whole_rotations(ctx: click.Context, param: click.Parameter, deals: int) -> int:
+    if deals < 4 or deals % 4:
+        below = deals // 4 * 4
+        nearest = f"{below} or {below + 4}" if below > 0 else "4"
+        raise click.UsageError(f"--deals must be a multiple of 4, as each board is played four times; try {nearest}")
+    if deals > MAX_DEALS:
+        raise click.UsageError(f"--deals may be {MAX_DEALS:,} at most")
+    return deals
+
+
+def _values(ctx: click.Context, param: click.Parameter, settings: Sequence[str]) -> dict[str, int]:
+    try:
+        return {name: int(value) for name, _, value in (setting.partition("=") for setting in settings)}
+    except ValueError:
+        raise click.UsageError("--value takes a contract and a whole number, as in --value solo=2") from None
+
+
+def _a_number(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    if value is not None and math.isnan(value):
+        raise click.BadParameter("it is not a number")
+    return value
+
+
+def _limit(limit: dataclasses.Field[Any]) -> Decorator:
+    kind = click.FloatRange if limit.type is float else click.IntRange
+    return click.option(
+        f"--{limit.name.replace('_', '-')}",
+        type=kind(limit.metadata["least"], limit.metadata["most"]),
+        metavar="N",
+        callback=_a_number,
+        help=limit.metadata["meaning"] + (f" Default: {limit.default}." if limit.default else ""),
+    )
+
+
+def together(*decorators: Decorator) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+def deals_option(default: int, meaning: str) -> Decorator:
+    return click.option("--deals", default=default, show_default=True, callback=_whole_rotations, help=meaning)
+
+
+format_option = click.option(
+    "--format", "form", type=Name("format", ("table", "json", "csv", "markdown")), default="table", help="Of the table."
+)
+run_options = together(
+    click.option("--seed", help="Decides every board. Default: 128 random bits."),
+    click.option(
+        "--out", type=click.Path(path_type=Path), metavar="DIR", help="A new folder. Default: under results/."
+    ),
+    click.option(
+        "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Blocks at once. Default: one for each core."
+    ),
+    format_option,
+)
+sandbox_option = click.option(
+    "--sandbox",
+    type=Name("sandbox", ("auto", "bubblewrap", "none")),
+    default="auto",
+    envvar="ARENA_SANDBOX",
+    show_envvar=True,
+    help="auto takes the first that works.",
+)
+settings_options = together(
+    click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules and limits, as TOML."),
+    click.option(
+        "--variant",
+        "variants",
+        multiple=True,
+        metavar="NAME",
+        help="one-round, no-prop-and-cop, overtricks, misere-higher or goulash. Repeatable.",
+    ),
+    click.option(
+        "--value", "values", multiple=True, metavar="CONTRACT=N", callback=_values, help="In chips. Repeatable."
+    ),
+    *map(_limit, dataclasses.fields(Limits)),
+)

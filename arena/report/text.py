@@ -1,0 +1,19 @@
+"""Keeping what bots and their authors wrote as text, wherever it is shown."""
+
+import re
+
+
+def for_terminal(text: str) -> str:
+    """Control characters, which could move the cursor or retitle the window, are shown by their escapes."""
+    return "".join(
+        letter if letter.isprintable() or letter in "\n\t" else letter.encode("unicode_escape").decode()
+        for letter in text
+    )
+
+
+def for_spreadsheet(text: str) -> str:
+    return f"'{text}" if text.startswith(("=", "+", "-", "@", "\t", "\r")) else text
+
+
+def for_markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&~$@#:])", r"\\\1", for_terminal(text))

@@ -1,0 +1,1 @@
+"""Schedules, running their blocks, and the results folder."""

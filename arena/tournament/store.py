@@ -1,0 +1,151 @@
+"""A results folder. docs/results.md describes the format."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import TypeAdapter
+
+from arena.bots.sources import RESULTS_FILE
+from arena.errors import ArenaError, HostError, InputError
+from arena.referee.records import BoardRecord, Conduct
+from arena.tournament.plan import Plan
+from arena.tournament.stretch import Stretch, Totals
+
+if TYPE_CHECKING:
+    from arena.tournament.outcome import Outcome
+
+FORMAT = 1
+PLAN_FILE = "run.json"
+
+_SCHEMA = """
+CREATE TABLE stretches (
+    match INTEGER, first INTEGER, boards INTEGER NOT NULL, totals TEXT NOT NULL, records BLOB NOT NULL,
+    PRIMARY KEY (match, first)
+);
+CREATE TABLE conduct (entry TEXT NOT NULL, conduct TEXT NOT NULL);
+"""
+_PLAN = TypeAdapter(Plan)
+_CONDUCT = TypeAdapter(Conduct)
+
+
+def refuse_existing(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
+
+
+class Results:
+    def __init__(self, folder: Path) -> None:
+        """Open a folder, whether its run is over or not."""
+        self.folder = folder
+        if not (folder / PLAN_FILE).is_file():
+            reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder} is not a results folder: {reason}")
+        with self._reading():
+            description = json.loads((folder / PLAN_FILE).read_bytes())
+            if description["format"] != FORMAT:
+                raise ArenaError(
+                    f"{folder} has results in format {description['format']}; upgrade the arena to read it"
+                )
+            self.plan = _PLAN.validate_python(description)
+            self.rules = self.plan.rules
+            # Not read-only: a reader may have to roll back the write that a killed run left half done.
+            uri = f"{(folder / RESULTS_FILE).absolute().as_uri()}?mode=rw"
+            self._database = sqlite3.connect(uri, uri=True, timeout=60)
+
+    @classmethod
+    def create(cls, folder: Path, plan: Plan) -> Self:
+        refuse_existing(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        # Of two runs that race for one folder, this stops the second.
+        (folder / RESULTS_FILE).touch(exist_ok=False)
+        (folder / "logs").mkdir()
+        database = sqlite3.connect(folder / RESULTS_FILE)
+        database.executescript(_SCHEMA)
+        database.close()
+        draft = folder / f"{PLAN_FILE}.draft"
+        with draft.open("w", encoding="utf-8") as file:
+            fields = {"format": FORMAT, **_PLAN.dump_python(plan)}
+            lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
+            print("{", ",\n".join(lines), "}", sep="\n", file=file, flush=True)
+            os.fsync(file.fileno())
+        draft.rename(folder / PLAN_FILE)
+        return cls(folder)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._database.close()
+
+    def log_path(self, entry: str) -> Path:
+        return self.folder / "logs" / f"{entry}.log"
+
+    def add(self, outcome: Outcome) -> None:
+        """Store a block whole, or not at all."""
+        conduct = [(name, _CONDUCT.dump_json(each).decode()) for name, each in outcome.conduct.items()]
+        try:
+            with self._database:
+                self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", outcome.stretches)
+                self._database.executemany("INSERT INTO conduct VALUES (?, ?)", conduct)
+            for name, log in outcome.logs.items():
+                with self.log_path(name).open("ab") as file:
+                    file.write(log)
+        except (sqlite3.OperationalError, OSError) as error:
+            raise HostError(f"cannot write to {self.folder}: {error}") from None
+
+    def unplayed(self) -> list[tuple[int, range]]:
+        """The ranges of boards that are not stored, each with its match."""
+        gaps = []
+        with self._reading():
+            for match in range(len(self.plan.matches)):
+                query = "SELECT first, boards FROM stretches WHERE match = ? ORDER BY first"
+                reached = 0
+                for first, boards in [*self._database.execute(query, (match,)), (self.plan.boards_per_match, 0)]:
+                    if first > reached:
+                        gaps.append((match, range(reached, first)))
+                    reached = first + boards
+        return gaps
+
+    def totals(self) -> list[tuple[int, Totals]]:
+        """Those of each stretch, with its match."""
+        with self._reading():
+            rows = self._database.execute("SELECT match, totals FROM stretches").fetchall()
+            return [(match, Totals.from_json(totals)) for match, totals in rows]
+
+    def stretches(self) -> Iterator[tuple[Stretch, list[BoardRecord]]]:
+        """In order of match and board. Each is a query of its own, so a slow reader never holds up a run."""
+        with self._reading():
+            keys = self._database.execute("SELECT match, first FROM stretches ORDER BY match, first").fetchall()
+        for key in keys:
+            with self._reading():
+                row = self._database.execute("SELECT * FROM stretches WHERE match = ? AND first = ?", key).fetchall()[0]
+                stretch = Stretch(*row)
+                boards = stretch.unpack()
+            yield stretch, boards
+
+    def boards(self) -> Iterator[BoardRecord]:
+        for _, boards in self.stretches():
+            yield from boards
+
+    def conduct(self) -> dict[str, Conduct]:
+        """Each entry's conduct over all blocks."""
+        merged = {entry.name: Conduct() for entry in self.plan.entries}
+        with self._reading():
+            for name, text in self._database.execute("SELECT entry, conduct FROM conduct").fetchall():
+                merged[name].absorb(_CONDUCT.validate_json(text))
+        return merged
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
+            raise ArenaError(f"the results in {self.folder} are damaged: {str(error).splitlines()[0]}") from None

@@ -1,0 +1,98 @@
+"""A run of consecutive boards from one match: the unit in which results are stored."""
+
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from arena.ratings.tally import Tally
+from arena.referee.boards import Layout, places
+from arena.referee.records import BoardRecord, DealRecord, Fault
+from arena.rules import FINE
+
+MAX_BOARDS = 250
+MAX_UNPACKED_BYTES = 64 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Totals:
+    """All that the standings need, so that they never read a deal. The tuples follow the match's entries."""
+
+    tally: Tally
+    bid: tuple[int, ...]
+    made: tuple[int, ...]
+
+    @staticmethod
+    def of(boards: Sequence[BoardRecord]) -> "Totals":
+        scores, bid, made = [], [0] * 4, [0] * 4
+        for board in boards:
+            score = [0] * 8
+            for rotation, deal in enumerate(board.deals):
+                place_at = places(board.number, rotation)
+                for place, chips in zip(place_at, deal.chips, strict=True):
+                    score[place] += chips
+                for seat in deal.bidders:
+                    bid[place_at[seat]] += 1
+                    made[place_at[seat]] += deal.chips[seat] > 0
+                for seat in {fault.seat for fault in deal.faults}:
+                    score[4 + place_at[seat]] += FINE
+            scores.append(score)
+        return Totals(Tally.of(scores), tuple(bid), tuple(made))
+
+    def to_json(self) -> str:
+        return _json([self.tally.boards, self.tally.sums, self.tally.products, self.bid, self.made])
+
+    @staticmethod
+    def from_json(text: str) -> "Totals":
+        boards, sums, products, bid, made = json.loads(text)
+        return Totals(Tally(boards, tuple(sums), tuple(products)), tuple(bid), tuple(made))
+
+
+class Stretch(NamedTuple):
+    """A row of the store."""
+
+    match: int
+    first: int
+    boards: int
+    totals: str
+    records: bytes
+
+    def unpack(self) -> list[BoardRecord]:
+        rows = json.loads(zlib.decompressobj().decompress(self.records, MAX_UNPACKED_BYTES))
+        return [
+            BoardRecord(self.match, number, Layout(bytes.fromhex(pack), bytes(cuts)), tuple(map(_deal, deals)))
+            for number, (pack, cuts, deals) in enumerate(rows, self.first)
+        ]
+
+
+def pack(boards: Sequence[BoardRecord]) -> Iterator[Stretch]:
+    def stretch_of(numbered: tuple[int, BoardRecord]) -> tuple[int, int, int]:
+        index, board = numbered
+        return board.match, board.number // MAX_BOARDS, board.number - index
+
+    for _, numbered in groupby(enumerate(boards), stretch_of):
+        group = [board for _, board in numbered]
+        rows = [
+            [board.layout.pack.hex(), list(board.layout.cuts), [[deal.moves.hex(), *deal[1:]] for deal in board.deals]]
+            for board in group
+        ]
+        records = zlib.compress(_json(rows).encode())
+        yield Stretch(group[0].match, group[0].number, len(group), Totals.of(group).to_json(), records)
+
+
+def _deal(row: list[Any]) -> DealRecord:
+    moves, contract, bidders, chips, faults, notes = row
+    return DealRecord(
+        bytes.fromhex(moves),
+        contract,
+        tuple(bidders),
+        tuple(chips),
+        tuple(Fault(*fault) for fault in faults),
+        tuple((move, text) for move, text in notes),
+    )
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -1,0 +1,159 @@
+"""Refereeing exported deals again."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import IO, Annotated, Any, TypeVar
+
+from pydantic import BaseModel, Field, StrictInt, ValidationError
+
+from arena.errors import ArenaError
+from arena.rules import SEATS, Call, Card, Contract, Deal, Move, Phase, Rules, RulesError, Seat, Suit, substitute
+from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES
+from arena.rules.variants import Variant
+from arena.toml_files import first_problem
+
+MAX_LINE_CHARACTERS = 256 * 1024
+
+T = TypeVar("T")
+Count = Annotated[StrictInt, Field(ge=0)]
+
+
+class _Wrong(Exception):
+    pass
+
+
+class _Fault(BaseModel):
+    seat: str
+    kind: str
+    substituted: list[Count] = []
+
+
+class _Line(BaseModel):
+    match: Count
+    board: Count
+    rotation: Annotated[Count, Field(le=3)]
+    goulash: Annotated[Count, Field(le=MAX_GOULASHES)] | None = None
+    variants: list[str]
+    values: dict[str, Any] | None = None
+    dealer: str
+    turned: str
+    players: dict[str, str]
+    hands: dict[str, list[str]]
+    calls: list[tuple[str, str]]
+    contract: str | None
+    bidders: list[str]
+    trump: str | None
+    play: list[str]
+    tricks: dict[str, StrictInt]
+    chips: dict[str, StrictInt]
+    faults: list[_Fault] | None = None
+
+
+def verify_lines(file: IO[str], shown_as: str) -> int:
+    """Return the number of lines checked, or raise `ArenaError` for the first thing that is wrong."""
+    checked = 0
+    before: tuple[_Line, Deal] | None = None
+    for number, text in _numbered(file, shown_as):
+        where = f"{shown_as}, line {number}"
+        try:
+            line = _Line.model_validate_json(text)
+            where += f" (match {line.match}, board {line.board}, rotation {line.rotation})"
+            deal = _referee(line)
+            if line.goulash:
+                _check_goulash(line, deal, before)
+        except ValidationError as error:
+            raise ArenaError(f"{where}: {first_problem(error)}") from None
+        except (RulesError, _Wrong) as error:
+            raise ArenaError(f"{where}: {error}") from None
+        before = line, deal
+        checked += 1
+    if not checked:
+        raise ArenaError(f"{shown_as} holds no deals")
+    return checked
+
+
+def _numbered(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
+    try:
+        for number, text in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
+            if len(text) > MAX_LINE_CHARACTERS:
+                raise ArenaError(f"{shown_as}, line {number}: longer than {MAX_LINE_CHARACTERS:,} characters")
+            if text.strip():
+                yield number, text
+    except UnicodeDecodeError:
+        raise ArenaError(f"{shown_as} is not UTF-8 text; save it as UTF-8") from None
+
+
+def _referee(line: _Line) -> Deal:
+    _by_seat("players", line.players)
+    hands = [map(Card.parse, hand) for hand in _by_seat("hands", line.hands)]
+    deal = Deal(hands, Seat.parse(line.dealer), Card.parse(line.turned), Rules(line.variants, line.values))
+    substituted = {move: Seat.parse(fault.seat) for fault in line.faults or () for move in fault.substituted}
+
+    def apply(label: str, move: Move) -> None:
+        seat = substituted.pop(len(deal.move_ids), None) if substituted else None
+        if seat and (seat is not deal.to_move or move != substitute(deal)):
+            raise _Wrong(f"{label}: {move} is not the move that the substitute would make for {seat}")
+        try:
+            deal.apply(move)
+        except RulesError as error:
+            raise _Wrong(f"{label}: {error}") from None
+
+    for number, (seat, call) in enumerate(line.calls, 1):
+        if deal.phase is not Phase.AUCTION:
+            raise _Wrong(f"call {number}: the auction was already over")
+        if Seat.parse(seat) is not deal.to_move:
+            raise _Wrong(f"call {number}: it is {deal.to_move}'s turn to speak, not {Seat.parse(seat)}'s")
+        apply(f"call {number}", Call.parse(call))
+    if deal.phase is Phase.AUCTION:
+        raise _Wrong(f"calls: the auction is not over; {deal.to_move} has yet to speak")
+    _agree("contract", [None if line.contract is None else Contract.parse(line.contract)], [deal.contract])
+    _agree("bidders", [Seat.parse(seat) for seat in line.bidders], deal.bidders)
+
+    trump = None if line.trump is None else Suit.parse(line.trump)
+    if deal.phase is Phase.TRUMP_CHOICE:
+        if trump is None:
+            raise _Wrong("trump: an abundance needs trumps")
+        apply("trump", trump)
+    _agree("trump", [trump], [deal.trump])
+
+    for index, card in enumerate(line.play):
+        apply(f"play, trick {index // 4 + 1}", Card.parse(card))
+    if not deal.is_over:
+        raise _Wrong(f"play: it stops after {len(line.play)} cards, before the deal is over")
+    if substituted:
+        raise _Wrong(f"faults: there is no move {min(substituted)}")
+    _agree("tricks of N, E, S, W", _by_seat("tricks", line.tricks), deal.tricks)
+    _agree("chips of N, E, S, W", _by_seat("chips", line.chips), deal.chips)
+    return deal
+
+
+def _check_goulash(line: _Line, deal: Deal, before: tuple[_Line, Deal] | None) -> None:
+    """A goulash can be checked against the deal that it follows only if that is the line before."""
+    if Variant.GOULASH not in deal.rules.variants:
+        raise _Wrong("goulash: the variants do not include it")
+    if not before:
+        return
+    earlier, thrown_in = before
+    place = (earlier.match, earlier.board, earlier.rotation, (earlier.goulash or 0) + 1)
+    if place != (line.match, line.board, line.rotation, line.goulash):
+        return
+    if not thrown_in.goulash_follows:
+        raise _Wrong("goulash: the deal before it was not thrown in")
+    dealt = (deal.dealer, deal.turned, [bytes(deal.dealt(seat)) for seat in SEATS])
+    if not any(dealt == (each.dealer, each.turned, each.hand_ids) for each in map(thrown_in.goulash, GOULASH_CUTS)):
+        raise _Wrong("goulash: no cut of the hands thrown in gives this dealer, turned card and hands")
+
+
+def _by_seat(key: str, values: Mapping[str, T]) -> list[T]:
+    by_seat = {Seat.parse(seat): value for seat, value in values.items()}
+    if len(by_seat) != 4 or len(values) != 4:
+        raise _Wrong(f"{key}: it needs one entry for each of N, E, S and W")
+    return [by_seat[seat] for seat in SEATS]
+
+
+def _agree(key: str, given: Sequence[object], right: Sequence[object]) -> None:
+    def shown(values: Sequence[object]) -> str:
+        return ", ".join("none" if value is None else str(value) for value in values or [None])
+
+    if list(given) != list(right):
+        raise _Wrong(f"{key}: the record has {shown(given)}, but the rules give {shown(right)}")

@@ -1,0 +1,63 @@
+"""A process that plays the blocks that its coordinator sends, and dies with it."""
+
+import os
+import sys
+import threading
+import time
+import traceback
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import NoReturn
+
+from arena.errors import HostError
+from arena.referee.block import Block
+from arena.sandbox import janitor
+from arena.tournament.outcome import outcome_of
+
+_PROGRESS_SECONDS = 0.1
+
+
+def _exit() -> NoReturn:
+    janitor.finish()
+    os._exit(0)
+
+
+def _listen(coordinator: Connection, blocks: SimpleQueue[Block]) -> None:
+    try:
+        while True:
+            blocks.put(coordinator.recv())
+    except (EOFError, OSError):
+        _exit()
+
+
+def _main(coordinator: Connection) -> None:
+    blocks: SimpleQueue[Block] = SimpleQueue()
+    threading.Thread(target=_listen, args=(coordinator, blocks), daemon=True).start()
+    last_told = 0.0
+
+    def tell(message: object) -> None:
+        try:
+            coordinator.send(message)
+        except OSError:
+            _exit()
+
+    def progress(deals: float) -> None:
+        nonlocal last_told
+        if time.monotonic() - last_told > _PROGRESS_SECONDS:
+            last_told = time.monotonic()
+            tell(deals)
+
+    # Bots are started from this thread because bubblewrap dies with the thread that started it.
+    while True:
+        try:
+            tell(outcome_of(blocks.get(), progress))
+        except HostError as error:
+            tell(error)
+        except OSError as error:
+            tell(HostError(str(error)))
+        except Exception:
+            tell(HostError(f"the referee has a bug:\n{traceback.format_exc()}"))
+
+
+if __name__ == "__main__":
+    _main(Connection(int(sys.argv[1])))

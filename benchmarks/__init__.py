@@ -1,0 +1,1 @@
+"""Measurements of speed and strength. `make bench` runs the main one."""

@@ -1,0 +1,90 @@
+"""Running the real command, and real bots."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from textwrap import dedent, indent
+
+from arena.bots.runtimes import program_for
+from arena.bots.snapshot import take_snapshot
+from arena.limits import Limits
+from arena.referee.block import Block
+from arena.referee.boards import board_key
+from arena.referee.session import Conditions
+from arena.referee.table import Board
+from arena.rules import STANDARD
+from arena.sandbox.choice import choose_sandbox
+
+ROOT = Path(__file__).parent.parent
+ARENA = [sys.executable, "-P", "-m", "arena.cli"]
+
+SOLO_BIDDER = """
+def bid(self, turn):
+    return "solo" if Call.SOLO in turn.legal else "pass"
+"""
+
+
+def run_arena(*arguments, status=0, env=None, **options):
+    run = subprocess.run(
+        [*ARENA, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=600,
+        env=os.environ | (env or {}),
+        **options,
+    )
+    assert run.returncode == status, run.stderr
+    return run
+
+
+def error_of(*arguments, status=2, **options):
+    """The message of a command that must fail in one line."""
+    run = run_arena(*arguments, status=status, **options)
+    assert run.stdout == ""
+    assert run.stderr.startswith("Error: ")
+    assert run.stderr.count("\n") == 1, run.stderr
+    return run.stderr
+
+
+def export_of(folder):
+    return [json.loads(line) for line in run_arena("export", folder).stdout.splitlines()]
+
+
+def rows_of(run):
+    return {row["name"]: row for row in json.loads(run.stdout)["standings"]}
+
+
+def write_bot(path, methods, before=""):
+    """A one-file SDK bot. What it does not override is played as the substitute would."""
+    path = Path(path)
+    path.write_text(
+        f"import os, sys, time\nfrom arena.sdk import *\n{dedent(before)}\n"
+        f"class Tested(Bot):\n{indent(dedent(methods), '    ')}\n    pass\n\nserve(Tested())\n"
+    )
+    return path
+
+
+def block_of(bots, boards, rules=STANDARD, seed="test", sandbox=None, seconds=600, **limits):
+    """A block of one match. `bots` has four names, each with its file or bundled name."""
+    sandbox = sandbox or choose_sandbox(os.environ["ARENA_SANDBOX"], [])[0]
+    snapshots = {name: take_snapshot(str(bot), 250) for name, bot in bots.items()}
+    programs = {name: program_for(each.manifest.run, each.folder, sandbox) for name, each in snapshots.items()}
+    dealt = [Board(0, number, board_key(seed, 0, number), tuple(bots)) for number in range(boards)]
+    return Block(dealt, programs, Conditions(rules, Limits(**limits), sandbox), seconds)
+
+
+def against_bidders(bot):
+    bidder = write_bot("bidder.py", SOLO_BIDDER)
+    return {"tested": bot, "second": bidder, "third": bidder, "fourth": bidder}
+
+
+def wait_for(condition, seconds=60):
+    """The first true value of `condition`. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,57 @@
+import json
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+from support import ARENA, SOLO_BIDDER, run_arena, wait_for, write_bot
+
+SLOW = SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.003)\n    return turn.legal[0]"
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def busy_worker(coordinator):
+    for child in psutil.Process(coordinator.pid).children():
+        try:
+            if "arena.tournament.worker" in child.cmdline() and len(child.children()) >= 4:
+                return child
+        except psutil.NoSuchProcess:
+            continue
+    return None
+
+
+def start(*options):
+    command = [*ARENA, "match", write_bot("slow.py", SLOW), "--out", "out", "--format", "json", *options]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def test_a_killed_workers_block_is_played_again_and_nobody_is_charged():
+    with start("--deals", "32", "--jobs", "1") as coordinator:
+        wait_for(lambda: busy_worker(coordinator)).kill()
+        rows = json.loads(coordinator.communicate()[0])["standings"]
+
+    assert {(row["deals"], row["faults"]) for row in rows} == {(32, 0)}
+    run_arena("verify", "out")
+
+
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_nothing_outlives_the_coordinator(sandbox, blow, request):
+    if sandbox == "bubblewrap":
+        request.getfixturevalue(sandbox)
+    with start("--deals", "4000", "--jobs", "2", "--sandbox", sandbox) as coordinator:
+        wait_for(lambda: busy_worker(coordinator))
+        family = psutil.Process(coordinator.pid).children(recursive=True)
+        coordinator.send_signal(blow)
+        errors = coordinator.communicate()[1]
+
+    assert "Traceback" not in errors
+    wait_for(lambda: not any(map(is_alive, family)))
+    assert Path("out/run.json").exists()
