@@ -10,7 +10,9 @@ from arena.sandbox.choice import REAL_SANDBOXES
 def private_cache(tmp_path_factory, worker_id):
     base = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("ARENA_CACHE", str((base if worker_id == "master" else base.parent) / "cache"))
+        # Naming a cache of your own saves fetching the kits' runtimes for every run.
+        cache = os.environ.get("ARENA_CACHE") or (base if worker_id == "master" else base.parent) / "cache"
+        patch.setenv("ARENA_CACHE", str(cache))
         # The tests' own bots are trusted, so most tests still run on a machine without a sandbox.
         patch.setenv("ARENA_SANDBOX", "none" if REAL_SANDBOXES[0].problem() else "bubblewrap")
         yield
@@ -27,6 +29,16 @@ def bubblewrap():
     if problem := sandbox.problem():
         pytest.skip(f"bubblewrap does not work here: {problem}")
     return sandbox
+
+
+@pytest.fixture(scope="session")
+def docker():
+    """Only an engine that was named for the purpose, as .ci/docker-engine does."""
+    if not os.environ.get("DOCKER_HOST"):
+        pytest.skip("DOCKER_HOST names no engine to test with")
+    if problem := REAL_SANDBOXES[1].problem():
+        pytest.skip(f"Docker does not work here: {problem}")
+    return REAL_SANDBOXES[1]
 
 
 @pytest.fixture(scope="session")

@@ -8,8 +8,8 @@ import time
 from pathlib import Path
 from textwrap import dedent, indent
 
-from arena.bots.runtimes import program_for
 from arena.bots.snapshot import take_snapshot
+from arena.bots.workshop import Workshop
 from arena.limits import Limits
 from arena.referee.block import Block
 from arena.referee.boards import board_key
@@ -71,7 +71,7 @@ def block_of(bots, boards, rules=STANDARD, seed="test", sandbox=None, seconds=60
     """A block of one match. `bots` has four names, each with its file or bundled name."""
     sandbox = sandbox or choose_sandbox(os.environ["ARENA_SANDBOX"], [])[0]
     snapshots = {name: take_snapshot(str(bot), 250) for name, bot in bots.items()}
-    programs = {name: program_for(each.manifest.run, each.folder, sandbox) for name, each in snapshots.items()}
+    programs = {name: Workshop(sandbox, Limits(**limits)).program(each) for name, each in snapshots.items()}
     dealt = [Board(0, number, board_key(seed, 0, number), tuple(bots)) for number in range(boards)]
     return Block(dealt, programs, Conditions(rules, Limits(**limits), sandbox), seconds)
 

@@ -6,7 +6,7 @@ import arena
 
 BUNDLED = ("random", "steady")
 HOUSE_BOT = "steady"
-LANGUAGES = ("python",)
+LANGUAGES = ("python", "javascript", "go", "rust", "java", "cpp", "c", "perl")
 
 
 def shipped(name: str) -> Path:

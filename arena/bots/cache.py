@@ -1,14 +1,17 @@
-"""The user's cache of snapshots and runtimes. A folder in it is complete or absent, and never changes."""
+"""The user's cache of snapshots, builds and runtimes. A folder in it is complete or absent, and never changes."""
 
 import os
 import secrets
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from arena.sandbox.janitor import Chore
+
+KEEP_DAYS = 30
 
 
 def cache_folder(kind: str) -> Path:
@@ -33,12 +36,34 @@ def draft() -> Iterator[Path]:
 
 def publish(folder: Path, target: Path) -> None:
     """Move a draft into place, unless another process was first."""
-    # Whatever the umask, and whether or not a run bit survived the journey.
-    for path in (folder, *folder.rglob("*")):
-        if not path.is_symlink():
-            path.chmod(0o755)
+    open_up(folder)
     try:
         folder.rename(target)
     except OSError:
         if not target.is_dir():
             raise
+    mark_used(target)
+
+
+def open_up(folder: Path) -> None:
+    """Let the sandbox's user read and run everything, whatever the umask, and though a run bit was lost."""
+    for path in (folder, *folder.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(0o755)
+
+
+def mark_used(folder: Path) -> Path:
+    os.utime(folder)
+    return folder
+
+
+def prune() -> None:
+    """Remove what has not been used for a long time. Any of it can be made again."""
+    oldest = time.time() - KEEP_DAYS * 86_400
+    for kind in ("snapshots", "builds", "runtimes", "drafts"):
+        for folder in cache_folder(kind).iterdir():
+            with suppress(FileNotFoundError):
+                if folder.is_dir() and folder.stat().st_mtime < oldest:
+                    # Moved aside first, so that no half-removed folder is taken for a whole one.
+                    with draft() as bin_folder:
+                        folder.rename(bin_folder / "old")

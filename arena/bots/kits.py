@@ -22,6 +22,9 @@ def make_kit(folder: Path, language: str) -> None:
         (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
         with file.open() as source, (folder / file.path).open("wb") as target:
             shutil.copyfileobj(source, target)
+    if language != "python":
+        # For building by hand. The arena's own builds find the same file through $ARENA_PROTO.
+        shutil.copytree(shipped("proto") / "arena", folder / "proto/arena")
     manifest = folder / FILE_NAME
     line = f"name = {json.dumps(name, ensure_ascii=False)}"
     manifest.write_text(re.sub(r"(?m)^name = .*", lambda _: line, manifest.read_text("utf-8")), "utf-8")

@@ -2,17 +2,20 @@
 
 import shlex
 import unicodedata
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
-from arena.bots.runtimes import RUNTIMES
+from arena.bots.bundled import LANGUAGES
 from arena.spelling import plain, unknown
+from arena.text import is_printable
 from arena.toml_files import Section, read_toml
 
 FILE_NAME = "bot.toml"
 MAX_NAME_CHARACTERS = 48
+RUNTIMES = (*LANGUAGES, "system", "docker")
 
 
 def clean_name(name: str) -> str:
@@ -20,14 +23,14 @@ def clean_name(name: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if not 1 <= len(name) <= MAX_NAME_CHARACTERS:
         raise ValueError(f"a bot's name has 1 to {MAX_NAME_CHARACTERS} characters")
-    if not name.isprintable() or "/" in name or "\\" in name:
+    if not is_printable(name) or "/" in name or "\\" in name:
         raise ValueError("a bot's name cannot hold slashes or control characters")
     return name
 
 
-def _runtime(name: str) -> str:
-    if plain(name) not in RUNTIMES:
-        raise ValueError(unknown("runtime", name, RUNTIMES))
+def _one_of(kind: str, known: tuple[str, ...], name: str) -> str:
+    if plain(name) not in known:
+        raise ValueError(unknown(kind, name, known))
     return plain(name)
 
 
@@ -53,8 +56,22 @@ Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_ru
 class Manifest(Section):
     name: Annotated[str, AfterValidator(clean_name)] | None = None
     """By default, the name of the folder or file."""
-    runtime: Annotated[str, AfterValidator(_runtime)] = Field()
-    run: Command
+    runtime: Annotated[str, AfterValidator(partial(_one_of, "runtime", RUNTIMES))] = ""
+    run: Command = ()
+    build: Command = ()
+    protocol: Annotated[str, AfterValidator(partial(_one_of, "protocol", ("grpc", "jsonl")))] = "grpc"
+    image: Annotated[str, AfterValidator(str.strip)] = ""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if not self.runtime:
+            is_python = self.run[:1] in (("python",), ("python3",))
+            self.runtime = "docker" if self.image else "python" if is_python else "system"
+        if self.image and self.runtime != "docker":
+            raise ValueError('an image needs runtime = "docker"')
+        if not self.run and self.runtime != "docker":
+            raise ValueError('the key "run" is missing')
+        return self
 
 
 def read_manifest(folder: Path, shown_as: str) -> Manifest:

@@ -1,22 +1,25 @@
 """A bot's files, frozen in the cache under a hash of their contents."""
 
+import codecs
 import hashlib
 import io
 import json
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from arena.bots import cache
 from arena.bots.bundled import BUNDLED, shipped
 from arena.bots.manifest import FILE_NAME, Manifest, clean_name, read_manifest
-from arena.bots.sources import SourceFile, folder_files
+from arena.bots.sources import MAX_FILES, SourceFile, copy_files, folder_files
+from arena.bots.zips import zip_files
 from arena.errors import InputError
 from arena.limits import MB
 from arena.spelling import plain, unknown
 
-MAX_FILES = 10_000
+_LARGEST_SCRIPT = MB
 
 
 @dataclass(frozen=True)
@@ -37,20 +40,21 @@ class Snapshot:
 
 
 def take_snapshot(bot: str, limit_mb: int) -> Snapshot:
-    """`bot` is a bundled name, a folder with a bot.toml, or one .py file."""
+    """`bot` is a bundled name, a folder with a bot.toml, a zip of one, or one .py file."""
     is_bundled = bot in BUNDLED or (plain(bot) in BUNDLED and not Path(bot).exists())
     path = shipped("sample_bots") / plain(bot) if is_bundled else Path(os.path.abspath(bot))  # noqa: PTH100
     if path.name == FILE_NAME and path.is_file():
         path = path.parent
-    try:
-        with cache.draft() as draft:
-            _copy(_files(path, bot), draft, limit_mb, bot)
-            manifest = read_manifest(draft, bot.rstrip("/"))
-            name = manifest.name or _name_of(path)
-            snapshot = Snapshot(name, plain(bot) if is_bundled else str(path), folder_digest(draft), manifest)
-            cache.publish(draft, snapshot.folder)
-    except RecursionError:
-        raise InputError(f"the folders of {bot} are nested too deeply") from None
+    with cache.draft() as draft, ExitStack() as archives:
+        try:
+            copy_files(_files(path, bot, archives), draft, limit_mb, MAX_FILES)
+        except ValueError as error:
+            raise InputError(f"{bot} cannot be used: {error}") from None
+        _mend_scripts(draft)
+        manifest = read_manifest(draft, bot.rstrip("/"))
+        name = manifest.name or _name_of(path)
+        snapshot = Snapshot(name, plain(bot) if is_bundled else str(path), folder_digest(draft), manifest)
+        cache.publish(draft, snapshot.folder)
     return snapshot
 
 
@@ -69,13 +73,15 @@ def _name_of(path: Path) -> str:
         raise InputError(f"{path.name!r} cannot name a bot: {error}") from None
 
 
-def _files(path: Path, bot: str) -> Iterable[SourceFile]:
+def _files(path: Path, bot: str, archives: ExitStack) -> Iterable[SourceFile]:
     if path.is_dir():
         if not (path / FILE_NAME).is_file():
             raise InputError(f"the folder {bot} has no {FILE_NAME}; `arena new` makes a bot to start from")
         return folder_files(path)
     if not path.is_file():
         raise InputError(unknown("bot", bot, [*BUNDLED, *_bots_beside(Path(bot))]))
+    if path.suffix.lower() == ".zip":
+        return archives.enter_context(zip_files(path, bot))
     if path.suffix.lower() == ".py":
         # -P keeps a file called random.py from hiding the library's.
         run = json.dumps(["python", "-P", f"./{path.name}"], ensure_ascii=False)
@@ -85,33 +91,24 @@ def _files(path: Path, bot: str) -> Iterable[SourceFile]:
             SourceFile(PurePosixPath(FILE_NAME), len(manifest), lambda: io.BytesIO(manifest)),
         ]
     raise InputError(
-        f"{bot} is not a bot: name a folder with a {FILE_NAME}, a .py file, or one of {', '.join(BUNDLED)}"
+        f"{bot} is not a bot: name a folder with a {FILE_NAME}, a .zip, a .py file, or one of {', '.join(BUNDLED)}"
     )
 
 
 def _bots_beside(path: Path) -> list[str]:
-    beside = [*path.parent.glob("*.py"), *(manifest.parent for manifest in path.parent.glob(f"*/{FILE_NAME}"))]
+    beside = [
+        *path.parent.glob("*.py"),
+        *path.parent.glob("*.zip"),
+        *(manifest.parent for manifest in path.parent.glob(f"*/{FILE_NAME}")),
+    ]
     return sorted(map(str, beside))
 
 
-def _copy(files: Iterable[SourceFile], folder: Path, limit_mb: int, bot: str) -> None:
-    def too_large(file: SourceFile) -> InputError:
-        return InputError(f"{bot} passes the limit of {limit_mb} MB at {file.path}; --bot-mb raises the limit")
-
-    # Refuse by the stated sizes before copying anything, and then by the bytes really written.
-    listed, stated = [], 0
-    for file in files:
-        listed.append(file)
-        stated += file.size
-        if len(listed) > MAX_FILES:
-            raise InputError(f"{bot} passes the limit of {MAX_FILES:,} files at {file.path}")
-        if stated > limit_mb * MB:
-            raise too_large(file)
-    written = 0
-    for file in listed:
-        (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
-        with file.open() as source, (folder / file.path).open("xb") as target:
-            while data := source.read(MB):
-                written += target.write(data)
-                if written > limit_mb * MB:
-                    raise too_large(file)
+def _mend_scripts(folder: Path) -> None:
+    """Undo what a Windows editor does to a script, which a shell or the kernel would choke on."""
+    for path in folder.rglob("*"):
+        if path.is_file() and path.stat().st_size <= _LARGEST_SCRIPT:
+            content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+            is_script = content.startswith(b"#!") or path.suffix.lower() in (".sh", ".mk") or path.name == "Makefile"
+            if is_script and b"\0" not in content:
+                path.write_bytes(content.replace(b"\r\n", b"\n"))

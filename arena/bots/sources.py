@@ -1,15 +1,19 @@
-"""The files of a bot, from a folder as people really keep one."""
+"""The files of a bot: which are left out, and copying the rest within limits."""
 
+import errno
 import os
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from io import FileIO
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from arena.errors import InputError
+from arena.limits import MB
 
+MAX_FILES = 10_000
+MAX_DEPTH = 32
 RESULTS_FILE = "results.sqlite"
 """Marks a results folder, whose seed must never reach a sandbox."""
 
@@ -17,7 +21,7 @@ _CLUTTER = {
     ".DS_Store", ".env", ".git", ".hg", ".idea", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".svn", ".venv",
     ".vscode", "Thumbs.db", "__MACOSX", "__pycache__",
 }  # fmt: skip
-_CLUTTER_AT_TOP = {"results"}
+_CLUTTER_AT_TOP = {"results", "node_modules"}
 FOLDER_MARKERS = {RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG"}
 """A folder that holds one of these is results, a virtual environment or a tool's cache."""
 
@@ -36,6 +40,8 @@ def is_clutter(path: PurePosixPath) -> bool:
 
 
 def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[SourceFile]:
+    if within and len(within.parts) >= MAX_DEPTH:
+        raise InputError(f"{folder} is more than {MAX_DEPTH} folders deep")
     entries = list(os.scandir(folder))
     names = {entry.name for entry in entries}
     if within and names & FOLDER_MARKERS:
@@ -52,3 +58,46 @@ def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[
             yield SourceFile(path, entry.stat().st_size, partial(FileIO, entry.path))
         else:
             raise InputError(f"{entry.path} is a link or a special file; put a copy of the real file there")
+
+
+def safe_path(name: str) -> PurePosixPath:
+    """The path of an archive's member. Raises `ValueError` if it could lead out of the folder."""
+    path = PurePosixPath(unicodedata.normalize("NFC", name))
+    if path.is_absolute() or name[1:3] == ":/":
+        raise ValueError(f"{name} is an absolute path")
+    if ".." in path.parts:
+        raise ValueError(f"{name} leads out of the folder")
+    if len(path.parts) > MAX_DEPTH:
+        raise ValueError(f"{name[:80]} is more than {MAX_DEPTH} folders deep")
+    return path
+
+
+def copy_files(files: Iterable[SourceFile], folder: Path, limit_mb: int, most_files: int) -> None:
+    """Raises `ValueError`, naming the file at which a limit is passed."""
+    # Refuse by the stated sizes before copying anything, and then by the bytes really written.
+    listed, stated = [], 0
+    for file in files:
+        listed.append(file)
+        stated += file.size
+        if len(listed) > most_files:
+            raise ValueError(f"it passes the limit of {most_files:,} files at {file.path}")
+        if stated > limit_mb * MB:
+            raise ValueError(f"it passes the limit of {limit_mb} MB at {file.path}")
+    if len({parent for file in listed for parent in file.path.parents}) > most_files:
+        raise ValueError(f"it passes the limit of {most_files:,} folders")
+    written = 0
+    for file in listed:
+        try:
+            (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
+            target = (folder / file.path).open("xb")
+        except (FileExistsError, NotADirectoryError):
+            raise ValueError(f"{file.path} clashes with another of its files") from None
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:
+                raise
+            raise ValueError(f"the name {str(file.path)[:80]}... is too long") from None
+        with target, file.open() as source:
+            while data := source.read(MB):
+                written += target.write(data)
+                if written > limit_mb * MB:
+                    raise ValueError(f"it passes the limit of {limit_mb} MB at {file.path}")

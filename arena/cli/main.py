@@ -8,7 +8,7 @@ import click
 
 from arena.cli import authoring, playing, reading
 from arena.errors import ArenaError, InputError
-from arena.report.text import for_terminal
+from arena.text import for_terminal
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -25,6 +25,7 @@ for command in (playing.match, playing.round_robin, reading.standings, reading.e
 
 
 def main() -> NoReturn:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = arena.main(prog_name="arena", standalone_mode=False)
         sys.stdout.flush()

@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import click
 
 from arena.limits import Limits
-from arena.report.text import for_terminal
 from arena.spelling import plain, unknown
+from arena.text import for_terminal
 
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
@@ -97,13 +97,18 @@ run_options = together(
     ),
     format_option,
 )
-sandbox_option = click.option(
-    "--sandbox",
-    type=Name("sandbox", ("auto", "bubblewrap", "none")),
-    default="auto",
-    envvar="ARENA_SANDBOX",
-    show_envvar=True,
-    help="auto takes the first that works.",
+sandbox_option: Decorator = together(
+    click.option(
+        "--sandbox",
+        type=Name("sandbox", ("auto", "bubblewrap", "docker", "none")),
+        default="auto",
+        envvar="ARENA_SANDBOX",
+        show_envvar=True,
+        help="auto takes the first that works.",
+    ),
+    click.option(
+        "--build-network", is_flag=True, help="Let the bots' builds use the network. For code that you trust."
+    ),
 )
 settings_options = together(
     click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules and limits, as TOML."),

@@ -13,8 +13,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from arena.bots.bundled import BUNDLED, HOUSE_BOT
-from arena.bots.runtimes import program_for
 from arena.bots.snapshot import Snapshot, take_snapshot
+from arena.bots.workshop import Workshop
+from arena.cli.news import showing_news
 from arena.cli.options import say
 from arena.errors import InputError
 from arena.limits import Limits
@@ -40,6 +41,7 @@ def play_tournament(
     jobs: int | None,
     form: str,
     sandbox: str,
+    build_network: bool,
     config: Path | None,
     variants: Sequence[str],
     values: dict[str, int],
@@ -56,7 +58,9 @@ def play_tournament(
 
     chosen, why_none = choose_sandbox(sandbox, [name for name, each in snapshots.items() if not each.is_bundled])
     conditions = Conditions(rules, limits, chosen)
-    programs = {name: program_for(each.manifest.run, each.folder, chosen) for name, each in snapshots.items()}
+    with showing_news() as news:
+        workshop = Workshop(chosen, limits, build_network, news)
+        programs = {name: workshop.program(each) for name, each in snapshots.items()}
     if any(chosen.exposes(out or Path.cwd(), program) for program in programs.values()):
         raise InputError(
             f"bots can read {out or Path.cwd()}, so results cannot go there; name another folder with --out"

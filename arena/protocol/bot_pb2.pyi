@@ -390,3 +390,31 @@ class ReportResponse(_message.Message):
     ERROR_FIELD_NUMBER: _ClassVar[int]
     error: str
     def __init__(self, error: _Optional[str] = ...) -> None: ...
+
+class Request(_message.Message):
+    __slots__ = ("hello", "bid", "choose_trump", "play", "report")
+    HELLO_FIELD_NUMBER: _ClassVar[int]
+    BID_FIELD_NUMBER: _ClassVar[int]
+    CHOOSE_TRUMP_FIELD_NUMBER: _ClassVar[int]
+    PLAY_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    hello: HelloRequest
+    bid: BidRequest
+    choose_trump: ChooseTrumpRequest
+    play: PlayRequest
+    report: ReportRequest
+    def __init__(self, hello: _Optional[_Union[HelloRequest, _Mapping]] = ..., bid: _Optional[_Union[BidRequest, _Mapping]] = ..., choose_trump: _Optional[_Union[ChooseTrumpRequest, _Mapping]] = ..., play: _Optional[_Union[PlayRequest, _Mapping]] = ..., report: _Optional[_Union[ReportRequest, _Mapping]] = ...) -> None: ...
+
+class Response(_message.Message):
+    __slots__ = ("hello", "bid", "choose_trump", "play", "report")
+    HELLO_FIELD_NUMBER: _ClassVar[int]
+    BID_FIELD_NUMBER: _ClassVar[int]
+    CHOOSE_TRUMP_FIELD_NUMBER: _ClassVar[int]
+    PLAY_FIELD_NUMBER: _ClassVar[int]
+    REPORT_FIELD_NUMBER: _ClassVar[int]
+    hello: HelloResponse
+    bid: BidResponse
+    choose_trump: ChooseTrumpResponse
+    play: PlayResponse
+    report: ReportResponse
+    def __init__(self, hello: _Optional[_Union[HelloResponse, _Mapping]] = ..., bid: _Optional[_Union[BidResponse, _Mapping]] = ..., choose_trump: _Optional[_Union[ChooseTrumpResponse, _Mapping]] = ..., play: _Optional[_Union[PlayResponse, _Mapping]] = ..., report: _Optional[_Union[ReportResponse, _Mapping]] = ...) -> None: ...

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from arena.bots.connection import Connection, GrpcConnection
 from arena.bots.failures import BotFailure, FaultKind
+from arena.bots.json_lines import JsonLinesConnection
 from arena.limits import Limits
 from arena.protocol import VERSION
 from arena.protocol.hello import write_hello
@@ -49,13 +50,14 @@ class Session:
         self._ending: Exception | None = None
         self._is_stopped = False
         self._allowance: Allowance | None = None
-        self._began = watchdog.now
+        self._uses_stdio = program.uses_stdio
         self._cpu_charged = 0.0
         self._is_greeting = True
         self.wants_reports = False
         self.last_cost = (0.0, 0.0)
         """The CPU and wall seconds to charge for the last call. The CPU time runs from the end of the call before."""
         self._process = conditions.sandbox.start(program, conditions.limits, output)
+        self._began = watchdog.now
         watchdog.checks.add(self._check)
         # In a thread of its own, so that one bot's slow start does not count against those that start beside it.
         greeter = ThreadPoolExecutor(1)
@@ -91,7 +93,9 @@ class Session:
         with self._lock:
             if self._is_stopped or self._ending:
                 raise BotFailure(FaultKind.CRASH, "made no socket")
-            if address := self._process.address():
+            if self._uses_stdio:
+                self._connection = JsonLinesConnection(self._process.stdin, self._process.stdout)
+            elif address := self._process.address():
                 self._connection = GrpcConnection(address)
             return self._connection
 

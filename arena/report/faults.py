@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from textwrap import indent
 
-from arena.report.text import for_terminal
+from arena.text import for_terminal
 from arena.tournament.standings import Standings
 from arena.tournament.store import Results
 

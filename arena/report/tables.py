@@ -12,8 +12,8 @@ from rich.text import Text
 
 from arena.ratings.fit import MIN_BOARDS
 from arena.referee.boards import ROTATIONS
-from arena.report.text import for_markdown, for_spreadsheet, for_terminal
 from arena.rules import FINE
+from arena.text import for_markdown, for_spreadsheet, for_terminal
 from arena.tournament.standings import Standing, Standings
 
 _HEADINGS = ("Rank", "Bot", "Rating", "95% interval", "Deals", "Chips", "Bid", "Made", "Faults")

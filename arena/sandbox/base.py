@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from io import RawIOBase
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple
 
@@ -12,11 +11,13 @@ from arena.sandbox.output import Output
 
 BOT_FOLDER = "/bot"
 SCRATCH = "/tmp"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 # Numeric libraries would otherwise start a thread for each of the host's cores.
 ONE_CORE = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS", "GOMAXPROCS"), "1"
 )
+ENVIRONMENT = {"HOME": SCRATCH, "TMPDIR": SCRATCH, "USER": "bot", "LANG": "C.UTF-8", **ONE_CORE}
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,11 @@ class Program:
     """What else it may read, beside the system's own programs and libraries. Each appears at its own path."""
     uses_stdio: bool = False
     """Whether it talks on stdin and stdout, and not on a socket."""
+    has_network: bool = False
+    image: str | None = None
+    """For Docker, which has this in place of the toolchain. With no command, the image's own is run."""
+    address: str | None = None
+    """Set for a bot that is already running, and that the referee only connects to."""
 
 
 class Usage(NamedTuple):
@@ -41,9 +47,9 @@ class Usage(NamedTuple):
 class Process(ABC):
     """A program and all that it starts. `usage`, `exit_status` and `kill` may be called from a second thread."""
 
-    stdin: RawIOBase
-    stdout: RawIOBase
-    """Both only for a program that uses stdio."""
+    stdin: int
+    stdout: int
+    """Pipes, for a program that uses stdio."""
 
     @abstractmethod
     def address(self) -> str | None:

@@ -15,13 +15,11 @@ import psutil
 from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox import seccomp
-from arena.sandbox.base import BOT_FOLDER, ONE_CORE, SCRATCH, Process, Program, Sandbox, Usage
+from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, SYSTEM_PATH, Process, Program, Sandbox, Usage
 from arena.sandbox.cgroups import Cgroup, cgroup_problem
 from arena.sandbox.local import LocalProcess, pin_socket
 from arena.sandbox.meters import NamespaceMeter
 from arena.sandbox.output import Output
-
-SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 # Not all of /usr: projects and their results often live in /usr/src.
 _SYSTEM = [
@@ -29,6 +27,7 @@ _SYSTEM = [
     for root in ("/", "/usr", "/usr/local")
     for name in ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
 ] + [Path("/etc/ld.so.cache"), Path("/etc/alternatives")]
+_NETWORK = [Path("/etc", name) for name in ("resolv.conf", "ssl/certs", "pki/tls/certs", "pki/ca-trust")]
 _SOCKET_FOLDER = "/run/arena"
 _PROBE_SECONDS = 20
 
@@ -39,7 +38,7 @@ class Bubblewrap(Sandbox):
     def problem(self) -> str | None:
         if not shutil.which("bwrap"):
             return "bwrap is not installed"
-        if not seccomp.is_supported():
+        if not seccomp.is_supported(platform.machine()):
             return f"there is no system call filter for {platform.machine()}"
         output = Output(MB)
         try:
@@ -106,8 +105,14 @@ class _BubblewrapProcess(LocalProcess):
 
         is_root = os.geteuid() == 0
         user = _spare_user() if is_root else 65534
-        arguments = ["--die-with-parent", "--new-session", "--seccomp", passed(seccomp.compiled_filter())]
-        arguments += ["--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
+        arguments = [
+            "--die-with-parent",
+            "--new-session",
+            "--seccomp",
+            passed(seccomp.compiled_filter(platform.machine())),
+        ]
+        arguments += ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
+        arguments += [] if program.has_network else ["--unshare-net"]
         arguments += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--cap-drop", "ALL"]
         for folder, size in ((SCRATCH, limits.scratch_mb * MB), ("/dev/shm", MB), (_SOCKET_FOLDER, 4096)):
             arguments += [*_parents(Path(folder)), "--perms", "1777", "--size", str(size), "--tmpfs", folder]
@@ -129,8 +134,7 @@ class _BubblewrapProcess(LocalProcess):
             data = (2 * limits.memory_mb + 512) * MB
             arguments += [f"--nproc={limits.processes}", f"--data={data}", f"--fsize={limits.memory_mb * MB}"]
 
-        environment = {"PATH": SYSTEM_PATH, "HOME": SCRATCH, "TMPDIR": SCRATCH, "LANG": "C.UTF-8", **ONE_CORE}
-        environment |= program.environment
+        environment = {"PATH": SYSTEM_PATH, **ENVIRONMENT, **program.environment}
         if not program.uses_stdio:
             environment["ARENA_ADDRESS"] = f"unix:{self._socket}"
         settings = [f"{name}={value}" for name, value in environment.items()]
@@ -180,7 +184,7 @@ def _parents(path: Path) -> Iterator[str]:
 
 def _mounts(program: Program) -> Iterator[str]:
     shown: list[Path] = []
-    for path in (*_SYSTEM, *program.toolchain):
+    for path in (*_SYSTEM, *program.toolchain, *(_NETWORK if program.has_network else ())):
         if not path.exists() or any(path.is_relative_to(other) for other in shown):
             continue
         shown.append(path)

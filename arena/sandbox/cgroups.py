@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
@@ -45,11 +45,7 @@ class Cgroup:
         return ["/bin/sh", "-c", script, "sh", *doors, "--", *command]
 
     def usage(self) -> Usage:
-        cpu, memory, memory_events, pids_events = (os.pread(meter.fileno(), 1024, 0).split() for meter in self._meters)
-        seconds = _entry(cpu, b"usage_usec") / 1e6 if self._is_v2 else int(cpu[0]) / 1e9
-        if _entry(memory_events, b"oom_kill"):
-            return Usage(seconds, int(memory[0]), "memory")
-        return Usage(seconds, int(memory[0]), "processes" if _entry(pids_events, b"max") else None)
+        return usage_from([os.pread(meter.fileno(), 1024, 0) for meter in self._meters])
 
     def remove(self) -> None:
         self._cleanup.close()
@@ -71,6 +67,15 @@ class Cgroup:
         for name, value in (required | optional).items():
             if name in required or self._file(name).exists():
                 self._file(name).write_text(str(value))
+
+
+def usage_from(meters: list[bytes]) -> Usage:
+    """From a cgroup's files for CPU time, memory, memory events and process events, in either version."""
+    cpu, memory, memory_events, pids_events = (text.split() for text in meters)
+    seconds = int(cpu[0]) / 1e9 if len(cpu) == 1 else _entry(cpu, b"usage_usec") / 1e6
+    if _entry(memory_events, b"oom_kill"):
+        return Usage(seconds, int(memory[0]), "memory")
+    return Usage(seconds, int(memory[0]), "processes" if _entry(pids_events, b"max") else None)
 
 
 def _entry(words: list[bytes], key: bytes) -> int:
@@ -99,6 +104,15 @@ def _v2_parent() -> Path:
         control = folder / "cgroup.subtree_control"
         if os.access(control, os.W_OK) and {"memory", "pids"} <= set(control.read_text().split()):
             return folder
+    offered = {"memory", "pids", "cpu"} & set((own / "cgroup.controllers").read_text().split())
+    if {"memory", "pids"} <= offered and os.access(own / "cgroup.subtree_control", os.W_OK):
+        # Delegated, as to a systemd service. A cgroup that passes limits down may hold no process of its own.
+        (own / "arena").mkdir(exist_ok=True)
+        for pid in (own / "cgroup.procs").read_text().split():
+            with suppress(ProcessLookupError):
+                (own / "arena/cgroup.procs").write_text(pid)
+        (own / "cgroup.subtree_control").write_text(" ".join(f"+{controller}" for controller in offered))
+        return own
     raise OSError("no cgroup with the memory and pids controllers is delegated to this user")
 
 

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from arena.errors import ArenaError, HostError
 from arena.sandbox.base import Sandbox
 from arena.sandbox.bubblewrap import Bubblewrap
+from arena.sandbox.docker import Docker
 from arena.sandbox.plain import Plain
 
-REAL_SANDBOXES: tuple[Sandbox, ...] = (Bubblewrap(),)
+REAL_SANDBOXES: tuple[Sandbox, ...] = (Bubblewrap(), Docker())
 _BY_NAME = {sandbox.name: sandbox for sandbox in (*REAL_SANDBOXES, Plain())}
 
 
@@ -29,7 +30,7 @@ def choose_sandbox(name: str, untrusted: Sequence[str]) -> tuple[Sandbox, str]:
     if untrusted:
         raise ArenaError(
             f'bot "{untrusted[0]}" needs a sandbox, and none works here ({reason}).\n'
-            "Install bubblewrap (apt install bubblewrap). For code that you trust, "
-            "pass --sandbox none or set ARENA_SANDBOX=none."
+            "Install bubblewrap (apt install bubblewrap) or start Docker; `arena doctor` says more.\n"
+            "For code that you trust, pass --sandbox none or set ARENA_SANDBOX=none."
         )
     return Plain(), reason

@@ -86,7 +86,18 @@ def _remove_folder(folder: str) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-_CHORES: dict[str, Callable[[str], None]] = {"group": kill_group, "cgroup": _remove_cgroup, "folder": _remove_folder}
+def _remove_container(name: str) -> None:
+    from arena.sandbox.docker_engine import remove_container
+
+    remove_container(name)
+
+
+_CHORES: dict[str, Callable[[str], None]] = {
+    "group": kill_group,
+    "cgroup": _remove_cgroup,
+    "folder": _remove_folder,
+    "container": _remove_container,
+}
 
 
 def _main() -> None:

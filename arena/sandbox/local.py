@@ -5,10 +5,8 @@ import stat
 import subprocess
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from io import RawIOBase
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import cast
 
 from arena.errors import HostError
 from arena.sandbox.base import Process
@@ -33,6 +31,7 @@ class LocalProcess(Process):
         pass_fds: Sequence[int] = (),
     ) -> None:
         reading, writing = os.pipe()
+        _open_to_all(writing)
         drain = threading.Thread(target=_drain, args=(reading, output), daemon=True)
         drain.start()
         # Without a sandbox, a child that has run away may hold the pipe open.
@@ -56,7 +55,9 @@ class LocalProcess(Process):
             os.close(writing)
         self._cleanup.enter_context(self._child)
         self._cleanup.callback(Chore("group", str(self._child.pid)).do)
-        self.stdin, self.stdout = cast(RawIOBase, self._child.stdin), cast(RawIOBase, self._child.stdout)
+        if self._child.stdin and self._child.stdout:
+            self.stdin, self.stdout = self._child.stdin.fileno(), self._child.stdout.fileno()
+            _open_to_all(self.stdin, self.stdout)
 
     def exit_status(self) -> int | None:
         status = self._child.poll()
@@ -68,6 +69,13 @@ class LocalProcess(Process):
     def stop(self) -> None:
         self.kill()
         self._cleanup.close()
+
+
+def _open_to_all(*pipes: int) -> None:
+    """Lets a program that runs as another user open /dev/stderr and the like."""
+    for pipe in pipes:
+        with suppress(OSError):
+            os.fchmod(pipe, 0o666)
 
 
 def _drain(pipe: int, output: Output) -> None:

@@ -2,7 +2,6 @@
 kernel that no card player needs."""
 
 import errno
-import platform
 import struct
 from functools import cache
 from typing import NamedTuple
@@ -62,13 +61,13 @@ _ALLOW, _ERRNO, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
 _X32_CALLS = 0x40000000
 
 
-def is_supported() -> bool:
-    return platform.machine() in _MACHINES
+def is_supported(machine: str) -> bool:
+    return machine in _MACHINES
 
 
 @cache
-def compiled_filter() -> bytes:
-    column, architecture = _MACHINES[platform.machine()]
+def compiled_filter(machine: str) -> bytes:
+    column, architecture = _MACHINES[machine]
     # Another instruction set numbers its calls differently, so it is refused whole.
     program = [
         (_LOAD, 0, 0, _ARCHITECTURE),

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, wait_for
 
-from arena.bots.runtimes import program_for
+from arena.bots.snapshot import take_snapshot
+from arena.bots.workshop import Workshop
 from arena.limits import MB, Limits
 from arena.sandbox.output import Output
 
@@ -12,11 +13,10 @@ from arena.sandbox.output import Output
 @pytest.fixture
 def inside(bubblewrap):
     def run(code, **limits):
-        Path("bot").mkdir(mode=0o755, exist_ok=True)
+        Path("probe.py").write_text(code)
         output = Output(MB)
-        process = bubblewrap.start(
-            program_for(("python", "-c", code), Path("bot").resolve(), bubblewrap), Limits(**limits), output
-        )
+        program = Workshop(bubblewrap, Limits()).program(take_snapshot("probe.py", 1))
+        process = bubblewrap.start(program, Limits(**limits), output)
         wait_for(lambda: process.exit_status() is not None)
         process.stop()
         return output.kept().decode().strip()

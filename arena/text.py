@@ -3,10 +3,15 @@
 import re
 
 
+def is_printable(text: str) -> bool:
+    """Unlike `str.isprintable`, this allows the joiners that some scripts and emoji need."""
+    return text.replace("\u200c", "").replace("\u200d", "").isprintable()
+
+
 def for_terminal(text: str) -> str:
     """Control characters, which could move the cursor or retitle the window, are shown by their escapes."""
     return "".join(
-        letter if letter.isprintable() or letter in "\n\t" else letter.encode("unicode_escape").decode()
+        letter if is_printable(letter) or letter in "\n\t" else letter.encode("unicode_escape").decode()
         for letter in text
     )
 

@@ -1,0 +1,82 @@
+"""The second transport: the same messages as protobuf JSON, one a line, on the bot's stdin and stdout."""
+
+import json
+import os
+import select
+import time
+from typing import Any
+
+from google.protobuf import json_format
+
+from arena.bots.connection import Connection
+from arena.bots.failures import BotFailure, FaultKind
+from arena.errors import HostError
+from arena.protocol import MAX_REPLY_BYTES
+from arena.protocol import bot_pb2 as pb
+
+_MEMBERS = {field.name.title().replace("_", ""): field for field in pb.Request.DESCRIPTOR.fields}
+_POLL_MILLISECONDS = 50
+# A reply has one for each answer. The parser is slow enough that a million of them would hold up the referee.
+_MOST_OBJECTS = 100_000
+
+
+class JsonLinesConnection(Connection):
+    def __init__(self, stdin: int, stdout: int) -> None:
+        self._stdin, self._stdout = stdin, stdout
+        self._is_closed = False
+        os.set_blocking(stdin, False)
+
+    def call(self, method: str, request: bytes, seconds: float) -> Any:
+        member = _MEMBERS[method]
+        message = getattr(pb, f"{method}Request").FromString(request)
+        fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+        line = self._exchange(json.dumps({member.json_name: fields}, separators=(",", ":")).encode() + b"\n", seconds)
+        try:
+            if line.count(b"{") > _MOST_OBJECTS:
+                raise ValueError("too many objects")
+            response = json_format.Parse(line, pb.Response(), ignore_unknown_fields=True)
+            if response.WhichOneof("method") != member.name:
+                raise ValueError(f'it has no "{member.json_name}"')
+        except (json_format.ParseError, ValueError, RecursionError) as error:
+            raise _malformed(f"wrote a line that is not a Response: {str(error)[:200]}", line) from None
+        return getattr(response, member.name)
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    def _exchange(self, request: bytes, seconds: float) -> bytes:
+        deadline = time.monotonic() + seconds
+        unsent, reply = memoryview(request), bytearray()
+        poll = select.poll()
+        poll.register(self._stdout, select.POLLIN)
+        poll.register(self._stdin, select.POLLOUT)
+        while not self._is_closed:
+            if time.monotonic() > deadline:
+                raise HostError("the referee was held up for too long to keep the clock")
+            ready = dict(poll.poll(_POLL_MILLISECONDS))
+            try:
+                if self._stdout in ready and not self._is_closed:
+                    data = os.read(self._stdout, 65536)
+                    if not data:
+                        break
+                    reply += data
+                    if len(reply) > MAX_REPLY_BYTES:
+                        raise _malformed("sent a reply that is too large", reply)
+                    if b"\n" in data:
+                        if unsent or reply.count(b"\n") > 1 or not reply.endswith(b"\n"):
+                            raise _malformed("wrote a line that was not asked for", reply)
+                        return bytes(reply)
+                elif self._stdin in ready and not self._is_closed:
+                    unsent = unsent[os.write(self._stdin, unsent) :]
+                    if not unsent:
+                        poll.unregister(self._stdin)
+            except OSError:
+                break
+        raise BotFailure(FaultKind.CRASH, "closed its stdin or stdout")
+
+
+def _malformed(summary: str, output: bytes | bytearray) -> BotFailure:
+    evidence = (
+        f"{output[:300].decode(errors='replace').rstrip()}\n(Stdout is for replies. Print anything else to stderr.)"
+    )
+    return BotFailure(FaultKind.MALFORMED, summary, evidence)

@@ -1,0 +1,74 @@
+"""The Python that bots run on outside Docker: this interpreter, with the SDK and what it needs and no other package."""
+
+import compileall
+import importlib.metadata
+import importlib.util
+import shlex
+import shutil
+import sys
+import sysconfig
+import venv
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+import arena
+from arena.bots.runtime import News, Runtime, Toolchain
+from arena.sandbox.base import Sandbox
+
+_SDK = ("__init__.py", "py.typed", "spelling.py", "rules", "protocol", "sdk")
+_LIBRARIES = ("grpc", "google.protobuf", "google._upb", "typing_extensions")
+
+
+class PythonRuntime(Runtime):
+    def files(self) -> dict[PurePosixPath, bytes]:
+        pins = "".join(f"{name}=={importlib.metadata.version(name)}\n" for name in ("grpcio", "protobuf"))
+        return super().files() | dict(_sdk_files()) | {PurePosixPath("requirements.txt"): pins.encode()}
+
+    def _on_host(self, sandbox: Sandbox, news: News) -> Toolchain:
+        if sandbox.name == "none":
+            return self._toolchain(self._home(sys.executable, _point_to_own_python), ())
+        return self._toolchain(self._home(repr([sys.version, *_interpreter()]), _make_environment), _interpreter())
+
+
+def _sdk_files() -> Iterator[tuple[PurePosixPath, bytes]]:
+    package = Path(arena.__file__).parent
+    for part in _SDK:
+        for file in [package / part, *sorted((package / part).glob("*.py"))]:
+            if file.is_file():
+                yield PurePosixPath("sdk", file.relative_to(package.parent)), file.read_bytes()
+
+
+def _point_to_own_python(home: Path) -> None:
+    """Without a sandbox a bot gets all the user's packages, such as one that drives a GPU."""
+    (home / "bin").mkdir()
+    for name in ("python", "python3"):
+        (home / "bin" / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
+        (home / "bin" / name).chmod(0o755)
+
+
+def _interpreter() -> list[Path]:
+    """Only these parts of its prefix, which may be a whole home folder."""
+    prefix = Path(sys.base_prefix)
+    executable = Path(sys._base_executable)  # type: ignore[attr-defined]
+    return [prefix / "lib", prefix / sys.platlibdir, executable.resolve(), executable]
+
+
+def _make_environment(home: Path) -> None:
+    """From copies, because an editable install sits beside the checkout's results."""
+    venv.create(home, symlinks=True)
+    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
+    (home / "sdk/arena").rename(packages / "arena")
+    for library in _LIBRARIES:
+        _copy_library(library, packages)
+    # The folder is read-only inside, and compiling at every start would double the time to start.
+    compileall.compile_dir(packages, quiet=2)
+
+
+def _copy_library(name: str, packages: Path) -> None:
+    spec = importlib.util.find_spec(name)
+    assert spec
+    if spec.submodule_search_locations:
+        source = next(iter(spec.submodule_search_locations))
+        shutil.copytree(source, packages.joinpath(*name.split(".")))
+    else:
+        shutil.copy2(str(spec.origin), packages)

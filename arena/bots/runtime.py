@@ -1,0 +1,148 @@
+"""A runtime: one language's toolchain, and its kit's pinned libraries. docs/architecture.md says how to add one."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+import tomllib
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+from textwrap import indent
+from typing import NamedTuple
+
+from arena.bots.bundled import LANGUAGES, shipped
+from arena.bots.cache import cache_folder, mark_used, open_up
+from arena.bots.sources import folder_files
+from arena.errors import HostError
+from arena.sandbox.base import SYSTEM_PATH, Sandbox
+from arena.sandbox.janitor import Chore
+
+News = Callable[[str, str], None]
+"""Told what slow thing is going on, and the latest line of its output."""
+
+_HOME_IN_IMAGE = Path("/runtime")
+
+
+class Toolchain(NamedTuple):
+    identity: str
+    """Changes whenever a build might come out differently."""
+    environment: Mapping[str, str]
+    folders: tuple[Path, ...] = ()
+    image: str | None = None
+
+
+class Runtime:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._folder = Path(__file__).parent / "runtimes" / name
+        self._description = tomllib.loads((self._folder / "runtime.toml").read_text("utf-8"))
+        self.remedy: str = self._description.get("remedy", "")
+        self.builds_if: str = self._description.get("builds_if", "")
+        """The name of a file that gives a bot a build step, even if it has no `build`."""
+
+    def locate(self) -> tuple[str, list[Path]]:
+        """The version of the host's toolchain, and its folders. Raises `HostError` if it is missing."""
+        found = subprocess.run(
+            ["/bin/sh", "-ec", self._description.get("locate", "echo")],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            cwd="/",
+        )
+        if found.returncode:
+            output = indent(found.stderr.strip() or f"exit status {found.returncode}", "    ")
+            raise HostError(f"the {self.name} runtime's toolchain is missing or too old:\n{output}\n{self.remedy}")
+        version, *folders = found.stdout.splitlines()
+        return version, [Path(folder) for folder in folders if folder]
+
+    def toolchain(self, sandbox: Sandbox, news: News) -> Toolchain:
+        """Fetches the runtime, if this is its first use."""
+        if sandbox.name != "docker":
+            return self._on_host(sandbox, news)
+        from arena.sandbox.docker_images import toolchain_image
+
+        image = toolchain_image(self.name, self.files(), lambda line: news(f"Making the {self.name} image", line))
+        return self._toolchain(_HOME_IN_IMAGE, ())._replace(identity=image, folders=(), image=image)
+
+    def files(self) -> dict[PurePosixPath, bytes]:
+        """What the runtime's folder starts with, on the host or in an image."""
+        roots = {".": self._folder, "proto": shipped("proto")}
+        if self.name in LANGUAGES:
+            roots["kit"] = shipped("sample_bots") / self.name
+        files = {}
+        for prefix, root in roots.items():
+            for file in folder_files(root):
+                with file.open() as source:
+                    files[prefix / file.path] = source.read()
+        return files
+
+    def _on_host(self, sandbox: Sandbox, news: News) -> Toolchain:
+        version, folders = self.locate()
+
+        def fetch(home: Path) -> None:
+            if (home / "fetch.sh").exists():
+                self._fetch(home, folders, lambda line: news(f"Fetching the {self.name} runtime, once", line))
+
+        return self._toolchain(self._home(repr([version, folders]), fetch), folders)
+
+    def _toolchain(self, home: Path, folders: Sequence[Path]) -> Toolchain:
+        environment = {"ARENA_RUNTIME": str(home), "ARENA_PROTO": str(home / "proto")}
+        environment["PATH"] = _path([home, *folders], SYSTEM_PATH)
+        for name, value in self._description.get("environment", {}).items():
+            environment[name] = value.replace("{runtime}", str(home))
+        return Toolchain(str(home), environment, (*folders, home))
+
+    def _home(self, version: str, fill: Callable[[Path], None]) -> Path:
+        """Made in place and not moved there, since compilers' caches hold its path."""
+        files = self.files()
+        digest = hashlib.sha256(repr([version, sorted(files.items())]).encode()).hexdigest()
+        home = cache_folder("runtimes") / f"{self.name}-{digest[:16]}"
+        with (home.parent / f".{self.name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (home / ".ready").exists():
+                shutil.rmtree(home, ignore_errors=True)
+                for path, content in files.items():
+                    (home / path).parent.mkdir(parents=True, exist_ok=True)
+                    (home / path).write_bytes(content)
+                fill(home)
+                open_up(home)
+                (home / ".ready").touch()
+        return mark_used(home)
+
+    def _fetch(self, home: Path, folders: Sequence[Path], tell: Callable[[str], None]) -> None:
+        tell("")
+        environment = os.environ | {"ARENA_RUNTIME": str(home), "ARENA_PROTO": str(home / "proto")}
+        environment["PATH"] = _path([home, *folders], os.environ.get("PATH", SYSTEM_PATH))
+        last_lines: deque[str] = deque(maxlen=25)
+        with subprocess.Popen(
+            ["/bin/sh", "-eu", "fetch.sh"],
+            cwd=home,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            start_new_session=True,
+        ) as fetching:
+            assert fetching.stdout
+            chore = Chore("group", str(fetching.pid))
+            try:
+                for line in fetching.stdout:
+                    last_lines.append(line)
+                    tell(line.strip())
+                fetching.wait()
+            finally:
+                chore.do()
+        if fetching.returncode:
+            raise HostError(
+                f"the {self.name} runtime could not be fetched:\n{indent(''.join(last_lines), '    ')}"
+                "This step needs the network. Mend the cause and run again."
+            )
+
+
+def _path(folders: Sequence[Path], rest: str) -> str:
+    return ":".join([*(str(folder / "bin") for folder in folders if not folder.is_file()), rest])

@@ -1,0 +1,9 @@
+if [ -f requirements.txt ]; then
+    python -m venv "$TMPDIR/pip"
+    pip() { "$TMPDIR/pip/bin/pip" --python "$(python -c 'import sys; print(sys.executable)')" --disable-pip-version-check "$@"; }
+    # The runtime may already have all that is asked for.
+    if ! pip install --quiet --no-index --dry-run --report - -r requirements.txt 2>/dev/null | grep -q '"install": \[\]'; then
+        [ -n "${ARENA_BUILD_NETWORK:-}" ] || export PIP_NO_INDEX=1
+        pip install --no-cache-dir --target .packages -r requirements.txt
+    fi
+fi

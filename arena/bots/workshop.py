@@ -1,0 +1,111 @@
+"""From a snapshot to a program that is ready to start: its runtime fetched, and its build done or cached."""
+
+import dataclasses
+import hashlib
+import os
+from dataclasses import dataclass, field
+from textwrap import indent
+
+from arena.bots import cache
+from arena.bots.build import BuildFailure, build
+from arena.bots.python_runtime import PythonRuntime
+from arena.bots.runtime import News, Runtime, Toolchain
+from arena.bots.snapshot import Snapshot
+from arena.errors import ArenaError
+from arena.limits import MB, Limits
+from arena.sandbox.base import Program, Sandbox
+from arena.sandbox.output import Output
+
+# What a package manager needs in order to find its way out of this particular machine.
+_NETWORK_VARIABLES = (
+    "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE",
+    "PIP_CERT", "PIP_INDEX_URL", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_REGISTRY", "GOPROXY",
+)  # fmt: skip
+_HEAP_SHARE = 0.7
+
+
+class BadBuild(ArenaError):
+    """The bot's own failure, unlike a missing toolchain."""
+
+
+def runtime_named(name: str) -> Runtime:
+    return PythonRuntime(name) if name == "python" else Runtime(name)
+
+
+@dataclass
+class Workshop:
+    sandbox: Sandbox
+    limits: Limits
+    network: bool = False
+    """Whether builds may use it."""
+    news: News = lambda title, line: None
+    _toolchains: dict[str, Toolchain] = field(default_factory=dict)
+
+    def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
+        """`output` takes what a build prints."""
+        manifest = snapshot.manifest
+        if manifest.runtime == "docker":
+            toolchain, needs_build = self._own_image(snapshot), bool(manifest.build)
+        else:
+            runtime = runtime_named(manifest.runtime)
+            if runtime.name not in self._toolchains:
+                self._toolchains[runtime.name] = runtime.toolchain(self.sandbox, self.news)
+            toolchain = self._toolchains[runtime.name]
+            needs_build = bool(manifest.build or (runtime.builds_if and (snapshot.folder / runtime.builds_if).exists()))
+
+        program = self._with(toolchain, snapshot, self.limits.memory_mb)
+        if not needs_build:
+            return program
+        identity = f"{snapshot.digest} {toolchain.identity} {self.sandbox.name}"
+        target = cache.cache_folder("builds") / hashlib.sha256(identity.encode()).hexdigest()
+        if not target.exists():
+            builder = self._with(toolchain, snapshot, self.limits.build_mb)
+            environment = dict(builder.environment)
+            if self.network:
+                environment |= {name: os.environ[name] for name in _NETWORK_VARIABLES if name in os.environ}
+                environment["ARENA_BUILD_NETWORK"] = "1"
+            builder = dataclasses.replace(
+                builder, command=manifest.build or ("true",), environment=environment, has_network=self.network
+            )
+            output, title = output or Output(self.limits.log_mb * MB), f"Building {snapshot.name}"
+            try:
+                build(builder, target, self.sandbox, self.limits, output, lambda line: self.news(title, line))
+            except BuildFailure as failure:
+                raise self._bad_build(snapshot, str(failure), output.last_lines(count=40)) from None
+        return dataclasses.replace(program, folder=cache.mark_used(target))
+
+    def _with(self, toolchain: Toolchain, snapshot: Snapshot, memory_mb: int) -> Program:
+        heap_mb = str(int(memory_mb * _HEAP_SHARE))
+        environment = {name: value.replace("{heap_mb}", heap_mb) for name, value in toolchain.environment.items()}
+        if self.sandbox.name == "none":
+            environment["PATH"] += f":{os.environ.get('PATH', '')}"
+        uses_stdio = snapshot.manifest.protocol == "jsonl"
+        return Program(
+            snapshot.manifest.run, snapshot.folder, environment, toolchain.folders, uses_stdio, image=toolchain.image
+        )
+
+    def _own_image(self, snapshot: Snapshot) -> Toolchain:
+        if self.sandbox.name != "docker":
+            raise ArenaError(f'bot "{snapshot.name}" brings its own image, so it needs --sandbox docker')
+        from arena.sandbox.docker_images import ImageFailure, built_image, named_image
+
+        def tell(line: str) -> None:
+            self.news(f"Making the image of {snapshot.name}", line)
+
+        try:
+            if snapshot.manifest.image:
+                image = named_image(snapshot.manifest.image, tell)
+            else:
+                image = built_image(snapshot.folder, self.limits, self.network, tell)
+        except ImageFailure as failure:
+            raise self._bad_build(snapshot, "of the image failed", str(failure)) from None
+        return Toolchain(image, {}, image=image)
+
+    def _bad_build(self, snapshot: Snapshot, summary: str, output: str) -> BadBuild:
+        lines = [
+            f'bot "{snapshot.name}": the build {summary}. {"Its last output:" if output else "It printed nothing."}'
+        ]
+        lines += [indent(output, "    ")] if output else []
+        if not self.network:
+            lines.append("Builds have no network. If this one needs to fetch packages, run again with --build-network.")
+        return BadBuild("\n".join(lines))

@@ -1,0 +1,115 @@
+"""The back end `docker`: one container for each process, reached only through its own stream."""
+
+import secrets
+from contextlib import ExitStack
+from functools import cache
+from typing import Any
+
+from arena.errors import HostError
+from arena.limits import MB, Limits
+from arena.sandbox import seccomp
+from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, Process, Program, Sandbox
+from arena.sandbox.janitor import Chore
+from arena.sandbox.output import Output
+
+_SOCKET = "/run/arena/bot.sock"
+
+
+class Docker(Sandbox):
+    """The `docker` package is slow to import, so that waits until it is needed."""
+
+    name = "docker"
+
+    def problem(self) -> str | None:
+        try:
+            info = _info()
+        except HostError as error:
+            text = str(error)
+            if "Permission denied" in text:
+                return "this user may not use the engine's socket"
+            return "no engine answers" if "does not answer" in text else text
+        if info["OSType"] != "linux" or not seccomp.is_supported(info["Architecture"]):
+            return f"the engine runs {info['OSType']} on {info['Architecture']}, which is not supported"
+        if not (info.get("MemoryLimit") and info.get("PidsLimit")):
+            return "the engine cannot limit memory and processes"
+        return None
+
+    def start(self, program: Program, limits: Limits, output: Output) -> Process:
+        from docker.errors import ImageNotFound
+
+        from arena.sandbox.docker_engine import engine, engine_errors
+        from arena.sandbox.docker_images import bot_image
+        from arena.sandbox.docker_stream import ContainerProcess
+
+        name = f"arena-{secrets.token_hex(8)}"
+        with ExitStack() as cleanup, engine_errors():
+            cleanup.callback(Chore("container", name).do)
+            try:
+                engine().create_container(name=name, **_settings(program, limits))
+            except ImageNotFound:
+                # It was pruned in the middle of a run.
+                bot_image.cache_clear()
+                engine().create_container(name=name, **_settings(program, limits))
+            return ContainerProcess(name, program.uses_stdio, output, cleanup)
+
+
+@cache
+def _info() -> dict[str, Any]:
+    from arena.sandbox.docker_engine import engine, engine_errors
+
+    with engine_errors():
+        return dict(engine().info())
+
+
+def _settings(program: Program, limits: Limits) -> dict[str, Any]:
+    from docker.types import LogConfig, Ulimit
+
+    from arena.sandbox.docker_engine import LABEL, engine
+    from arena.sandbox.docker_images import RELAY, bot_image
+
+    assert program.image
+    image, own = bot_image(program.image, program.folder)
+    command = program.command or (*(own.get("Entrypoint") or ()), *(own.get("Cmd") or ()))
+    environment = {**ENVIRONMENT, **program.environment}
+    if not program.uses_stdio:
+        environment["ARENA_ADDRESS"] = f"unix:{_SOCKET}"
+    # A user for this container alone, since the kernel keeps some counts and limits for each user.
+    user = str(20_000 + secrets.randbelow(40_000))
+    relay = [
+        RELAY,
+        user,
+        seccomp.compiled_filter(_info()["Architecture"]).hex(),
+        "-" if program.uses_stdio else _SOCKET,
+    ]
+    host = engine().create_host_config(
+        network_mode="host" if program.has_network else "none",
+        read_only=True,
+        tmpfs={SCRATCH: f"exec,mode=1777,size={limits.scratch_mb}m", "/run/arena": "mode=1777,size=4k"},
+        shm_size=MB,
+        mem_limit=limits.memory_mb * MB,
+        memswap_limit=limits.memory_mb * MB,
+        pids_limit=limits.processes,
+        nano_cpus=10**9 if _info().get("CpuCfsQuota") else None,
+        ulimits=[Ulimit(name="core", soft=0, hard=0)],
+        # The relay keeps what it needs to become the bot's user, and to reach a socket that is that user's.
+        cap_drop=["ALL"],
+        cap_add=["SETUID", "SETGID", "DAC_OVERRIDE"],
+        security_opt=["no-new-privileges"],
+        log_config=LogConfig(type="none"),
+        init=False,
+    )
+    return {
+        "image": image,
+        "entrypoint": relay,
+        "command": list(command) or ["false"],
+        "working_dir": (not program.command and own.get("WorkingDir")) or BOT_FOLDER,
+        "environment": environment,
+        "user": "0:0",
+        "hostname": None if program.has_network else "localhost",
+        # When its one client goes, however suddenly, stdin closes and the relay ends the container.
+        "stdin_open": True,
+        "healthcheck": {"test": ["NONE"]},
+        "labels": [LABEL],
+        "use_config_proxy": False,
+        "host_config": host,
+    }
