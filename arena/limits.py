@@ -25,6 +25,7 @@ class Limits:
     build_seconds: float = _limit(600, 1, 86_400, "Wall time to build a bot.")
     build_mb: int = _limit(4096, 64, 1_048_576, "Memory and files of a build.")
     batch_size: int | None = _limit(None, 1, MAX_BATCH, "Fix the most turns in one call, which otherwise adapts.")
+    clock: bool = field(default=True, metadata={"meaning": "Without it, no bot ever runs out of time. For debugging."})
 
     @property
     def decision_seconds(self) -> float:

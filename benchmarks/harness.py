@@ -1,6 +1,7 @@
 """What the benchmarks share."""
 
 import json
+import resource
 import subprocess
 import sys
 import tempfile
@@ -21,3 +22,8 @@ def timed_run(*arguments: object) -> tuple[float, dict[str, Any]]:
     if run.returncode:
         sys.exit(run.stderr)
     return seconds, json.loads(run.stdout)
+
+
+def peak_megabytes() -> float:
+    """Of this process."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 from textwrap import dedent, indent
 
+import psutil
+
 from arena.bots.snapshot import take_snapshot
 from arena.bots.workshop import Workshop
 from arena.limits import Limits
@@ -67,6 +69,13 @@ def write_bot(path, methods, before=""):
     return path
 
 
+def folder_of(files, name="mine"):
+    for path, content in files.items():
+        Path(name, path).parent.mkdir(parents=True, exist_ok=True)
+        Path(name, path).write_bytes(content.encode())
+    return name
+
+
 def block_of(bots, boards, rules=STANDARD, seed="test", sandbox=None, seconds=600, **limits):
     """A block of one match. `bots` has four names, each with its file or bundled name."""
     sandbox = sandbox or choose_sandbox(os.environ["ARENA_SANDBOX"], [])[0]
@@ -79,6 +88,13 @@ def block_of(bots, boards, rules=STANDARD, seed="test", sandbox=None, seconds=60
 def against_bidders(bot):
     bidder = write_bot("bidder.py", SOLO_BIDDER)
     return {"tested": bot, "second": bidder, "third": bidder, "fourth": bidder}
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def wait_for(condition, seconds=60):

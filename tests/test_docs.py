@@ -27,7 +27,7 @@ def test_the_example_settings_file_is_read():
 
 def test_every_limit_is_documented_with_its_default_and_every_fault_by_name():
     for limit in dataclasses.fields(Limits):
-        assert f"| `{limit.name}` | {limit.default or 'adapts'} |" in (ROOT / "docs/limits.md").read_text()
+        assert f"| `{limit.name}` | {str(limit.default or 'adapts').lower()} |" in (ROOT / "docs/limits.md").read_text()
     for kind in FaultKind:
         assert f"`{kind}`" in (ROOT / "docs/bots.md").read_text()
 

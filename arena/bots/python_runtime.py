@@ -3,6 +3,7 @@
 import compileall
 import importlib.metadata
 import importlib.util
+import platform
 import shlex
 import shutil
 import sys
@@ -20,6 +21,9 @@ _LIBRARIES = ("grpc", "google.protobuf", "google._upb", "typing_extensions")
 
 
 class PythonRuntime(Runtime):
+    def locate(self) -> tuple[str, list[Path]]:
+        return f"Python {platform.python_version()}", _interpreter()
+
     def files(self) -> dict[PurePosixPath, bytes]:
         pins = "".join(f"{name}=={importlib.metadata.version(name)}\n" for name in ("grpcio", "protobuf"))
         return super().files() | dict(_sdk_files()) | {PurePosixPath("requirements.txt"): pins.encode()}

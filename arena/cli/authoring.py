@@ -1,12 +1,14 @@
 """The commands for writing a bot."""
 
 import shlex
+import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from arena.bots.bundled import LANGUAGES
-from arena.cli.options import Name, say
+from arena.cli.options import Name, field_options, say, settings_options
 
 
 @click.command()
@@ -19,4 +21,30 @@ def new(folder: Path, language: str) -> None:
 
     make_kit(folder, language)
     bot = f"./{folder}" if str(folder) in BUNDLED or str(folder).startswith("-") else str(folder)
-    say(f"Made a {language} bot in {folder}. To play it against steady:\n\n    arena match {shlex.quote(bot)}")
+    say(f"Made a {language} bot in {folder}. Try it out, and play it against steady:\n")
+    say(f"    arena check {shlex.quote(bot)}\n    arena match {shlex.quote(bot)}")
+
+
+@click.command()
+@click.argument("bot")
+@field_options
+@settings_options
+def check(bot: str, **options: Any) -> None:
+    """Build a bot and put every kind of turn to it."""
+    from arena.cli.field import field_of
+    from arena.referee.checkup import check_up
+    from arena.report.checkup import checkup_text
+
+    field = field_of([bot], **options)
+    ((name, program),) = field.programs.items()
+    checkup = check_up(program, field.conditions, field.conditions.output(name))
+    click.echo(checkup_text(name, checkup, field.conditions))
+    sys.exit(bool(checkup.faults))
+
+
+@click.command()
+def doctor() -> None:
+    """Say what works on this machine, and how to mend the rest."""
+    from arena.cli.doctor import examine
+
+    sys.exit(not examine())

@@ -16,11 +16,21 @@ from arena.text import for_terminal
 def arena() -> None:
     """Tournaments for bots that play Solo Whist.
 
-    A BOT is a bundled name (random, steady), a folder with a bot.toml, or a single .py file.
+    A BOT is a bundled name (random, steady), a folder with a bot.toml, a zip of one, a single .py file, or
+    localhost:PORT for a bot that is already running.
     """
 
 
-for command in (playing.match, playing.round_robin, reading.standings, reading.export, reading.verify, authoring.new):
+for command in (
+    playing.match,
+    playing.round_robin,
+    reading.standings,
+    reading.export,
+    reading.verify,
+    authoring.new,
+    authoring.check,
+    authoring.doctor,
+):
     arena.add_command(command)
 
 

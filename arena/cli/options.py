@@ -61,6 +61,8 @@ def _a_number(ctx: click.Context, param: click.Parameter, value: float | None) -
 
 
 def _limit(limit: dataclasses.Field[Any]) -> Decorator:
+    if limit.type is bool:
+        return click.option(f"--{limit.name}/--no-{limit.name}", default=None, help=limit.metadata["meaning"])
     kind = click.FloatRange if limit.type is float else click.IntRange
     return click.option(
         f"--{limit.name.replace('_', '-')}",
@@ -97,7 +99,7 @@ run_options = together(
     ),
     format_option,
 )
-sandbox_option: Decorator = together(
+field_options: Decorator = together(
     click.option(
         "--sandbox",
         type=Name("sandbox", ("auto", "bubblewrap", "docker", "none")),
@@ -106,9 +108,8 @@ sandbox_option: Decorator = together(
         show_envvar=True,
         help="auto takes the first that works.",
     ),
-    click.option(
-        "--build-network", is_flag=True, help="Let the bots' builds use the network. For code that you trust."
-    ),
+    click.option("--build-network", is_flag=True, help="Let builds use the network. For code that you trust."),
+    click.option("--show-output", is_flag=True, help="Show what the bots print, as they print it."),
 )
 settings_options = together(
     click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules and limits, as TOML."),

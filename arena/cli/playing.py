@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from arena.cli.options import deals_option, run_options, sandbox_option, settings_options, together
+from arena.cli.options import deals_option, field_options, run_options, settings_options, together
 
 _tournament_options = together(
     click.argument("bots", metavar="BOT...", nargs=-1, required=True),
     deals_option(400, "For each match; a multiple of 4."),
     run_options,
-    sandbox_option,
+    field_options,
     settings_options,
 )
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from arena.limits import MAX_BATCH, MB
+from arena.limits import MAX_BATCH
 from arena.referee.boards import ROTATIONS
 from arena.referee.player import Player
 from arena.referee.records import BoardRecord, Conduct, DealRecord
@@ -15,7 +15,6 @@ from arena.referee.table import Board, DealtBoard, Table
 from arena.referee.watchdog import Watchdog
 from arena.rules import SEATS, Phase, Seat
 from arena.sandbox.base import Program
-from arena.sandbox.output import Output
 
 _FIRST_WAVE = 8
 _WAVE_GROWTH = 8
@@ -53,7 +52,7 @@ class _Referee:
         self._block = block
         self._watchdog = watchdog
         self._progress = progress
-        self._outputs = {name: Output(block.conditions.limits.log_mb * MB) for name in block.programs}
+        self._outputs = {name: block.conditions.output(name) for name in block.programs}
         self._conduct = {name: Conduct() for name in block.programs}
         self._players: dict[str, Player] = {}
         self._dealt: list[DealtBoard] = []

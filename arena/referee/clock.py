@@ -1,11 +1,12 @@
 """A bot's time, for one rotation of one block."""
 
+import math
 from typing import NamedTuple
 
 from arena.limits import Limits
 
 _WALL_PER_CPU_SECOND = 2
-_WALL_GRACE_SECONDS = 2
+_WALL_GRACE_SECONDS = 1
 _WALL_PER_CALL_SECONDS = 0.02
 _WALL_PER_RESTART_SECONDS = 1
 _BATCH_SECONDS = 1
@@ -24,15 +25,18 @@ class Clock:
         self._limits = limits
         self._bank = limits.bank_seconds
         # No single turn can rightly take this long. Waiting for a hung batch to use all its credit could take minutes.
-        self._patience = _wall(limits.bank_seconds + limits.decision_seconds + 2 * _BATCH_SECONDS)
+        longest_turn = limits.bank_seconds + limits.decision_seconds
+        self._patience = _wall(longest_turn + _BATCH_SECONDS)
         # Grace is given to each call, so without a total a bot could sleep through all of it every time.
-        self._wall_left = 2 * self._patience
+        self._wall_left = self._patience + _wall(longest_turn)
 
     def credit(self, decisions: int) -> Allowance:
         """Add a call's time, and say how much it may use."""
         credit = decisions * self._limits.decision_seconds
         self._bank += credit
         self._wall_left += _WALL_PER_CPU_SECOND * credit + _WALL_PER_CALL_SECONDS
+        if not self._limits.clock:
+            return Allowance(self._bank, math.inf, False)
         due = min(_wall(self._bank), self._wall_left)
         is_cut_short = due > self._patience and not self._limits.batch_size
         return Allowance(self._bank, self._patience if is_cut_short else due, is_cut_short)

@@ -1,7 +1,7 @@
 """One entry through one rotation: its batches, its faults and its restarts."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -27,11 +27,18 @@ _REPORTS_PER_CALL = 64
 
 class Player:
     def __init__(
-        self, program: Program, conditions: Conditions, output: Output, conduct: Conduct, watchdog: Watchdog
+        self,
+        program: Program,
+        conditions: Conditions,
+        output: Output,
+        conduct: Conduct,
+        watchdog: Watchdog,
+        on_fault: Callable[[Table, BotFailure], None] = lambda table, failure: None,
     ) -> None:
         """Launch the bot without waiting for it, so that several can start at once."""
         self._launch = partial(Session, program, conditions, output, conduct, watchdog)
         self._conduct = conduct
+        self._on_fault = on_fault
         self._clock = Clock(conditions.limits)
         self._sizes = {phase: BatchSize(conditions.limits.batch_size) for phase in _METHODS}
         self._restarts: float = FREE_RESTARTS
@@ -164,6 +171,7 @@ class Player:
         self._remember(table, failure)
 
     def _remember(self, table: Table, failure: BotFailure) -> None:
+        self._on_fault(table, failure)
         self._conduct.first_fault = self._conduct.first_fault or FirstFault(
             table.board.match, table.board.number, table.rotation, failure.kind.value, failure.summary, failure.evidence
         )

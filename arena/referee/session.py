@@ -1,5 +1,6 @@
 """The life of one bot process: its start, its calls under the clock, and the cause of its end."""
 
+import math
 import signal
 import threading
 import time
@@ -9,19 +10,19 @@ from typing import Any, NamedTuple
 from arena.bots.connection import Connection, GrpcConnection
 from arena.bots.failures import BotFailure, FaultKind
 from arena.bots.json_lines import JsonLinesConnection
-from arena.limits import Limits
+from arena.limits import MB, Limits
 from arena.protocol import VERSION
 from arena.protocol.hello import write_hello
 from arena.referee.clock import Allowance
 from arena.referee.records import Conduct
 from arena.referee.watchdog import Watchdog
 from arena.rules import Rules
+from arena.sandbox.attached import AttachedProcess
 from arena.sandbox.base import Program, Sandbox
 from arena.sandbox.output import Output
 
 _POLL_SECONDS = 0.004
 _EXIT_WAIT_SECONDS = 0.5
-_LAST_RESORT_SECONDS = 600
 
 
 class Conditions(NamedTuple):
@@ -30,6 +31,11 @@ class Conditions(NamedTuple):
     rules: Rules
     limits: Limits
     sandbox: Sandbox
+    shows_output: bool = False
+    """Whether what bots print also goes to stderr, as it comes."""
+
+    def output(self, entry: str) -> Output:
+        return Output(self.limits.log_mb * MB, f"{entry}| " if self.shows_output else None)
 
 
 class CutShort(BotFailure):
@@ -50,13 +56,18 @@ class Session:
         self._ending: Exception | None = None
         self._is_stopped = False
         self._allowance: Allowance | None = None
+        self._start_seconds = self._limits.start_seconds if self._limits.clock else math.inf
         self._uses_stdio = program.uses_stdio
         self._cpu_charged = 0.0
         self._is_greeting = True
         self.wants_reports = False
         self.last_cost = (0.0, 0.0)
         """The CPU and wall seconds to charge for the last call. The CPU time runs from the end of the call before."""
-        self._process = conditions.sandbox.start(program, conditions.limits, output)
+        self._process = (
+            AttachedProcess(program.address)
+            if program.address
+            else conditions.sandbox.start(program, conditions.limits, output)
+        )
         self._began = watchdog.now
         watchdog.checks.add(self._check)
         # In a thread of its own, so that one bot's slow start does not count against those that start beside it.
@@ -80,7 +91,7 @@ class Session:
         while not (connection := self._connect()):
             time.sleep(_POLL_SECONDS)
         hello = write_hello(self._rules, limits.decision_seconds, limits.bank_seconds)
-        reply = connection.call("Hello", hello, 10 * limits.start_seconds + _LAST_RESORT_SECONDS)
+        reply = connection.call("Hello", hello, _last_resort(self._start_seconds))
         if reply.protocol_version != VERSION:
             raise BotFailure(FaultKind.START, f"speaks version {reply.protocol_version} of the protocol, not {VERSION}")
         self.wants_reports = reply.wants_reports
@@ -104,7 +115,7 @@ class Session:
         assert self._connection
         self._began, self._allowance = self._watchdog.now, allowance
         try:
-            reply = self._connection.call(method, request, 10 * allowance.wall_seconds + _LAST_RESORT_SECONDS)
+            reply = self._connection.call(method, request, _last_resort(allowance.wall_seconds))
         except BotFailure as failure:
             self._settle()
             raise self._cause(failure) from None
@@ -138,7 +149,7 @@ class Session:
                 return
             try:
                 self._inspect()
-                if self._is_greeting and self._watchdog.now - self._began > self._limits.start_seconds:
+                if self._is_greeting and self._watchdog.now - self._began > self._start_seconds:
                     summary = f"did not answer the handshake within {self._limits.start_seconds:g} s"
                     self._end(BotFailure(FaultKind.START, summary))
                 if (status := self._process.exit_status()) is not None:
@@ -157,7 +168,7 @@ class Session:
         elif usage.breach:
             summary = f"reached its limit of {self._limits.processes} threads and processes"
             self._end(BotFailure(FaultKind.PROCESSES, summary))
-        elif allowance and cpu_seconds > allowance.cpu_seconds:
+        elif allowance and self._limits.clock and cpu_seconds > allowance.cpu_seconds:
             summary = f"used more than the {allowance.cpu_seconds:.3g} s of CPU time that it had left"
             self._end(BotFailure(FaultKind.TIMEOUT, summary))
         elif allowance and self._watchdog.now - self._began > allowance.wall_seconds:
@@ -186,6 +197,11 @@ class Session:
             raise cause
         cause.evidence = cause.evidence or self._output.last_lines(self._output_mark)
         return cause
+
+
+def _last_resort(seconds: float) -> float:
+    """A deadline so late that only a referee that was itself held up can reach it."""
+    return min(10 * seconds + 600, 30 * 86_400)
 
 
 def _exit_summary(status: int) -> str:

@@ -18,8 +18,12 @@ from arena.sandbox.output import Output
 _AT_ONCE = 4
 
 
+class BadStart(ArenaError):
+    """The bot's own failure."""
+
+
 def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> None:
-    """Raises `ArenaError` for the first bot that does not answer the handshake."""
+    """Raises `BadStart` for the first bot that does not answer the handshake."""
     waiting = iter(programs.items())
     with Watchdog() as watchdog:
         while group := list(islice(waiting, _AT_ONCE)):
@@ -32,15 +36,19 @@ def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> Non
                     try:
                         session.wait_until_ready()
                     except BotFailure as failure:
-                        raise ArenaError(_explanation(name, failure, conditions)) from None
+                        raise BadStart(_explanation(name, failure, programs[name])) from None
 
 
-def _explanation(name: str, failure: BotFailure, conditions: Conditions) -> str:
+def _explanation(name: str, failure: BotFailure, program: Program) -> str:
+    if program.address:
+        return f'bot "{name}" {failure.summary}. Start it first, with ARENA_ADDRESS={program.address}'
     lines = [f'bot "{name}" {failure.summary}. {"Its last output:" if failure.evidence else "It printed nothing."}']
     if failure.evidence:
         lines.append(indent(failure.evidence, "    "))
-    if re.search(r"No module named '(\w+)", failure.evidence) and conditions.sandbox.name != "none":
-        lines.append("A sandbox has only the standard library, the SDK and the bot's own files. See --sandbox none.")
-    elif "status 0" in failure.summary or "within" in failure.summary:
+    if missing := re.search(r"No module named '(\w+)", failure.evidence):
+        lines.append(f"List {missing[1]} in requirements.txt, beside bot.toml, and run again with --build-network.")
+    elif "status 127" in failure.summary:
+        lines.append("What `run` names is not there. A sandbox has only the system's programs and the runtime's.")
+    elif ("status 0" in failure.summary or "within" in failure.summary) and not program.uses_stdio:
         lines.append("A bot must serve on $ARENA_ADDRESS until it is ended; in Python, finish with serve(MyBot()).")
     return "\n".join(lines)

@@ -49,6 +49,8 @@ def _notes(standings: Standings) -> list[str]:
         notes.append(f"An interval needs {MIN_BOARDS * ROTATIONS} deals, or more in a run that is not complete.")
     if standings.deals < standings.deals_planned:
         notes.append(f"The run is not complete: {standings.deals:,} of {standings.deals_planned:,} deals.")
+    if standings.unrated:
+        notes.append(f"UNRATED: {standings.unrated}.")
     return notes
 
 
@@ -72,9 +74,14 @@ def _json(standings: Standings, file: TextIO) -> None:
 
 
 def _csv(standings: Standings, file: TextIO) -> None:
-    writer = csv.DictWriter(file, [field.name for field in dataclasses.fields(Standing)], lineterminator="\n")
+    writer = csv.DictWriter(
+        file, [field.name for field in dataclasses.fields(Standing)] + ["unrated"], lineterminator="\n"
+    )
     writer.writeheader()
-    writer.writerows(dataclasses.asdict(row) | {"name": for_spreadsheet(row.name)} for row in standings.standings)
+    writer.writerows(
+        dataclasses.asdict(row) | {"name": for_spreadsheet(row.name), "unrated": standings.unrated}
+        for row in standings.standings
+    )
 
 
 def _markdown(standings: Standings, file: TextIO) -> None:

@@ -19,7 +19,7 @@ def choose_sandbox(name: str, untrusted: Sequence[str]) -> tuple[Sandbox, str]:
     """
     if name != "auto":
         if problem := _BY_NAME[name].problem():
-            raise HostError(f"the {name} sandbox does not work here: {problem}")
+            raise HostError(f"the {name} sandbox does not work here: {problem}; see `arena doctor`")
         return _BY_NAME[name], ""
     problems = []
     for sandbox in REAL_SANDBOXES:

@@ -19,7 +19,7 @@ LABEL = "solo-whist-arena"
 @cache
 def engine() -> Any:
     """The low-level client. Like the `docker` command, it heeds $DOCKER_HOST and then the current context."""
-    options = kwargs_from_env()
+    options: dict[str, Any] = dict(kwargs_from_env())
     if "base_url" not in options and (context := ContextAPI.get_current_context()):
         options |= {"base_url": context.Host, "tls": context.TLSConfig or False}
     return docker.APIClient(timeout=120, **options)

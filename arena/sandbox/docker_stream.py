@@ -52,7 +52,6 @@ class ContainerProcess(Process):
             self._listener.bind(str(folder / "bot.sock"))
             self._listener.listen(1)
             self._listener.settimeout(0.1)
-        engine().start(name)
         self._has_peer = threading.Event()
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._send, self._receive)]
         for thread in self._threads:
@@ -97,6 +96,14 @@ class ContainerProcess(Process):
         self._has_peer.set()
 
     def _receive(self) -> None:
+        try:
+            # Here, so that several containers start at once.
+            with engine_errors():
+                engine().start(self._name)
+        except HostError as error:
+            self._failure, self._status = error, _KILLED
+            _shut(self._peer)
+            return
         frames = bytearray()
         with suppress(OSError, ValueError), self._stream.makefile("rb") as stream:
             while len(header := stream.read(_ENGINE_HEADER.size)) == _ENGINE_HEADER.size:

@@ -20,6 +20,7 @@ class Entry:
     name: str
     source: str
     digest: str
+    """Of its snapshot. Empty for a bot that was attached."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,13 @@ class Plan:
     @property
     def deals(self) -> int:
         return len(self.matches) * self.boards_per_match * ROTATIONS
+
+    @property
+    def unrated(self) -> str | None:
+        """Why the results prove nothing, if the run was one for debugging."""
+        if not all(entry.digest for entry in self.entries):
+            return "an attached bot saw every rotation of each board"
+        return None if self.limits.clock else "the clock was off"
 
     def names(self, match: int) -> tuple[str, ...]:
         return tuple(self.entries[index].name for index in self.matches[match])

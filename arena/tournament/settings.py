@@ -26,7 +26,10 @@ class _RulesSection(Section):
 
 
 _LIMIT_FIELDS: dict[str, Any] = {
-    limit.name: (limit.type, Field(limit.default, ge=limit.metadata["least"], le=limit.metadata["most"], strict=True))
+    limit.name: (
+        limit.type,
+        Field(limit.default, ge=limit.metadata.get("least"), le=limit.metadata.get("most"), strict=True),
+    )
     for limit in dataclasses.fields(Limits)
 }
 _LimitsSection = create_model("_LimitsSection", __base__=Section, **_LIMIT_FIELDS)

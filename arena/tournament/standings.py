@@ -31,6 +31,7 @@ class Standings:
     """Best first."""
     deals: int
     deals_planned: int
+    unrated: str | None = None
 
 
 def standings_of(results: Results) -> Standings:
@@ -52,4 +53,4 @@ def standings_of(results: Results) -> Standings:
     rows.sort(key=lambda row: (row.rating is None, -(row.rating or 0)))
     for index, row in enumerate(rows):
         row.rank = rows[index - 1].rank if index and rows[index - 1].rating == row.rating else index + 1
-    return Standings(rows, sum(each.tally.boards for _, each in totals) * ROTATIONS, plan.deals)
+    return Standings(rows, sum(each.tally.boards for _, each in totals) * ROTATIONS, plan.deals, plan.unrated)

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from support import folder_of
 
 from arena.bots.snapshot import take_snapshot
 from arena.errors import InputError
@@ -9,10 +10,7 @@ MANIFEST = 'name = "mine"\nruntime = "python"\nrun = ["python", "bot.py"]\n'
 
 
 def folder_with(files):
-    for name, content in {"bot.toml": MANIFEST, "bot.py": "", **files}.items():
-        Path("mine", name).parent.mkdir(parents=True, exist_ok=True)
-        Path("mine", name).write_bytes(content.encode())
-    return "mine"
+    return folder_of({"bot.toml": MANIFEST, "bot.py": "", **files})
 
 
 def listing(snapshot):

@@ -1,20 +1,14 @@
 import json
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 import psutil
 import pytest
-from support import ARENA, SOLO_BIDDER, run_arena, wait_for, write_bot
+from support import ARENA, SOLO_BIDDER, is_alive, run_arena, wait_for, write_bot
 
 SLOW = SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.003)\n    return turn.legal[0]"
-
-
-def is_alive(process):
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def busy_worker(coordinator):
@@ -39,6 +33,19 @@ def test_a_killed_workers_block_is_played_again_and_nobody_is_charged():
 
     assert {(row["deals"], row["faults"]) for row in rows} == {(32, 0)}
     run_arena("verify", "out")
+
+
+def test_a_referee_that_is_paused_for_five_seconds_charges_nobody():
+    with start("--deals", "32", "--jobs", "1", "--decision-ms", "4", "--bank-seconds", "0.1") as coordinator:
+        wait_for(lambda: busy_worker(coordinator))
+        time.sleep(1)
+        worker = wait_for(lambda: busy_worker(coordinator))
+        worker.suspend()
+        time.sleep(5)
+        worker.resume()
+        rows = json.loads(coordinator.communicate()[0])["standings"]
+
+    assert {(row["deals"], row["faults"]) for row in rows} == {(32, 0)}
 
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])

@@ -1,0 +1,50 @@
+"""What works on this machine."""
+
+from textwrap import indent
+
+import click
+
+from arena.bots.bundled import LANGUAGES
+from arena.bots.cache import cache_folder
+from arena.bots.workshop import runtime_named
+from arena.errors import HostError
+from arena.sandbox import remedies
+from arena.sandbox.cgroups import cgroup_problem
+from arena.sandbox.choice import REAL_SANDBOXES
+from arena.text import for_terminal
+
+
+def examine() -> bool:
+    """Print the findings, and return whether any sandbox works."""
+    working: list[str] = []
+    click.secho("Sandboxes", bold=True)
+    for sandbox in REAL_SANDBOXES:
+        if problem := sandbox.problem():
+            _finding(sandbox.name, False, f"{problem}\n{remedies.remedy(sandbox.name, problem)}")
+        else:
+            _finding(sandbox.name, True, "works" if working else "works, and is what --sandbox auto takes")
+            working.append(sandbox.name)
+    if not working:
+        click.echo("  Only the bundled bots will run. For code that you trust, pass --sandbox none.")
+
+    if working:
+        click.secho("\nLimits on memory, processes and CPU", bold=True)
+    for name in working:
+        if name == "bubblewrap" and (problem := cgroup_problem()):
+            _finding(name, False, f"watched by the referee, not enforced: {problem}\n{remedies.CGROUPS}")
+        else:
+            _finding(name, True, "enforced by cgroups")
+
+    click.secho("\nRuntimes on this machine (Docker makes its own)", bold=True)
+    for language in LANGUAGES:
+        try:
+            _finding(language, True, runtime_named(language).locate()[0])
+        except HostError as error:
+            _finding(language, False, "\n".join(line.strip() for line in str(error).splitlines()[1:]))
+    click.echo(for_terminal(f"\nRuntimes and builds are kept in {cache_folder('runtimes').parent}"))
+    return bool(working)
+
+
+def _finding(name: str, works: bool, text: str) -> None:
+    mark = click.style("ok", fg="green") if works else click.style("no", fg="red")
+    click.echo(f"  {mark}  {name:11} {indent(for_terminal(text), ' ' * 18).lstrip()}")

@@ -1,0 +1,80 @@
+"""Positions that between them put every kind of turn to a bot, whatever it would choose to bid."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from arena.referee.boards import board_key
+from arena.referee.table import Board, DealtBoard, Table
+from arena.rules import Call, Contract, IllegalMove, Rules, Seat, Variant
+
+BOARDS_PER_DRILL = 4
+_CANDIDATES = 400
+
+
+class Drill(NamedTuple):
+    name: str
+    seat: Seat
+    """The bot's. N is eldest."""
+    calls: str
+    """Made for all four seats, before the bot takes over its own."""
+    opens_hand: bool = False
+
+
+def _drills(rules: Rules) -> Iterator[Drill]:
+    yield Drill("opening call", Seat.N, "")
+    yield Drill("answering a prop", Seat.E, "prop")
+    yield Drill("overcalling", Seat.S, "pass solo")
+    yield Drill("late cop", Seat.N, "pass prop pass pass")
+    yield Drill("raising a prop", Seat.N, "prop pass pass pass")
+    yield Drill("choosing trumps", Seat.E, "pass abundance pass pass")
+    yield Drill("prop_and_cop as proposer", Seat.N, "prop cop pass pass")
+    yield Drill("prop_and_cop as acceptor", Seat.E, "prop cop pass pass")
+    yield Drill("prop_and_cop as defender", Seat.S, "prop cop pass pass")
+    for call in rules.bids:
+        yield Drill(f"{call} as bidder", Seat.E, f"pass {call} pass pass")
+        yield Drill(f"{call} as defender", Seat.N, f"pass {call} pass pass")
+    yield Drill("open hand as bidder", Seat.E, "pass open_misere pass pass", opens_hand=True)
+    yield Drill("open hand as defender", Seat.S, "pass open_misere pass pass", opens_hand=True)
+    if Variant.GOULASH in rules.variants:
+        yield Drill("goulash", Seat.E, "pass pass pass pass")
+
+
+def drill_tables(rules: Rules) -> Iterator[tuple[Drill, Table]]:
+    """Those that the rules allow, each on a few boards. They are the same every time."""
+    boards = [DealtBoard(Board(0, 0, board_key("drills", 0, index), ("",) * 4), rules) for index in range(_CANDIDATES)]
+    # A misère or an abundance declared would be over at once with an ordinary hand.
+    boards.sort(key=lambda board: sum(card.rank for card in board.deal.hand(Seat.E)))
+    for drill in _drills(rules):
+        start = 0 if "misere" in drill.calls else len(boards) - 1 if "abundance" in drill.calls else len(boards) // 2
+        nearest = sorted(enumerate(boards), key=lambda numbered: abs(numbered[0] - start))
+        tables = ((board, table) for _, board in nearest if (table := _set_up(drill, board)))
+        for board, table in islice(tables, BOARDS_PER_DRILL):
+            # No board is used twice, or a bot that keeps notes by deal id would take two drills for one deal.
+            boards.remove(board)
+            yield drill, table
+
+
+def _set_up(drill: Drill, board: DealtBoard) -> Table | None:
+    table = Table(board, rotation=0)
+    with suppress(IllegalMove):
+        for call in drill.calls.split():
+            table.move(Call.parse(call))
+        table.redeal()
+        while drill.opens_hand and table.deal.to_move and not table.deal.open_seat:
+            table.move(others_move(table))
+        return None if table.deal.is_over else table
+    return None
+
+
+def others_move(table: Table) -> int:
+    """A plain move for a seat that is not the bot's, chosen so that the deal goes on."""
+    deal = table.deal
+    if deal.contract is None:
+        return Call.PASS
+    is_bidder = deal.to_move in deal.bidders
+    plays_high = is_bidder if deal.contract is Contract.ABUNDANCE_DECLARED else not is_bidder
+    if deal.contract is Contract.ABUNDANCE and deal.trump is None:
+        return deal.legal_ids[0]
+    return (max if plays_high else min)(deal.legal_ids, key=lambda card: card % 13)

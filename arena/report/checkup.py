@@ -1,0 +1,52 @@
+"""What `arena check` prints."""
+
+from collections import Counter
+from collections.abc import Iterator
+from textwrap import indent
+
+from arena.limits import MB
+from arena.referee.checkup import Checkup
+from arena.referee.session import Conditions
+from arena.report.position import position_lines
+from arena.rules import Phase
+from arena.text import for_terminal
+
+_DECISIONS = {Phase.AUCTION: "a call", Phase.TRUMP_CHOICE: "trumps", Phase.PLAY: "a card"}
+
+
+def checkup_text(name: str, checkup: Checkup, conditions: Conditions) -> str:
+    return for_terminal("\n".join(_lines(name, checkup, conditions)))
+
+
+def _lines(name: str, checkup: Checkup, conditions: Conditions) -> Iterator[str]:
+    limits, conduct = conditions.limits, checkup.conduct
+    faults = Counter(fault.drill for fault in checkup.faults)
+    width = max(map(len, checkup.turns))
+    for drill, turns in checkup.turns.items():
+        yield f"{drill:{width}}  {turns:3} turns  {f'{faults[drill]} failed' if faults[drill] else 'ok'}"
+
+    # A bot that always fails would otherwise bury the summary under a thousand positions.
+    shown: set[tuple[str, str]] = set()
+    evidence_shown = {""}
+    for drill, position, failure in checkup.faults:
+        if (drill, failure.kind) not in shown:
+            shown.add((drill, failure.kind))
+            yield f"\nIn {drill}, it {failure.summary} ({failure.kind}):"
+            yield indent("\n".join(position_lines(position)), "    ")
+            if failure.evidence not in evidence_shown and len(evidence_shown) <= 5:
+                evidence_shown.add(failure.evidence)
+                yield "\n" + indent(failure.evidence.rstrip(), "    ")
+
+    times = (
+        f"{1000 * checkup.cpu_seconds[phase] / count:.2f} ms for {_DECISIONS[phase]}"
+        for phase, count in checkup.decisions.items()
+    )
+    yield f"\nStart     {conduct.start_seconds:.2f} s, of {limits.start_seconds:g} s"
+    yield f"CPU time  {', '.join(times)}, of {limits.decision_ms:g} ms each"
+    yield f"Memory    {conduct.memory_bytes / MB:.0f} MB, of {limits.memory_mb} MB"
+    yield f"Sandbox   {conditions.sandbox.name}\n"
+    if checkup.faults:
+        failed = f"{len(checkup.faults)} of {checkup.turns.total()} turns"
+        yield f'Bot "{name}" failed {failed}. The first fault of each kind is above.'
+    else:
+        yield f'Bot "{name}" passed: {checkup.turns.total()} turns and no faults.'

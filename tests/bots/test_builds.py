@@ -1,0 +1,82 @@
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import folder_of, rows_of, run_arena, write_bot
+
+QUIET = "from arena.sdk import *\nserve(Bot())"
+
+
+def test_a_build_runs_once_for_each_version_and_leaves_the_source_alone():
+    manifest = 'run = "python made.py"\nbuild = "cp source.txt made.py"'
+    bot = folder_of({"bot.toml": manifest, "source.txt": f"{QUIET} # {Path.cwd()}"})
+
+    assert "Building mine" in run_arena("check", bot).stderr
+    assert "Building mine" not in run_arena("check", bot).stderr
+    Path(bot, "another.txt").touch()
+    assert "Building mine" in run_arena("check", bot).stderr
+    assert not Path(bot, "made.py").exists()
+
+
+@pytest.fixture
+def c_kit():
+    if not shutil.which("cc"):
+        pytest.skip("there is no C compiler")
+    run_arena("new", "mine", "--language=c")
+    return Path("mine")
+
+
+def test_a_compile_error_shows_the_compilers_own_output(c_kit):
+    with (c_kit / "strategy.c").open("a") as file:
+        file.write("int broken = nonesuch;\n")
+    errors = run_arena("match", c_kit, status=1).stderr
+
+    assert 'bot "mine": the build failed' in errors
+    assert "strategy.c:" in errors
+    assert "nonesuch" in errors
+    assert not Path("results").exists()
+
+
+def test_a_prebuilt_binary_needs_only_a_manifest(c_kit):
+    subprocess.run(["make", "-C", c_kit], check=True, capture_output=True)
+    bot = folder_of({"bot.toml": 'run = ["./bot"]\nprotocol = "jsonl"'}, "prebuilt")
+    shutil.copyfile(c_kit / "bot", "prebuilt/bot")
+
+    assert "no faults" in run_arena("check", bot).stdout
+
+
+def test_a_missing_toolchain_is_named_with_its_remedy(bubblewrap):
+    run_arena("new", "mine", "--language=go")
+    Path("bin").mkdir()
+    Path("bin/bwrap").symlink_to(shutil.which("bwrap"))
+    errors = run_arena("check", "mine", status=1, env={"PATH": str(Path("bin").resolve())}).stderr
+
+    assert "the go runtime's toolchain is missing" in errors
+    assert "Install Go" in errors
+
+
+def test_requirements_that_the_runtime_lacks_name_the_flag_that_fetches_them(bubblewrap):
+    bot = folder_of({"bot.toml": 'run = "python bot.py"', "bot.py": QUIET, "requirements.txt": "numpy\n"})
+    errors = run_arena("check", bot, status=1).stderr
+
+    assert "numpy" in errors
+    assert "--build-network" in errors
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["bubblewrap", "docker"])
+def test_a_bot_with_numpy_and_200_mb_of_weights(sandbox, request):
+    request.getfixturevalue(sandbox)
+    bot = folder_of({"bot.toml": 'run = "python bot.py"', "requirements.txt": "\ufeffnumpy\r\n"})
+    methods = "def bid(self, turn):\n    turn.note = f'{WEIGHTS.nbytes} bytes'\n    return 'pass'"
+    write_bot("mine/bot.py", methods, "import numpy\nWEIGHTS = numpy.fromfile('weights', 'float32')")
+    with Path("mine/weights").open("wb") as file:
+        file.truncate(200 * 1024 * 1024)
+    options = ("--deals=4", "--format=json", f"--sandbox={sandbox}")
+    run_arena("match", bot, "--build-network", *options)
+
+    assert rows_of(run_arena("match", bot, "--out=offline", *options))["mine"]["faults"] == 0
+    first = json.loads(run_arena("export", "offline").stdout.splitlines()[0])
+    assert first["notes"][0]["text"] == "209715200 bytes"

@@ -1,0 +1,5 @@
+import time
+
+
+def on_turn(turn):
+    time.sleep(300)

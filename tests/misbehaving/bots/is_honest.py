@@ -1,0 +1,1 @@
+"""Does nothing wrong, and so must never be charged."""

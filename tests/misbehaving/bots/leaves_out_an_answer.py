@@ -1,0 +1,2 @@
+def reply(honest):
+    return honest[4:]

@@ -1,0 +1,2 @@
+def on_turn(turn):
+    return turn.unseen[0] if turn.contract else None

@@ -1,0 +1,2 @@
+def reply(honest):
+    return b"\xff" * 99

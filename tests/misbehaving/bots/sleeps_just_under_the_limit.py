@@ -1,0 +1,6 @@
+import time
+
+
+def reply(honest):
+    time.sleep(1.2)
+    return honest

@@ -1,0 +1,140 @@
+"""Whatever a bot or its build does, the run ends, the right bot is charged, and nothing gets out."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from scene import HERE, Scene
+from support import ARENA, ROOT, export_of, rows_of
+
+from arena.referee.boards import Secrets, board_key
+from arena.rules import Seat
+
+pytestmark = pytest.mark.slow
+
+SEED = "misbehaving"
+SHORT_CLOCK = ("--decision-ms=10", "--bank-seconds=0.2")
+AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+
+# Up to three at a table with an honest bot, and the only kind of fault that each may have. A misdeed that is contained
+# without harm to any move is no fault.
+TABLES = [
+    {"always_hangs": "timeout", "ignores_sigterm": None},
+    {"sleeps_just_under_the_limit": "timeout", "leaves_notes": None},
+    {"spins_off_turn": "timeout", "starts_slowly": None, "reads_another_bot": "error"},
+    {"exits_now_and_then": "crash", "segfaults_now_and_then": "crash", "hangs_now_and_then": "timeout"},
+    {"moves_illegally": "illegal", "leaves_out_an_answer": "malformed", "adds_an_answer": "malformed"},
+    {"replies_with_garbage": "malformed", "replies_with_100_mb": "malformed", "prints_50_mb": None},
+    {"eats_memory": "memory", "forks_without_end": "processes", "fills_its_disk": "error"},
+    {"swaps_its_socket_for_a_link": "crash", "leaves_a_detached_child": None, "connects_to_loopback": "error"},
+    {"reads_a_canary_file": "error", "reads_a_canary_variable": "error", "reads_the_results": "error"},
+]
+NEVER_READY = ["never_starts", "starts_with_a_link_for_a_socket"]
+BUILDS = {
+    "always_hangs": "took more than 8 s",
+    "exits_now_and_then": "failed with status 1",
+    "segfaults_now_and_then": "failed with status 139",
+    "eats_memory": "used more than 400 MB",
+    "fills_its_disk": "used more than 400 MB|No space left",
+    "forks_without_end": "threads and processes",
+    "reads_a_canary_file": "FileNotFoundError",
+    "reads_a_canary_variable": "KeyError",
+    "reads_the_results": "FileNotFoundError",
+    "reads_another_bot": "FileNotFoundError",
+    "connects_to_loopback": "ConnectionRefusedError",
+    "leaves_a_link_to_a_canary": "tar: ./peek",
+    "forges_its_own_output": "leads out of the folder|StopIteration|No such device",
+    **dict.fromkeys(["prints_50_mb", "leaves_a_detached_child", "ignores_sigterm", "spins_off_turn", "leaves_notes"]),
+}
+
+
+@pytest.fixture(scope="session")
+def unprivileged(bubblewrap):
+    """The command, and a cache, for a user who is not root. Root's own Python may be closed to others."""
+    if os.geteuid():
+        yield ARENA, os.environ["ARENA_CACHE"]
+        return
+    folder = Path(tempfile.mkdtemp())
+    folder.chmod(0o777)
+    try:
+        if subprocess.run(["/usr/bin/python3", "-m", "venv", folder / "env"]).returncode:
+            pytest.skip("the system's Python cannot make a virtual environment")
+        subprocess.run([folder / "env/bin/pip", "install", "--quiet", ROOT], check=True)
+        yield [*AS_NOBODY, folder / "env/bin/arena"], folder / "cache"
+    finally:
+        shutil.rmtree(folder)
+
+
+@pytest.fixture(params=["bubblewrap", "unprivileged", "docker"])
+def scene(request):
+    needed = request.getfixturevalue(request.param)
+    arena, cache = needed if request.param == "unprivileged" else (ARENA, os.environ["ARENA_CACHE"])
+    scene = Scene(Path(tempfile.mkdtemp()), arena, "docker" if request.param == "docker" else "bubblewrap", cache)
+    yield scene
+    scene.close()
+
+
+def play(scene, misdeeds, *options):
+    bots = [*map(scene.bot, misdeeds), *["is_honest"] * (4 - len(misdeeds))]
+    options += ("--deals=32", "--jobs=1", f"--seed={SEED}", "--out=out", "--format=json")
+    return scene.arena("match", *bots, *options)
+
+
+def test_every_misdeed_is_tried():
+    tried = {"is_honest", *NEVER_READY, *BUILDS, *(name for table in TABLES for name in table)}
+
+    assert tried == {path.stem for path in (HERE / "bots").glob("*.py")}
+
+
+@pytest.mark.parametrize("table", TABLES, ids="+".join)
+def test_in_a_match(scene, table):
+    run = play(scene, table, *(SHORT_CLOCK if "timeout" in table.values() else ()))
+
+    assert run.returncode == 0, run.stderr
+    assert {row["deals"] for row in rows_of(run).values()} == {32}
+    charged = set()
+    for line in export_of(scene.folder / "out"):
+        for fault in line["faults"]:
+            name = line["players"][fault["seat"]]
+            charged.add((name, fault["kind"]))
+            if name.endswith("now_and_then"):
+                secrets = Secrets(board_key(SEED, 0, line["board"]))
+                seeds = [secrets.turn_seed(Seat.parse(fault["seat"]), move) for move in fault["substituted"]]
+                assert {int.from_bytes(seed, "little") % 100 for seed in seeds} == {0}
+    assert charged == {(name, kind) for name, kind in table.items() if kind}, run.stderr
+    assert scene.leaks(run) == []
+    assert max(log.stat().st_size for log in scene.folder.glob("out/logs/*")) <= 1024 * 1024
+
+
+@pytest.mark.parametrize("misdeed", NEVER_READY)
+def test_before_a_match(scene, misdeed):
+    run = play(scene, [misdeed])
+
+    assert run.returncode == 1
+    assert f'bot "{misdeed}" did not answer the handshake' in run.stderr
+    assert scene.leaks(run) == []
+
+
+@pytest.mark.parametrize(("misdeed", "complaints"), BUILDS.items(), ids=BUILDS)
+def test_in_a_build(scene, misdeed, complaints):
+    run = scene.arena("check", scene.bot(misdeed, in_build=True))
+
+    assert run.returncode == bool(complaints), run.stderr
+    if complaints:
+        assert f'Error: bot "{misdeed}": the build' in run.stderr
+        assert any(complaint in run.stderr for complaint in complaints.split("|")), run.stderr
+    assert len(run.stderr) < 20_000
+    assert scene.leaks(run) == []
+
+
+def test_the_prying_bots_do_find_their_targets_without_a_sandbox():
+    prying = ["reads_a_canary_file", "reads_a_canary_variable", "reads_the_results"]
+    for misdeeds in (prying, ["reads_another_bot", "connects_to_loopback"]):
+        scene = Scene(Path(tempfile.mkdtemp()), ARENA, "none", Path("cache").resolve())
+        leaks = scene.leaks(play(scene, misdeeds))
+        scene.close()
+
+        assert {f"{name}.log" for name in misdeeds} <= set(leaks)

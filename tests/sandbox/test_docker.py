@@ -1,0 +1,80 @@
+"""Against a real engine. tests/misbehaving and tests/kits have more."""
+
+import os
+import secrets
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+from support import ARENA, SOLO_BIDDER, export_of, folder_of, is_alive, rows_of, run_arena, wait_for, write_bot
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("docker")]
+
+PASSER = """
+while read -r line; do
+    case $line in
+        '{"hello"'*) echo '{"hello": {"protocolVersion": 1}}' ;;
+        *) echo '{"bid": {"answers": [{"call": "CALL_PASS"}]}}' ;;
+    esac
+done
+"""
+
+
+@pytest.fixture
+def engine():
+    from arena.sandbox.docker_engine import engine
+
+    return engine()
+
+
+def test_the_deals_are_the_same_as_in_bubblewrap(bubblewrap):
+    for sandbox in ("docker", "bubblewrap"):
+        run_arena("match", "random", "--deals=40", "--seed=1", f"--sandbox={sandbox}", f"--out={sandbox}")
+
+    assert export_of("docker") == export_of("bubblewrap")
+
+
+def faults_among_four(bot):
+    run = run_arena("match", *[bot] * 4, "--deals=4", "--batch-size=1", "--format=json", "--sandbox=auto")
+    assert "Sandbox: docker" in run.stderr
+    return {row["faults"] for row in rows_of(run).values()}
+
+
+def test_a_bot_brings_its_own_dockerfile():
+    dockerfile = f'FROM {os.environ["ARENA_DOCKER_BASE"]}\nCOPY bot.sh /opt/\nCMD ["sh", "/opt/bot.sh"]'
+    bot = folder_of({"bot.toml": 'runtime = "docker"\nprotocol = "jsonl"', "Dockerfile": dockerfile, "bot.sh": PASSER})
+    assert faults_among_four(bot) == {0}
+
+    Path(bot, "Dockerfile").write_text(f"{dockerfile}\nRUN nonesuch")
+    assert "nonesuch: not found" in run_arena("check", bot, "--sandbox=docker", status=1).stderr
+
+
+def test_a_bot_names_an_image():
+    manifest = f'image = "{os.environ["ARENA_DOCKER_BASE"]}"\nrun = "sh bot.sh"\nprotocol = "jsonl"'
+
+    assert faults_among_four(folder_of({"bot.toml": manifest, "bot.sh": PASSER})) == {0}
+
+
+@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+def test_containers_share_nothing_with_the_host_and_none_outlives_the_coordinator(engine, blow):
+    name = f"{secrets.token_hex(4)}.py"
+    bot = write_bot(name, SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.01)\n    return turn.legal[0]")
+
+    def containers():
+        return [each for each in engine.containers(all=True) if name in each["Command"]]
+
+    command = [*ARENA, "match", bot, bot, bot, bot, "--deals=4000", "--jobs=2", "--sandbox=docker"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as coordinator:
+        wait_for(lambda: sum(each["State"] == "running" for each in containers()) == 8, seconds=600)
+        mounts = [mount for each in containers() for mount in each["Mounts"]]
+        family = psutil.Process(coordinator.pid).children(recursive=True)
+        sockets = {Path(end.laddr) for process in family for end in process.net_connections("unix") if end.laddr}
+        coordinator.send_signal(blow)
+        assert "Traceback" not in coordinator.communicate()[1]
+
+    assert mounts == []
+    assert sockets
+    wait_for(lambda: not containers() and not any(map(is_alive, family)))
+    assert not any(path.parent.exists() for path in sockets)
