@@ -60,7 +60,7 @@ def mark_used(folder: Path) -> Path:
 def prune() -> None:
     """Remove what has not been used for a long time. Any of it can be made again."""
     oldest = time.time() - KEEP_DAYS * 86_400
-    for kind in ("snapshots", "builds", "runtimes", "drafts"):
+    for kind in ("snapshots", "builds", "runtimes", "drafts", "unconfined"):
         for folder in cache_folder(kind).iterdir():
             with suppress(FileNotFoundError):
                 if folder.is_dir() and folder.stat().st_mtime < oldest:

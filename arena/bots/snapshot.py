@@ -39,7 +39,7 @@ class Snapshot:
         return self.source in BUNDLED
 
 
-def take_snapshot(bot: str, limit_mb: int) -> Snapshot:
+def take_snapshot(bot: str, limit_mb: int, name: str | None = None) -> Snapshot:
     """`bot` is a bundled name, a folder with a bot.toml, a zip of one, or one .py file."""
     is_bundled = bot in BUNDLED or (plain(bot) in BUNDLED and not Path(bot).exists())
     path = shipped("sample_bots") / plain(bot) if is_bundled else Path(os.path.abspath(bot))  # noqa: PTH100
@@ -52,10 +52,15 @@ def take_snapshot(bot: str, limit_mb: int) -> Snapshot:
             raise InputError(f"{bot} cannot be used: {error}") from None
         _mend_scripts(draft)
         manifest = read_manifest(draft, bot.rstrip("/"))
-        name = manifest.name or _name_of(path)
+        name = name or manifest.name or _name_of(path)
         snapshot = Snapshot(name, plain(bot) if is_bundled else str(path), folder_digest(draft), manifest)
         cache.publish(draft, snapshot.folder)
     return snapshot
+
+
+def cached_snapshot(name: str, source: str, digest: str) -> Snapshot | None:
+    folder = cache.cache_folder("snapshots") / digest
+    return Snapshot(name, source, digest, read_manifest(cache.mark_used(folder), name)) if folder.is_dir() else None
 
 
 def folder_digest(folder: Path) -> str:

@@ -16,7 +16,7 @@ from arena.text import for_terminal
 def arena() -> None:
     """Tournaments for bots that play Solo Whist.
 
-    A BOT is a bundled name (random, steady), a folder with a bot.toml, a zip of one, a single .py file, or
+    A BOT is a bundled name (random, steady, expert), a folder with a bot.toml, a zip of one, a single .py file, or
     localhost:PORT for a bot that is already running.
     """
 
@@ -24,7 +24,11 @@ def arena() -> None:
 for command in (
     playing.match,
     playing.round_robin,
+    playing.compare,
+    playing.resume,
+    playing.play,
     reading.standings,
+    reading.replay,
     reading.export,
     reading.verify,
     authoring.new,

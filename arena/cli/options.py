@@ -54,10 +54,16 @@ def _values(ctx: click.Context, param: click.Parameter, settings: Sequence[str])
         raise click.UsageError("--value takes a contract and a whole number, as in --value solo=2") from None
 
 
-def _a_number(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+def a_number(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
     if value is not None and math.isnan(value):
         raise click.BadParameter("it is not a number")
     return value
+
+
+def _a_seed(ctx: click.Context, param: click.Parameter, seed: str | None) -> str | None:
+    if seed is not None and not seed.strip():
+        raise click.UsageError("--seed is empty; leave it out for a random one")
+    return seed
 
 
 def _limit(limit: dataclasses.Field[Any]) -> Decorator:
@@ -68,7 +74,7 @@ def _limit(limit: dataclasses.Field[Any]) -> Decorator:
         f"--{limit.name.replace('_', '-')}",
         type=kind(limit.metadata["least"], limit.metadata["most"]),
         metavar="N",
-        callback=_a_number,
+        callback=a_number,
         help=limit.metadata["meaning"] + (f" Default: {limit.default}." if limit.default else ""),
     )
 
@@ -89,11 +95,9 @@ def deals_option(default: int, meaning: str) -> Decorator:
 format_option = click.option(
     "--format", "form", type=Name("format", ("table", "json", "csv", "markdown")), default="table", help="Of the table."
 )
-run_options = together(
-    click.option("--seed", help="Decides every board. Default: 128 random bits."),
-    click.option(
-        "--out", type=click.Path(path_type=Path), metavar="DIR", help="A new folder. Default: under results/."
-    ),
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+seed_option = click.option("--seed", callback=_a_seed, help="Decides every board. Default: 128 random bits.")
+run_options: Decorator = together(
     click.option(
         "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Blocks at once. Default: one for each core."
     ),
@@ -111,7 +115,7 @@ field_options: Decorator = together(
     click.option("--build-network", is_flag=True, help="Let builds use the network. For code that you trust."),
     click.option("--show-output", is_flag=True, help="Show what the bots print, as they print it."),
 )
-settings_options = together(
+settings_options: Decorator = together(
     click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules and limits, as TOML."),
     click.option(
         "--variant",
@@ -124,4 +128,13 @@ settings_options = together(
         "--value", "values", multiple=True, metavar="CONTRACT=N", callback=_values, help="In chips. Repeatable."
     ),
     *map(_limit, dataclasses.fields(Limits)),
+)
+new_run_options: Decorator = together(
+    seed_option,
+    click.option(
+        "--out", type=click.Path(path_type=Path), metavar="DIR", help="A new folder. Default: under results/."
+    ),
+    run_options,
+    field_options,
+    settings_options,
 )

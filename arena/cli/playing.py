@@ -1,17 +1,33 @@
-"""The commands that play tournaments."""
+"""The commands that play."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
-from arena.cli.options import deals_option, field_options, run_options, settings_options, together
+from arena.cli.options import (
+    Name,
+    a_number,
+    deals_option,
+    field_options,
+    folder_argument,
+    new_run_options,
+    run_options,
+    seed_option,
+    settings_options,
+    together,
+)
 
 _tournament_options = together(
     click.argument("bots", metavar="BOT...", nargs=-1, required=True),
     deals_option(400, "For each match; a multiple of 4."),
-    run_options,
-    field_options,
-    settings_options,
+    new_run_options,
+)
+_pass_option = click.option(
+    "--pass-if",
+    type=Name("verdict", ("better", "worse", "equal", "undecided")),
+    multiple=True,
+    help="Exit with 1 unless a comparison's verdict is this. Repeatable.",
 )
 
 
@@ -23,13 +39,73 @@ def match(bots: tuple[str, ...], **options: Any) -> None:
         raise click.UsageError(f"a match has four seats; for {len(bots)} bots, use `arena round-robin`")
     from arena.cli.tournament import play_tournament
 
-    play_tournament(bots, **options)
+    play_tournament(bots, None, **options)
 
 
 @click.command()
+@click.option(
+    "--matches",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Rounded up so that all play equally often. Default: every table of four, for up to 10 bots.",
+)
 @_tournament_options
-def round_robin(bots: tuple[str, ...], **options: Any) -> None:
-    """Play a match between every four of the bots."""
+def round_robin(bots: tuple[str, ...], matches: int | None, **options: Any) -> None:
+    """Play a field of bots, four at a table."""
     from arena.cli.tournament import play_tournament
 
-    play_tournament(bots, **options)
+    play_tournament(bots, matches, **options)
+
+
+@click.command()
+@click.argument("new")
+@click.argument("old")
+@click.option("--against", metavar="BOT", multiple=True, help="An opponent. Up to three. Default: steady.")
+@click.option(
+    "--margin",
+    type=click.FloatRange(0.01, 300),
+    default=2,
+    callback=a_number,
+    metavar="N",
+    help="A difference too small to matter, in chips per 100 deals. Default: 2.",
+)
+@_pass_option
+@deals_option(100_000, "The most that each bot plays.")
+@new_run_options
+def compare(against: tuple[str, ...], **options: Any) -> None:
+    """Find out whether NEW is better than OLD.
+
+    Both play the same seats of the same boards against the same opponents, until there is a verdict.
+    """
+    if len(against) > 3:
+        raise click.UsageError("a table has room for three opponents")
+    from arena.cli.tournament import play_comparison
+
+    play_comparison(against=against, **options)
+
+
+@click.command()
+@folder_argument
+@_pass_option
+@run_options
+@field_options
+def resume(folder: Path, **options: Any) -> None:
+    """Finish a run that was stopped."""
+    from arena.cli.tournament import resume_run
+
+    resume_run(folder, **options)
+
+
+@click.command()
+@click.argument("bots", metavar="[BOT]...", nargs=-1)
+@click.option("--deals", type=click.IntRange(1), metavar="N", help="Default: until you quit.")
+@seed_option
+@field_options
+@settings_options
+def play(bots: tuple[str, ...], **options: Any) -> None:
+    """Play against three bots yourself, with steady in any empty seats."""
+    if len(bots) > 3:
+        raise click.UsageError("a table has room for you and three bots")
+    from arena.cli.game import play_game
+
+    play_game(bots, **options)

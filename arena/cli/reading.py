@@ -4,25 +4,53 @@ import io
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
-from arena.cli.options import format_option, say
-
-folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+from arena.cli.options import field_options, folder_argument, format_option, say
 
 
 @click.command()
 @folder_argument
 @format_option
-def standings(folder: Path, form: str) -> None:
-    """Print the ratings table of a results folder."""
-    from arena.report.tables import write_standings
-    from arena.tournament.standings import standings_of
+@click.option("--head-to-head", "in_pairs", is_flag=True, help="Print the difference between each pair instead.")
+def standings(folder: Path, form: str, in_pairs: bool) -> None:
+    """Print the ratings table of a results folder, or the verdict of a comparison."""
+    from arena.report.comparison import write_comparison
+    from arena.report.standings import write_head_to_head, write_standings
+    from arena.tournament.comparison import Judge
+    from arena.tournament.standings import head_to_head, standings_of
     from arena.tournament.store import Results
 
     with Results(folder) as results:
-        write_standings(standings_of(results), form, sys.stdout)
+        if results.plan.is_paired:
+            write_comparison(Judge(results).comparison(), form, sys.stdout)
+        elif in_pairs:
+            write_head_to_head(list(head_to_head(results)), form, sys.stdout)
+        else:
+            write_standings(standings_of(results), form, sys.stdout)
+
+
+@click.command()
+@folder_argument
+@click.option("--match", type=click.IntRange(0, 2**31), metavar="N", default=0, help="Default: 0.")
+@click.option("--board", type=click.IntRange(0, 2**31), metavar="N", default=0, help="Default: 0.")
+@click.option(
+    "--rotation",
+    type=click.IntRange(0, 3),
+    metavar="N",
+    default=0,
+    help="Default: 0. In a comparison, 1 is the old bot.",
+)
+@click.option("--move", type=click.IntRange(0), metavar="N", help="Show only the turn for this move.")
+@click.option("--ask", metavar="BOT", help="Put that turn to a bot, and show what it prints.")
+@field_options
+def replay(folder: Path, **options: Any) -> None:
+    """Show a deal, or put one of its turns to a bot again."""
+    from arena.cli.replay import show_replay
+
+    show_replay(folder, **options)
 
 
 @click.command()

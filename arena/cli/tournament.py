@@ -1,6 +1,7 @@
-"""A tournament as the person at the keyboard sees it, from the bots' names to the table."""
+"""A run as the person at the keyboard sees it, from the bots' names to the table."""
 
 import os
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,21 +14,27 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from arena.bots.bundled import HOUSE_BOT
-from arena.cli.field import field_of
+from arena.cli.field import assembled, field_of
 from arena.cli.options import say
-from arena.errors import InputError
+from arena.errors import HostError
 from arena.referee.boards import ROTATIONS, new_seed
+from arena.report.comparison import write_comparison
 from arena.report.faults import fault_reports
-from arena.report.tables import write_standings
+from arena.report.figures import counted
+from arena.report.standings import write_standings
+from arena.tournament.comparison import Judge
 from arena.tournament.coordinator import play_out
-from arena.tournament.plan import all_tables
+from arena.tournament.field import Field
+from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox, release_bots
 from arena.tournament.runner import LocalRunner
+from arena.tournament.schedule import schedule
 from arena.tournament.standings import standings_of
 from arena.tournament.store import Results, refuse_existing
 
 
 def play_tournament(
     bots: Sequence[str],
+    matches: int | None,
     deals: int,
     seed: str | None,
     out: Path | None,
@@ -35,31 +42,91 @@ def play_tournament(
     form: str,
     **options: Any,
 ) -> None:
-    if out:
-        refuse_existing(out)
-    if seed is not None and not seed.strip():
-        raise InputError("--seed is empty; leave it out for a random one")
-    matches = all_tables(max(4, len(bots)))
-    field = field_of([*bots, *[HOUSE_BOT] * (4 - len(bots))], **options)
-    field.refuse_exposed(out or Path.cwd())
+    tables = schedule(max(4, len(bots)), matches)
+    field = _new_field([*bots, *[HOUSE_BOT] * (4 - len(bots))], out, options)
     if len(bots) < 4:
         say(f"A table seats four, so {HOUSE_BOT} fills {'the empty seat' if len(bots) == 3 else 'the empty seats'}.")
-
-    plan = field.plan(seed or new_seed(), matches, deals // ROTATIONS)
+    plan = field.plan(seed or new_seed(), tables, deals // ROTATIONS)
     with Results.create(out or _new_folder(), plan) as results:
-        schedule = "1 match" if len(matches) == 1 else f"{len(matches):,} matches"
-        say(f"Playing {plan.deals:,} deals in {schedule}. Sandbox: {plan.sandbox}. Results: {results.folder}")
-        jobs = 1 if field.has_attached_bot else jobs or _cores()
-        with LocalRunner(jobs) as runner, _progress_bar(plan.deals, field.conditions.shows_output) as progress:
+        each = f", {4 * len(tables) // len(bots):,} for each bot" if len(bots) > 4 else ""
+        _play(results, field, jobs, f"Playing {plan.deals:,} deals in {counted(len(tables), 'match', 'matches')}{each}")
+        _conclude(results, form)
+
+
+def play_comparison(
+    new: str,
+    old: str,
+    against: Sequence[str],
+    margin: float,
+    pass_if: Sequence[str],
+    deals: int,
+    seed: str | None,
+    out: Path | None,
+    jobs: int | None,
+    form: str,
+    **options: Any,
+) -> None:
+    field = _new_field([new, old, *([*(against or [HOUSE_BOT])] * 3)[:3]], out, options)
+    plan = field.plan(seed or new_seed(), [tuple(range(5))], deals, margin)
+    with Results.create(out or _new_folder(), plan) as results:
+        _play(results, field, jobs, f"Comparing {' with '.join(plan.names(0)[:2])}, for up to {deals:,} deals each")
+        _conclude(results, form, pass_if)
+
+
+def resume_run(folder: Path, pass_if: Sequence[str], jobs: int | None, form: str, sandbox: str, **options: Any) -> None:
+    with Results(folder) as results:
+        results.lock()
+        plan = results.plan
+        if left := sum(len(boards) for _, boards in results.unplayed()) * plan.rotations:
+            sandbox = kept_sandbox(results) if sandbox == "auto" else sandbox
+            field = assembled(kept_bots(results), plan.rules, plan.limits, sandbox, **options)
+            field.refuse_exposed(folder)
+            _play(results, field, jobs, f"Playing the last {left:,} of {plan.deals:,} deals")
+        else:
+            say(f"The run in {folder} is already complete.")
+        _conclude(results, form, pass_if)
+
+
+def _new_field(bots: Sequence[str], out: Path | None, options: dict[str, Any]) -> Field:
+    if out:
+        refuse_existing(out)
+    field = field_of(bots, **options)
+    field.refuse_exposed(out or Path.cwd())
+    return field
+
+
+def _play(results: Results, field: Field, jobs: int | None, announcement: str) -> None:
+    try:
+        say(f"{announcement}. Sandbox: {field.conditions.sandbox.name}. Results: {results.folder}")
+        keep_bots(results)
+        jobs = 1 if field.has_attached_bot else jobs or cores()
+        with LocalRunner(jobs) as runner, _progress_bar(results, field.conditions.shows_output) as progress:
             play_out(results, field.programs, field.conditions, runner, progress)
-        standings = standings_of(results)
+    except (KeyboardInterrupt, HostError, OSError):
+        say(f"Stopped. To go on from here:\n\n    arena resume {shlex.quote(str(results.folder))}\n")
+        raise
+
+
+def _conclude(results: Results, form: str, pass_if: Sequence[str] = ()) -> None:
+    has_passed = True
+    if results.plan.is_paired:
+        judge = Judge(results)
+        judge.ends_run()
+        write_comparison(comparison := judge.comparison(), form, sys.stdout)
+        has_passed = not pass_if or comparison.verdict in pass_if
+    standings = standings_of(results)
+    if not results.plan.is_paired:
         write_standings(standings, form, sys.stdout)
-        sys.stdout.flush()
-        for report in fault_reports(results, standings):
-            say(f"\n{report}")
+    sys.stdout.flush()
+    release_bots(results)
+    for report in fault_reports(results, standings):
+        say(f"\n{report}")
+    say(f"\nFor charts and replays: arena report {shlex.quote(str(results.folder))}")
+    if not has_passed:
+        sys.exit(1)
 
 
-def _cores() -> int:
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -77,8 +144,12 @@ def _new_folder() -> Path:
 
 
 @contextmanager
-def _progress_bar(deals: int, is_hidden: bool) -> Iterator[Callable[[float], None]]:
+def _progress_bar(results: Results, is_hidden: bool) -> Iterator[Callable[[float], None]]:
+    # A comparison counts the deals of each bot, as its cap does.
+    share = results.plan.rotations if results.plan.is_paired else 1
     columns = (BarColumn(), MofNCompleteColumn(), "deals", TimeElapsedColumn(), TimeRemainingColumn())
     with Progress(*columns, console=Console(stderr=True), refresh_per_second=5, disable=is_hidden) as bar:
-        task = bar.add_task("", total=deals)
-        yield lambda played: bar.update(task, completed=played)
+        task = bar.add_task("", total=results.plan.deals // share)
+        yield lambda played: bar.update(task, completed=played / share)
+        length = len(results.plan.matches) * results.boards_per_match() * results.plan.rotations // share
+        bar.update(task, total=length, completed=length)

@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
+from arena.ratings.estimates import Floats, Ratings, Spread
 from arena.ratings.tally import Tally
 
 MIN_BOARDS = 20
 """Chips are skewed, and with fewer boards than this an interval would not cover as often as it says."""
 
-Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 # A board's four deals give an entry 4 * (its strength - the mean of the other three), which is this times its strength
 # less the table's mean.
@@ -21,102 +21,104 @@ _GAIN = 4 * 4 / 3
 _CENTRE = np.eye(4) - 1 / 4
 
 
-class Rating(NamedTuple):
-    """In chips per 100 deals. There is no value without deals, and no interval with too few."""
+class Matches(NamedTuple):
+    """The tallies of many matches, a row for each. An entry may hold more than one place in a match."""
 
-    value: float | None
-    low: float | None
-    high: float | None
+    entries: Integers
+    boards: Integers
+    sums: Integers
+    products: Integers
+
+    @staticmethod
+    def of(tallies: Sequence[tuple[Sequence[int], Tally]]) -> "Matches":
+        rows = [[*entries, tally.boards, *tally.sums, *tally.products] for entries, tally in tallies]
+        return Matches.from_rows(np.array(rows, dtype=np.int64))
+
+    @staticmethod
+    def from_rows(numbers: Integers) -> "Matches":
+        """Each match is its four entries, and then its tally's boards, sums and products."""
+        rows = numbers.reshape(-1, 4 + 1 + 8 + 64)
+        # In a fixed order, so that even the rounding is the same however the results came.
+        rows = rows[np.lexsort(rows[:, :13].T)]
+        return Matches(rows[:, :4], rows[:, 4], rows[:, 5:13], rows[:, 13:].reshape(-1, 8, 8))
 
 
-class _Tables(NamedTuple):
-    entries: NDArray[np.int64]
-    boards: Floats
-    sums: Floats
-    products: Floats
-
-
-def rate(count: int, tallies: Sequence[tuple[Sequence[int], Tally]], swing: float) -> list[Rating]:
-    """Rate entries 0 to `count` - 1 from tallies, each given with the entries of its table.
+def rate(count: int, matches: Matches, swing: float) -> Ratings:
+    """Rate entries 0 to `count` - 1.
 
     `swing` is the chips that turn on one ordinary contract. Every interval allows for one unseen board of that size, so
     that entries which have not yet differed are not reported as known to be equal.
     """
-    if not tallies:
-        return [Rating(None, None, None)] * count
-    tables = _merged(tallies)
-    boards = _by_entry(count, tables.entries, np.repeat(tables.boards[:, None], 4, axis=1))
-    normal = _by_pair(count, tables.entries, _GAIN * tables.boards[:, None, None] * _CENTRE)
-    # The pseudo-inverse puts the mean strength at zero.
-    inverse = np.linalg.pinv(normal, rcond=1e-12, hermitian=True)
-    strength = inverse @ _by_entry(count, tables.entries, tables.sums[:, :4])
+    entries, sums = matches.entries, matches.sums
+    boards = _by_entry(count, entries, matches.boards[:, None])
+    weights = _GAIN * matches.boards[:, None, None]
+    normal = _by_pair(count, entries, weights * _CENTRE)
+    groups = _groups(normal)
+    # Adding each group's mean makes the equations solvable, and puts that mean at zero.
+    means = (groups[:, None] == groups) / np.bincount(groups)[groups]
+    inverse = np.linalg.inv(normal + means) - means
+    strength = inverse @ _by_entry(count, entries, sums[:, :4])
     per_board = 1 / np.maximum(boards, 1)
-    fines = _by_entry(count, tables.entries, tables.sums[:, 4:]) * per_board
+    fines = _by_entry(count, entries, sums[:, 4:]) * per_board
 
-    expected = np.hstack([_GAIN * strength[tables.entries] @ _CENTRE, fines[tables.entries]])
-    by_board, by_table = _residual_products(tables, expected)
-    influence = np.hstack([inverse, -np.diag(per_board) / 4])
-    columns = np.hstack([tables.entries, tables.entries + count])
-    unseen = (swing * np.diag(inverse)) ** 2
-    fitted = (np.count_nonzero(boards) - 1) / 3
+    def covariance(products: Floats) -> Floats:
+        """Of the ratings, given that of each match's sums."""
+        result: Floats = inverse @ _by_pair(count, entries, products[:, :4, :4]) @ inverse
+        if fines.any():
+            crossed = inverse @ _by_pair(count, entries, products[:, :4, 4:]) * per_board / 4
+            result += _by_pair(count, entries, products[:, 4:, 4:]) * np.outer(per_board, per_board) / 16
+            result -= crossed + crossed.T
+        return 100**2 * result
 
-    def half_width(products: Floats, clusters: Floats, total: float) -> Floats:
-        kept = max(1 - fitted / total, 1e-9)
-        variance = ((influence @ _by_pair(2 * count, columns, products)) * influence).sum(axis=1) / kept
-        freedom = clusters * kept
-        widths = stdtrit(np.maximum(freedom, 1), 0.975) * np.sqrt(np.maximum(variance, 0) + unseen)
-        return np.where(freedom >= 1, widths, np.nan)
+    expected: Floats = np.hstack([_GAIN * strength[entries] @ _CENTRE, fines[entries]])
+    residual: Floats = np.subtract(sums, matches.boards[:, None] * expected)
+    # How far each match's own chips pull the fit towards them, which makes its residuals look smaller than they are.
+    pull = weights * (_CENTRE @ inverse[entries[:, :, None], entries[:, None, :]] @ _CENTRE)
+    used = _by_entry(count, entries, np.einsum("mii->mi", pull) * 4 / 3)
 
-    half = half_width(by_board, boards, tables.boards.sum())
-    if len(tables.boards) != comb(count, 4) or np.ptp(tables.boards):
+    by_board: Floats = matches.products - _outer(sums, expected) - _outer(expected, residual)
+    kept = 1 - np.einsum("mii->m", pull) / 3 / matches.boards
+    freedom = np.where(boards >= MIN_BOARDS, boards - used, 0)
+    spreads = [Spread(covariance(by_board / np.maximum(kept, 1e-9)[:, None, None]), freedom)]
+    if not _is_full(count, matches):
         # Who met whom is then a matter of luck as well.
-        met = _by_entry(count, tables.entries, np.ones_like(tables.entries, dtype=float))
-        half = np.maximum(half, half_width(by_table, met, len(tables.boards)))
-
-    ratings = []
-    for value, width, played in zip(100 * (strength - fines / 4), 100 * half, boards, strict=True):
-        if played < MIN_BOARDS or np.isnan(width):
-            ratings.append(Rating(_rounded(value) if played else None, None, None))
-        else:
-            ratings.append(Rating(_rounded(value), _rounded(value - width), _rounded(value + width)))
-    return ratings
+        residual[:, :4] = _unshrunk(residual[:, :4], pull)
+        spreads.append(Spread(covariance(_outer(residual, residual)), _by_entry(count, entries, np.ones(1)) - used))
+    return Ratings(np.where(boards > 0, 100 * (strength - fines / 4), np.nan), groups, spreads, 100 * swing * inverse)
 
 
-def _rounded(value: float) -> float:
-    """Without the noise of floating point, equal scores give equal ratings, and zero has no sign."""
-    return round(float(value), 6) + 0.0
+def _is_full(count: int, matches: Matches) -> bool:
+    """Whether all tables of four have played equally."""
+    if len(matches.boards) != comb(count, 4) or len(set(matches.boards)) > 1:
+        return False
+    return len({frozenset(table) for table in matches.entries.tolist() if len(set(table)) == 4}) == comb(count, 4)
 
 
-def _merged(tallies: Sequence[tuple[Sequence[int], Tally]]) -> _Tables:
-    """One row for each set of four entries. The sums are whole numbers, so their order cannot matter."""
-    entries = np.array([table for table, _ in tallies])
-    order = np.argsort(entries, axis=1)
-    columns = np.hstack([order, order + 4])
-    rows = np.arange(len(tallies))[:, None]
-    sums = np.array([tally.sums for _, tally in tallies])[rows, columns]
-    products = np.array([tally.products for _, tally in tallies]).reshape(-1, 8, 8)
-    products = products[rows[:, :, None], columns[:, :, None], columns[:, None, :]]
-    distinct, row_of = np.unique(entries[rows, order], axis=0, return_inverse=True)
-
-    def merged(values: NDArray[np.int64]) -> Floats:
-        total = np.zeros((len(distinct), *values.shape[1:]), dtype=np.int64)
-        np.add.at(total, row_of.ravel(), values)
-        return total.astype(float)
-
-    return _Tables(distinct, merged(np.array([tally.boards for _, tally in tallies])), merged(sums), merged(products))
+def _groups(normal: Floats) -> Integers:
+    """For each entry, the first entry that a chain of matches links it to."""
+    groups = np.full(len(normal), -1)
+    for first in range(len(normal)):
+        reached = np.array([first])
+        while len(reached := reached[groups[reached] < 0]):
+            groups[reached] = first
+            reached = np.flatnonzero(normal[reached].any(axis=0))
+    return groups
 
 
-def _residual_products(tables: _Tables, expected: Floats) -> tuple[Floats, Floats]:
-    """For each table: the outer products of its boards' residuals, summed; and that of their sum."""
-    crossed = tables.sums[:, :, None] * expected[:, None, :]
-    squared = tables.boards[:, None, None] * expected[:, :, None] * expected[:, None, :]
-    total = tables.sums - tables.boards[:, None] * expected
-    return tables.products - crossed - crossed.transpose(0, 2, 1) + squared, total[:, :, None] * total[:, None, :]
+def _unshrunk(residuals: Floats, pull: Floats) -> Floats:
+    """Bell and McCaffrey's correction for few clusters. Nothing is learnt of a match that the fit follows exactly."""
+    kept, axes = np.linalg.eigh(np.eye(4) - pull)
+    scales = np.where(kept > 1e-6, 1 / np.sqrt(np.maximum(kept, 1e-6)), 0)
+    return np.asarray(np.einsum("mij,mj->mi", axes, scales * np.einsum("mij,mi->mj", axes, residuals)))
 
 
-def _by_entry(count: int, entries: NDArray[np.int64], values: Floats) -> Floats:
-    return np.bincount(entries.ravel(), values.ravel(), count).astype(float)
+def _outer(first: NDArray[Any], second: Floats) -> Floats:
+    return np.asarray(first[:, :, None] * second[:, None, :])
 
 
-def _by_pair(count: int, entries: NDArray[np.int64], values: Floats) -> Floats:
+def _by_entry(count: int, entries: Integers, values: Floats | Integers) -> Floats:
+    return np.bincount(entries.ravel(), np.broadcast_to(values, entries.shape).ravel(), count).astype(float)
+
+
+def _by_pair(count: int, entries: Integers, values: Floats) -> Floats:
     return _by_entry(count * count, entries[:, :, None] * count + entries[:, None, :], values).reshape(count, count)

@@ -14,6 +14,10 @@ from arena.rules import PACK, SEATS, Deal, Rules, Seat
 from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES
 
 ROTATIONS = 4
+ARMS = 2
+"""In place of rotations, a comparison plays each board once with the new bot and once with the old."""
+PAIRED_CYCLE = 24
+"""The boards that a comparison takes to try each seat, counted from the dealer, in each circle."""
 
 # Rotation alone would keep the same neighbours, so boards cycle through the six ways to sit round a table.
 _CIRCLES = [(0, *others) for others in permutations((1, 2, 3))]
@@ -36,9 +40,15 @@ def dealer_of(board: int) -> Seat:
     return SEATS[(Seat.W + board) % 4]
 
 
-def places(board: int, rotation: int) -> tuple[int, ...]:
-    """For N, E, S and W, the place in the match's list of the entry that sits there. Each rotation moves all left."""
-    return _PLACES[board % len(_PLACES)][rotation]
+def places(board: int, rotation: int, is_paired: bool = False) -> tuple[int, ...]:
+    """For N, E, S and W, the place in the match's list of the entry that sits there. Each rotation moves all left.
+
+    A comparison lists the new bot, the old and three opponents, and only the first two change places.
+    """
+    if not is_paired:
+        return _PLACES[board % len(_PLACES)][rotation]
+    seating = _PLACES[board // 4 % len(_PLACES)][board // PAIRED_CYCLE % 4]
+    return tuple(place + 1 if place else rotation for place in seating)
 
 
 class Layout(NamedTuple):

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from arena.bots.failures import BotFailure
 from arena.referee.drills import drill_tables, others_move
 from arena.referee.player import Player
 from arena.referee.records import Conduct
-from arena.referee.session import Conditions
+from arena.referee.session import Conditions, Session
 from arena.referee.table import Table
 from arena.referee.watchdog import Watchdog
 from arena.rules import Phase, View
@@ -42,7 +43,8 @@ def check_up(program: Program, conditions: Conditions, output: Output) -> Checku
         checkup.faults.append(DrillFault(drills[table].name, positions[table], failure))
 
     with Watchdog() as watchdog:
-        player = Player(program, conditions, output, checkup.conduct, watchdog, on_fault)
+        launch = partial(Session, program, conditions, output, checkup.conduct, watchdog)
+        player = Player(launch, conditions.limits, checkup.conduct, on_fault)
         try:
             player.wait_until_ready()
             while waiting := [table for table, drill in drills.items() if _advance(table, drill.seat)]:

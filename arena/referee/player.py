@@ -2,20 +2,17 @@
 
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from arena.bots.failures import BotFailure, FaultKind
+from arena.limits import Limits
 from arena.protocol import MAX_ERROR_CHARACTERS, MAX_NOTE_CHARACTERS
 from arena.protocol.writing import write_request
-from arena.referee.clock import BatchSize, Clock
+from arena.referee.clock import Allowance, BatchSize, Clock
 from arena.referee.records import Conduct, FirstFault
-from arena.referee.session import Conditions, CutShort, Session
+from arena.referee.session import CutShort
 from arena.referee.table import Table
-from arena.referee.watchdog import Watchdog
 from arena.rules import IllegalMove, Phase, Seat
-from arena.sandbox.base import Program
-from arena.sandbox.output import Output
 
 FREE_RESTARTS = 6
 TURNS_PER_RESTART = 10
@@ -25,22 +22,34 @@ _MOVE_FIELDS = {Phase.AUCTION: "call", Phase.TRUMP_CHOICE: "trump", Phase.PLAY: 
 _REPORTS_PER_CALL = 64
 
 
+OnFault = Callable[[Table, BotFailure], None]
+
+
+class Running(Protocol):
+    """What a player needs of a `Session`."""
+
+    wants_reports: bool
+    last_cost: tuple[float, float]
+
+    def wait_until_ready(self) -> float: ...
+    def call(self, method: str, request: bytes, allowance: Allowance) -> Any: ...
+    def stop(self) -> None: ...
+
+
 class Player:
     def __init__(
         self,
-        program: Program,
-        conditions: Conditions,
-        output: Output,
+        launch: Callable[[], Running],
+        limits: Limits,
         conduct: Conduct,
-        watchdog: Watchdog,
-        on_fault: Callable[[Table, BotFailure], None] = lambda table, failure: None,
+        on_fault: OnFault = lambda table, failure: None,
     ) -> None:
         """Launch the bot without waiting for it, so that several can start at once."""
-        self._launch = partial(Session, program, conditions, output, conduct, watchdog)
+        self._launch = launch
         self._conduct = conduct
         self._on_fault = on_fault
-        self._clock = Clock(conditions.limits)
-        self._sizes = {phase: BatchSize(conditions.limits.batch_size) for phase in _METHODS}
+        self._clock = Clock(limits)
+        self._sizes = {phase: BatchSize(limits.batch_size) for phase in _METHODS}
         self._restarts: float = FREE_RESTARTS
         self._retired_by: BotFailure | None = None
         self.lost_seconds = 0.0

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.referee.boards import Layout
-from arena.rules import Deal, Rules
+from arena.referee.boards import ARMS, Layout, places
+from arena.rules import FINE, Deal, Rules
 
 
 class Fault(NamedTuple):
@@ -28,13 +28,20 @@ class DealRecord(NamedTuple):
     notes: tuple[tuple[int, str], ...] = ()
     """Each with the index of its move."""
 
+    def score(self, seat: int) -> int:
+        """A seat's chips, less any fine."""
+        return self.chips[seat] - FINE * any(fault.seat == seat for fault in self.faults)
+
 
 class BoardRecord(NamedTuple):
     match: int
     number: int
     layout: Layout
     deals: tuple[DealRecord, ...]
-    """One for each rotation."""
+    """One for each rotation, or for each arm of a comparison."""
+
+    def places(self, rotation: int) -> tuple[int, ...]:
+        return places(self.number, rotation, len(self.deals) == ARMS)
 
     def positions(self, rotation: int, rules: Rules) -> Iterator[tuple[Deal, int]]:
         """The deal before each move, with that move, which is then made on it. Raises `IllegalMove` on a bad record."""

@@ -14,7 +14,11 @@ class Board(NamedTuple):
     number: int
     key: bytes
     entries: tuple[str, ...]
-    """The match's four entries."""
+    """The match's four entries, or a comparison's five."""
+
+    @property
+    def is_paired(self) -> bool:
+        return len(self.entries) > 4
 
 
 class DealtBoard:
@@ -34,9 +38,9 @@ class Table:
 
     def __init__(self, dealt: DealtBoard, rotation: int) -> None:
         self._dealt = dealt
-        self.board = dealt.board
+        self.board = board = dealt.board
         self.rotation = rotation
-        self.seated = [dealt.board.entries[place] for place in places(dealt.board.number, rotation)]
+        self.seated = [board.entries[place] for place in places(board.number, rotation, board.is_paired)]
         """The entries at N, E, S and W."""
         self.deal = dealt.deal.copy()
         self._writer = TurnWriter(self.deal, dealt.secrets.deal_ids(0))
@@ -77,6 +81,12 @@ class Table:
         self.deal = self._dealt.layout.goulash(self.deal)
         self._writer = TurnWriter(self.deal, self._dealt.secrets.deal_ids(len(self.deal.thrown_in)))
         return True
+
+    def follow(self, moves: bytes) -> None:
+        """Make the first moves of a recorded deal."""
+        for move in moves:
+            self.move(move)
+            self.redeal()
 
     def record(self) -> DealRecord:
         deal = self.deal

@@ -13,6 +13,7 @@ MIN_BOARDS = 8
 MAX_ENTRIES = 8
 """Each has a process, and its memory, for as long as the block lasts."""
 _MATCHES_SEARCHED = 2000
+_FIRST_PAIRED = 960
 
 
 class Backlog:
@@ -25,9 +26,14 @@ class Backlog:
         # A block starts every bot four times, so there should be as few as will keep each job busy to the end.
         rounds = max(1, ceil(self.boards / (jobs * MAX_BOARDS)))
         self._least = self._most = max(MIN_BOARDS, ceil(self.boards / (jobs * rounds)))
+        self._fitted = MAX_BOARDS
 
     def take(self) -> list[Board]:
         size = min(self._most, max(self._least, ceil(self.boards / self._jobs)))
+        if self._plan.is_paired:
+            # Boards are read in order, and all that is played beyond the verdict is wasted.
+            taken_so_far = self._plan.boards_per_match - self.boards
+            size = min(size, self._fitted, max(_FIRST_PAIRED, taken_so_far // self._jobs))
         boards: list[Board] = []
         entries: set[int] = set()
         passed_over: list[tuple[int, range]] = []
@@ -49,6 +55,9 @@ class Backlog:
         if 0 < played < len(boards):
             # The bots are slow, so their starts matter less than having all jobs finish together.
             self._least = max(MIN_BOARDS, played // 4)
+            self._fitted = played
+        elif played >= self._fitted:
+            self._fitted += played // 8 + 1
         ranges = []
         for _, numbered in groupby(enumerate(boards[played:]), lambda item: (item[1].match, item[1].number - item[0])):
             run = [board for _, board in numbered]

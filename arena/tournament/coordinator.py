@@ -8,6 +8,7 @@ from arena.referee.boards import ROTATIONS
 from arena.referee.session import Conditions
 from arena.sandbox.base import Program
 from arena.tournament.backlog import Backlog
+from arena.tournament.comparison import Judge
 from arena.tournament.runner import Runner
 from arena.tournament.store import Results
 
@@ -26,8 +27,11 @@ def play_out(
 ) -> None:
     """Play whatever `results` lacks. `progress` is told the number of deals played, stored or not."""
     plan = results.plan
+    judge = Judge(results) if plan.is_paired else None
+    if judge and judge.ends_run():
+        return
     backlog = Backlog(plan, results.unplayed(), runner.jobs)
-    stored = plan.deals - backlog.boards * ROTATIONS
+    stored = plan.deals - backlog.boards * plan.rotations
     start_seconds = dict.fromkeys(programs, 0.0)
     running = failures = 0
     while backlog.boards or running:
@@ -48,7 +52,9 @@ def play_out(
                 continue
             failures = 0
             results.add(outcome)
+            if judge and judge.ends_run():
+                return
             backlog.give_back(block.boards, outcome.boards)
-            stored += outcome.boards * ROTATIONS
+            stored += outcome.boards * plan.rotations
             start_seconds |= {name: conduct.start_seconds for name, conduct in outcome.conduct.items()}
         progress(stored + runner.deals_under_way())

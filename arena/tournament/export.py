@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from arena.errors import ArenaError
-from arena.referee.boards import ROTATIONS, places
 from arena.referee.records import BoardRecord, DealRecord
 from arena.rules import PACK, SEATS, Deal, RulesError
 from arena.tournament.plan import Plan
@@ -17,7 +16,7 @@ def exported(plan: Plan, boards: Iterable[BoardRecord]) -> Iterator[dict[str, An
     variants = [str(variant) for variant in plan.rules.variants]
     for board in boards:
         names = plan.names(board.match)
-        for rotation in range(ROTATIONS):
+        for rotation in range(plan.rotations):
             first_move = 0
             for goulash, deal in enumerate(replayed(plan, board, rotation)):
                 moves = range(first_move, first_move + len(deal.move_ids))
@@ -31,7 +30,7 @@ def exported(plan: Plan, boards: Iterable[BoardRecord]) -> Iterator[dict[str, An
                     **({"values": plan.values} if plan.values else {}),
                     "dealer": _SEATS[deal.dealer],
                     "turned": _CARDS[deal.turned],
-                    "players": _by_seat(names[place] for place in places(board.number, rotation)),
+                    "players": _by_seat(names[place] for place in board.places(rotation)),
                     "hands": _by_seat([_CARDS[card] for card in deal.dealt(seat)] for seat in SEATS),
                     "calls": [[_SEATS[seat], str(call)] for seat, call in deal.calls],
                     "contract": deal.contract and str(deal.contract),

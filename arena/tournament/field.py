@@ -43,7 +43,9 @@ class Field:
         if any(self.conditions.sandbox.exposes(folder, program) for program in self.programs.values()):
             raise InputError(f"bots can read {folder}, so results cannot go there; name another folder with --out")
 
-    def plan(self, seed: str, matches: Sequence[tuple[int, int, int, int]], boards_per_match: int) -> Plan:
+    def plan(
+        self, seed: str, matches: Sequence[tuple[int, ...]], boards_per_match: int, margin: float | None = None
+    ) -> Plan:
         rules = self.conditions.rules
         return Plan(
             seed=seed,
@@ -54,4 +56,5 @@ class Field:
             entries=self.entries,
             matches=tuple(matches),
             boards_per_match=boards_per_match,
+            margin=margin,
         )

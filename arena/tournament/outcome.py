@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from arena.referee.block import Block, Progress, play_block
+from arena.referee.block import Block, play_block
 from arena.referee.records import Conduct
+from arena.referee.rotations import Progress
 from arena.tournament.stretch import Stretch, pack
 
 

@@ -1,18 +1,15 @@
 """What a run is to play. With the bots' snapshots, it decides every deal."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, count
-from math import comb
+from itertools import count
 
-from arena.errors import InputError
 from arena.limits import Limits
-from arena.referee.boards import ROTATIONS, board_key
+from arena.referee.boards import ARMS, ROTATIONS, board_key
 from arena.referee.table import Board
 from arena.rules import Rules
-
-MAX_MATCHES = 100_000
 
 
 @dataclass(frozen=True)
@@ -21,6 +18,11 @@ class Entry:
     source: str
     digest: str
     """Of its snapshot. Empty for a bot that was attached."""
+
+    def __post_init__(self) -> None:
+        # Both become parts of paths, and a results folder may come from anyone.
+        if re.search(r"[/\\\0]", self.name) or not re.fullmatch("[0-9a-f]*", self.digest):
+            raise ValueError("an entry has a name or a hash that cannot be")
 
 
 @dataclass(frozen=True)
@@ -31,17 +33,27 @@ class Plan:
     limits: Limits
     sandbox: str
     entries: tuple[Entry, ...]
-    matches: tuple[tuple[int, int, int, int], ...]
+    matches: tuple[tuple[int, ...], ...]
     """The four entries of each, as indices."""
     boards_per_match: int
+    margin: float | None = None
+    """Set for a comparison, which is one match of five entries, and may stop early. In chips per 100 deals."""
 
     @cached_property
     def rules(self) -> Rules:
         return Rules(self.variants, self.values)
 
     @property
+    def is_paired(self) -> bool:
+        return self.margin is not None
+
+    @property
+    def rotations(self) -> int:
+        return ARMS if self.is_paired else ROTATIONS
+
+    @property
     def deals(self) -> int:
-        return len(self.matches) * self.boards_per_match * ROTATIONS
+        return len(self.matches) * self.boards_per_match * self.rotations
 
     @property
     def unrated(self) -> str | None:
@@ -56,12 +68,6 @@ class Plan:
     def boards(self, match: int, numbers: Iterable[int]) -> list[Board]:
         names = self.names(match)
         return [Board(match, number, board_key(self.seed, match, number), names) for number in numbers]
-
-
-def all_tables(entries: int) -> tuple[tuple[int, int, int, int], ...]:
-    if comb(entries, 4) > MAX_MATCHES:
-        raise InputError(f"{entries} bots make {comb(entries, 4):,} tables, and a run has {MAX_MATCHES:,} at most")
-    return tuple(combinations(range(entries), 4))
 
 
 def entry_names(names: Sequence[str]) -> list[str]:

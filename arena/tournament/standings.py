@@ -1,11 +1,15 @@
 """The ratings table of a run."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations, pairwise
 
-from arena.ratings.fit import rate
-from arena.referee.boards import ROTATIONS
-from arena.rules import FINE, Contract
+from arena.ratings.estimates import Estimate, Ratings
+from arena.ratings.fit import Matches, rate
+from arena.rules import FINE, Contract, Rules
+from arena.tournament.plan import Plan
 from arena.tournament.store import Results
+from arena.tournament.stretch import Totals
 
 
 @dataclass
@@ -23,6 +27,12 @@ class Standing:
     faults: int = 0
     """The deals in which it was fined."""
     fines: int = 0
+    best_rank: int = 1
+    worst_rank: int = 1
+    beats_next: float | None = None
+    """The chance that it is truly stronger than the entry below."""
+    group: int | None = None
+    """Ratings can be compared only within a group. An entry that has not played is in none."""
 
 
 @dataclass(frozen=True)
@@ -34,23 +44,68 @@ class Standings:
     unrated: str | None = None
 
 
+@dataclass(frozen=True)
+class HeadToHead:
+    first: str
+    second: str
+    difference: float | None
+    low: float | None
+    high: float | None
+    chance: float | None
+    """That the first is truly the stronger."""
+
+
+def swing(rules: Rules) -> int:
+    """The chips between a solo made and a solo lost."""
+    return 6 * rules.values[Contract.SOLO]
+
+
+def ranked(names: Sequence[str], ratings: Ratings, zero: int | None = None) -> dict[int, Standing]:
+    """Rows without their counts, best first, by the entries' indices. `zero` is an entry to measure the rest from."""
+    rows = {}
+    for index, (name, ranks) in enumerate(zip(names, ratings.rank_ranges(), strict=True)):
+        estimate = ratings.rating(index) if zero is None else ratings.difference(index, zero)
+        rows[index] = Standing(1, name, *(Estimate(0, None, None) if index == zero else estimate))
+        rows[index].best_rank, rows[index].worst_rank = ranks
+    order = sorted(rows, key=lambda index: (rows[index].rating is None, -(rows[index].rating or 0)))
+    for position, (above, index) in enumerate(pairwise(order), 2):
+        rows[index].rank = rows[above].rank if rows[above].rating == rows[index].rating else position
+        rows[above].beats_next = ratings.chance(above, index)
+    groups: dict[int, int] = {}
+    for index in order:
+        if rows[index].rating is not None:
+            rows[index].group = groups.setdefault(ratings.groups[index], len(groups) + 1)
+    return {index: rows[index] for index in order}
+
+
 def standings_of(results: Results) -> Standings:
+    """A comparison's entries have counts but no ratings."""
     plan, totals = results.plan, results.totals()
-    # A solo that is lost instead of made.
-    swing = 6 * plan.rules.values[Contract.SOLO]
-    ratings = rate(len(plan.entries), [(plan.matches[match], each.tally) for match, each in totals], swing)
-    rows = [Standing(0, entry.name, *rating) for entry, rating in zip(plan.entries, ratings, strict=True)]
-    for match, each in totals:
-        for place, index in enumerate(plan.matches[match]):
+    rows = ranked([entry.name for entry in plan.entries], _ratings(plan, totals))
+    for match, each in totals.items():
+        entries = plan.matches[match]
+        for place, index in enumerate(entries):
             row = rows[index]
-            row.deals += each.tally.boards * ROTATIONS
+            row.deals += each.tally.boards * (1 if plan.is_paired and place < 2 else plan.rotations)
             row.chips += each.tally.sums[place]
             row.bid += each.bid[place]
             row.made += each.made[place]
-            row.fines += each.tally.sums[4 + place]
+            row.fines += each.tally.sums[len(entries) + place]
             row.faults = row.fines // FINE
+    deals = sum(each.tally.boards for each in totals.values()) * plan.rotations
+    planned = len(plan.matches) * results.boards_per_match() * plan.rotations
+    return Standings(list(rows.values()), deals, planned, plan.unrated)
 
-    rows.sort(key=lambda row: (row.rating is None, -(row.rating or 0)))
-    for index, row in enumerate(rows):
-        row.rank = rows[index - 1].rank if index and rows[index - 1].rating == row.rating else index + 1
-    return Standings(rows, sum(each.tally.boards for _, each in totals) * ROTATIONS, plan.deals, plan.unrated)
+
+def head_to_head(results: Results) -> Iterator[HeadToHead]:
+    """Every pair once, with the higher rated first."""
+    ratings = _ratings(results.plan, results.totals())
+    rows = ranked([entry.name for entry in results.plan.entries], ratings)
+    for first, second in combinations(rows, 2):
+        difference, chance = ratings.difference(first, second), ratings.chance(first, second)
+        yield HeadToHead(rows[first].name, rows[second].name, *difference, chance)
+
+
+def _ratings(plan: Plan, totals: Mapping[int, Totals]) -> Ratings:
+    tallies = [(plan.matches[match], each.tally) for match, each in totals.items() if not plan.is_paired]
+    return rate(len(plan.entries), Matches.of(tallies), swing(plan.rules))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -17,7 +18,7 @@ from arena.bots.sources import RESULTS_FILE
 from arena.errors import ArenaError, HostError, InputError
 from arena.referee.records import BoardRecord, Conduct
 from arena.tournament.plan import Plan
-from arena.tournament.stretch import Stretch, Totals
+from arena.tournament.stretch import Stretch, Totals, pack
 
 if TYPE_CHECKING:
     from arena.tournament.outcome import Outcome
@@ -31,6 +32,7 @@ CREATE TABLE stretches (
     PRIMARY KEY (match, first)
 );
 CREATE TABLE conduct (entry TEXT NOT NULL, conduct TEXT NOT NULL);
+CREATE TABLE ending (boards INTEGER NOT NULL);
 """
 _PLAN = TypeAdapter(Plan)
 _CONDUCT = TypeAdapter(Conduct)
@@ -41,10 +43,19 @@ def refuse_existing(folder: Path) -> None:
         raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
 
 
+@contextmanager
+def _writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise HostError(f"cannot write to {folder}: {error}") from None
+
+
 class Results:
     def __init__(self, folder: Path) -> None:
         """Open a folder, whether its run is over or not."""
         self.folder = folder
+        self._cleanup = ExitStack()
         if not (folder / PLAN_FILE).is_file():
             reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
             raise InputError(f"{folder} is not a results folder: {reason}")
@@ -59,6 +70,7 @@ class Results:
             # Not read-only: a reader may have to roll back the write that a killed run left half done.
             uri = f"{(folder / RESULTS_FILE).absolute().as_uri()}?mode=rw"
             self._database = sqlite3.connect(uri, uri=True, timeout=60)
+            self._cleanup.callback(self._database.close)
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
@@ -67,9 +79,8 @@ class Results:
         # Of two runs that race for one folder, this stops the second.
         (folder / RESULTS_FILE).touch(exist_ok=False)
         (folder / "logs").mkdir()
-        database = sqlite3.connect(folder / RESULTS_FILE)
-        database.executescript(_SCHEMA)
-        database.close()
+        with _writing(folder), closing(sqlite3.connect(folder / RESULTS_FILE)) as database:
+            database.executescript(_SCHEMA)
         draft = folder / f"{PLAN_FILE}.draft"
         with draft.open("w", encoding="utf-8") as file:
             fields = {"format": FORMAT, **_PLAN.dump_python(plan)}
@@ -77,13 +88,24 @@ class Results:
             print("{", ",\n".join(lines), "}", sep="\n", file=file, flush=True)
             os.fsync(file.fileno())
         draft.rename(folder / PLAN_FILE)
-        return cls(folder)
+        results = cls(folder)
+        results.lock()
+        return results
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._database.close()
+        self._cleanup.close()
+
+    def lock(self) -> None:
+        """Become the folder's only writer, until it is closed or this process ends."""
+        descriptor = os.open(self.folder, os.O_RDONLY)
+        self._cleanup.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(f"another process is playing {self.folder}; `arena standings` shows how far") from None
 
     def log_path(self, entry: str) -> Path:
         return self.folder / "logs" / f"{entry}.log"
@@ -91,45 +113,69 @@ class Results:
     def add(self, outcome: Outcome) -> None:
         """Store a block whole, or not at all."""
         conduct = [(name, _CONDUCT.dump_json(each).decode()) for name, each in outcome.conduct.items()]
-        try:
+        with _writing(self.folder):
             with self._database:
                 self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", outcome.stretches)
                 self._database.executemany("INSERT INTO conduct VALUES (?, ?)", conduct)
             for name, log in outcome.logs.items():
                 with self.log_path(name).open("ab") as file:
                     file.write(log)
-        except (sqlite3.OperationalError, OSError) as error:
-            raise HostError(f"cannot write to {self.folder}: {error}") from None
+
+    def end_at(self, boards: int) -> None:
+        """End a comparison at its verdict. How much was played beyond that is chance, so none of it is kept."""
+        with _writing(self.folder), self._database:
+            last = self._database.execute("SELECT * FROM stretches WHERE first < ? ORDER BY first DESC", (boards,))
+            stretch = Stretch(*last.fetchone())
+            last.close()
+            kept = pack(stretch.unpack()[: boards - stretch.first])
+            self._database.execute("DELETE FROM stretches WHERE first >= ?", (stretch.first,))
+            self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
+            self._database.execute("INSERT INTO ending VALUES (?)", (boards,))
+
+    def boards_per_match(self) -> int:
+        """As planned, unless a comparison has ended early."""
+        with self._reading():
+            ending = self._database.execute("SELECT boards FROM ending").fetchall()
+        return int(ending[0][0]) if ending else self.plan.boards_per_match
 
     def unplayed(self) -> list[tuple[int, range]]:
         """The ranges of boards that are not stored, each with its match."""
-        gaps = []
+        gaps, end = [], self.boards_per_match()
         with self._reading():
             for match in range(len(self.plan.matches)):
                 query = "SELECT first, boards FROM stretches WHERE match = ? ORDER BY first"
                 reached = 0
-                for first, boards in [*self._database.execute(query, (match,)), (self.plan.boards_per_match, 0)]:
+                for first, boards in [*self._database.execute(query, (match,)), (end, 0)]:
                     if first > reached:
                         gaps.append((match, range(reached, first)))
                     reached = first + boards
         return gaps
 
-    def totals(self) -> list[tuple[int, Totals]]:
-        """Those of each stretch, with its match."""
+    def totals(self) -> dict[int, Totals]:
+        """By match, for those that have begun."""
+        merged: dict[int, Totals] = {}
         with self._reading():
-            rows = self._database.execute("SELECT match, totals FROM stretches").fetchall()
-            return [(match, Totals.from_json(totals)) for match, totals in rows]
+            for match, text in self._database.execute("SELECT match, totals FROM stretches").fetchall():
+                merged[match] = merged[match] + Totals.from_json(text) if match in merged else Totals.from_json(text)
+        return merged
 
     def stretches(self) -> Iterator[tuple[Stretch, list[BoardRecord]]]:
         """In order of match and board. Each is a query of its own, so a slow reader never holds up a run."""
+        after = (-1, 0)
+        while found := self._stretch("(match, first) > (?, ?) ORDER BY match, first", after):
+            yield found
+            after = found[0].match, found[0].first
+
+    def boards_from(self, match: int, number: int) -> list[BoardRecord]:
+        """That board and a few that follow it, or none if it is not stored."""
+        found = self._stretch("match = ? AND first <= ? ORDER BY first DESC", (match, number))
+        return found[1][number - found[0].first :] if found else []
+
+    def _stretch(self, clause: str, values: tuple[int, int]) -> tuple[Stretch, list[BoardRecord]] | None:
         with self._reading():
-            keys = self._database.execute("SELECT match, first FROM stretches ORDER BY match, first").fetchall()
-        for key in keys:
-            with self._reading():
-                row = self._database.execute("SELECT * FROM stretches WHERE match = ? AND first = ?", key).fetchall()[0]
-                stretch = Stretch(*row)
-                boards = stretch.unpack()
-            yield stretch, boards
+            for row in self._database.execute(f"SELECT * FROM stretches WHERE {clause} LIMIT 1", values).fetchall():
+                return Stretch(*row), Stretch(*row).unpack()
+        return None
 
     def boards(self) -> Iterator[BoardRecord]:
         for _, boards in self.stretches():

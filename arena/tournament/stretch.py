@@ -5,10 +5,11 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import add
 from typing import Any, NamedTuple
 
 from arena.ratings.tally import Tally
-from arena.referee.boards import Layout, places
+from arena.referee.boards import Layout
 from arena.referee.records import BoardRecord, DealRecord, Fault
 from arena.rules import FINE
 
@@ -26,20 +27,25 @@ class Totals:
 
     @staticmethod
     def of(boards: Sequence[BoardRecord]) -> "Totals":
-        scores, bid, made = [], [0] * 4, [0] * 4
+        entries = 1 + max(boards[0].places(0))
+        scores, bid, made = [], [0] * entries, [0] * entries
         for board in boards:
-            score = [0] * 8
+            score = [0] * (2 * entries)
             for rotation, deal in enumerate(board.deals):
-                place_at = places(board.number, rotation)
+                place_at = board.places(rotation)
                 for place, chips in zip(place_at, deal.chips, strict=True):
                     score[place] += chips
                 for seat in deal.bidders:
                     bid[place_at[seat]] += 1
                     made[place_at[seat]] += deal.chips[seat] > 0
                 for seat in {fault.seat for fault in deal.faults}:
-                    score[4 + place_at[seat]] += FINE
+                    score[entries + place_at[seat]] += FINE
             scores.append(score)
         return Totals(Tally.of(scores), tuple(bid), tuple(made))
+
+    def __add__(self, other: "Totals") -> "Totals":
+        bid, made = map(add, self.bid, other.bid), map(add, self.made, other.made)
+        return Totals(self.tally + other.tally, tuple(bid), tuple(made))
 
     def to_json(self) -> str:
         return _json([self.tally.boards, self.tally.sums, self.tally.products, self.bid, self.made])

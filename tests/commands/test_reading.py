@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import ARENA, error_of, export_of, rows_of, run_arena
 
-from arena.report.tables import write_standings
+from arena.report.standings import write_standings
 from arena.tournament.standings import Standing, Standings
 
 

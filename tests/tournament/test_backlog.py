@@ -3,12 +3,13 @@ from random import Random
 
 from arena.limits import Limits
 from arena.tournament.backlog import MAX_ENTRIES, Backlog
-from arena.tournament.plan import Entry, Plan, all_tables, entry_names
+from arena.tournament.plan import Entry, Plan, entry_names
+from arena.tournament.schedule import schedule
 
 
 def backlog_of(entries, boards, jobs):
     field = tuple(Entry(f"bot {index}", "", "") for index in range(entries))
-    plan = Plan("seed", (), {}, Limits(), "none", field, all_tables(entries), boards)
+    plan = Plan("seed", (), {}, Limits(), "none", field, schedule(entries), boards)
     return Backlog(plan, [(match, range(boards)) for match in range(len(plan.matches))], jobs)
 
 

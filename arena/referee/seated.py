@@ -1,0 +1,24 @@
+"""Bots that stay seated while someone else decides what they are asked."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from arena.referee.player import OnFault, Player
+from arena.referee.records import Conduct
+from arena.referee.session import Conditions, Session
+from arena.referee.watchdog import Watchdog
+from arena.sandbox.base import Program
+
+
+@contextmanager
+def seated(programs: Mapping[str, Program], conditions: Conditions, on_fault: OnFault) -> Iterator[dict[str, Player]]:
+    with Watchdog() as watchdog, ExitStack() as processes:
+        players = {}
+        for name, program in programs.items():
+            launch = partial(Session, program, conditions, conditions.output(name), Conduct(), watchdog)
+            players[name] = Player(launch, conditions.limits, Conduct(), on_fault)
+            processes.callback(players[name].stop)
+        for player in players.values():
+            player.wait_until_ready()
+        yield players

@@ -1,0 +1,32 @@
+"""Figures as people read them."""
+
+
+def signed(value: float | None) -> str:
+    """A rating or a difference. A whole number of chips stays whole."""
+    if value is None:
+        return "-"
+    if isinstance(value, int):
+        return f"{value:+,}" if value else "0"
+    return f"{value:+,.1f}" if round(value, 1) else "0.0"
+
+
+def interval(low: float | None, high: float | None) -> str:
+    if low is None or high is None:
+        return "too few deals"
+    # Enough places that the two ends never look the same.
+    return f"{signed(low)} to {signed(high)}" if high - low >= 0.2 else f"{low:+.3f} to {high:+.3f}"
+
+
+def percent(chance: float | None) -> str:
+    """Never a certainty."""
+    if chance is None:
+        return "-"
+    return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+
+
+def rank_range(best: int, worst: int) -> str:
+    return str(best) if best == worst else f"{best}-{worst}"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"

@@ -1,0 +1,58 @@
+"""Keeping what an unfinished run needs in order to go on, whatever becomes of the bots' sources and of the cache."""
+
+import hashlib
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from arena.bots import cache
+from arena.bots.bundled import BUNDLED
+from arena.bots.snapshot import Snapshot, cached_snapshot, take_snapshot
+from arena.errors import ArenaError, InputError
+from arena.sandbox.attached import is_loopback_address
+from arena.tournament.plan import Entry
+from arena.tournament.store import PLAN_FILE, Results
+
+_BOTS = "bots"
+
+
+def keep_bots(results: Results) -> None:
+    if results.plan.sandbox == "none":
+        _consent(results).mkdir(exist_ok=True)
+    for digest in {entry.digest for entry in results.plan.entries} - {""}:
+        shutil.copytree(cache.cache_folder("snapshots") / digest, results.folder / _BOTS / digest, dirs_exist_ok=True)
+
+
+def release_bots(results: Results) -> None:
+    """A finished folder holds no code, so it can be shared."""
+    shutil.rmtree(results.folder / _BOTS, ignore_errors=True)
+
+
+def kept_bots(results: Results) -> dict[str, Snapshot | str]:
+    return {entry.name: _recalled(entry, results) for entry in results.plan.entries}
+
+
+def kept_sandbox(results: Results) -> str:
+    """The run's own, except that a folder from elsewhere cannot ask for its bots to be run unconfined."""
+    sandbox = results.plan.sandbox
+    return sandbox if sandbox == "docker" or (sandbox == "none" and _consent(results).exists()) else "auto"
+
+
+def _consent(results: Results) -> Path:
+    return cache.cache_folder("unconfined") / hashlib.sha256((results.folder / PLAN_FILE).read_bytes()).hexdigest()
+
+
+def _recalled(entry: Entry, results: Results) -> Snapshot | str:
+    if not entry.digest and is_loopback_address(entry.source):
+        return entry.source
+    limit, kept = results.plan.limits.bot_mb, str(results.folder.absolute() / _BOTS / entry.digest)
+    # Only the bundled files themselves have a bundled bot's right to run without a sandbox.
+    if entry.source in BUNDLED and (bundled := take_snapshot(entry.source, limit)).digest == entry.digest:
+        return bundled
+    if entry.digest and (cached := cached_snapshot(entry.name, kept, entry.digest)):
+        return cached
+    for place in (kept, entry.source):
+        with suppress(InputError):
+            if (snapshot := take_snapshot(place, limit, entry.name)).digest == entry.digest:
+                return snapshot
+    raise ArenaError(f'the files that bot "{entry.name}" began with are gone; put them back at {entry.source}')

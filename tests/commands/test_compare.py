@@ -1,0 +1,61 @@
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from support import error_of, export_of, run_arena, write_bot
+
+
+def compared(*arguments, status=0):
+    return json.loads(run_arena("compare", *arguments, "--seed=1", "--format=json", status=status).stdout)
+
+
+@pytest.fixture(scope="module")
+def comparison(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("comparison") / "out"
+    return folder, compared("steady", "random", f"--out={folder}", "--jobs=2", "--pass-if=better")
+
+
+def test_a_better_bot_is_found_early_with_the_boards_that_show_it(comparison):
+    folder, result = comparison
+    lines = export_of(folder)
+    differences = []
+    for new, old in zip(lines[::2], lines[1::2], strict=True):
+        (seat,) = [seat for seat in "NESW" if new["players"][seat] != old["players"][seat]]
+        assert (new["players"][seat], old["players"][seat], new["hands"]) == ("steady", "random", old["hands"])
+        differences.append(new["chips"][seat] - old["chips"][seat])
+
+    assert result["verdict"] == "better"
+    assert 0 < result["low"] < result["difference"] < result["high"]
+    assert result["deals"] == len(differences) < 960
+    assert result["difference"] == pytest.approx(100 * sum(differences) / len(differences))
+    assert result["differed_most"][0]["difference"] == max(differences, key=abs)
+    assert json.loads(run_arena("standings", folder, "--format=json").stdout) == result
+    assert "steady is better than random." in run_arena("standings", folder).stdout
+    run_arena("verify", folder)
+
+
+def test_the_result_does_not_depend_on_the_jobs(comparison):
+    assert compared("steady", "random", "--jobs=1", "--out=out", "--pass-if=equal", status=1) == comparison[1]
+    assert export_of("out") == export_of(comparison[0])
+
+
+def test_identical_bots_never_differ_and_are_called_equal():
+    result = compared("random", "random", "--against=random", "--margin=40")
+
+    assert (result["verdict"], result["difference"], result["deals_differing"]) == ("equal", 0, 0)
+    assert -40 <= result["low"] < 0 < result["high"] <= 40
+    assert result["opponents"] == ["random-3", "random-4", "random-5"]
+
+
+def test_fines_count_and_the_cap_leaves_it_undecided():
+    clumsy, shy = write_bot("clumsy.py", "def bid(self, turn):\n    1 / 0"), write_bot("shy.py", "")
+    result = compared(clumsy, shy, "--deals=8", "--out=out")
+
+    assert (result["verdict"], result["deals"], result["difference"]) == ("undecided", 8, -300)
+    with closing(sqlite3.connect("out/results.sqlite")) as database, database:
+        database.execute("DELETE FROM stretches")
+        database.execute("INSERT INTO ending VALUES (0)")
+    assert "should not have stopped" in error_of("verify", "out", status=1)
+    assert Path("out/logs/clumsy.log").exists()

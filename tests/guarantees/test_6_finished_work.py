@@ -1,0 +1,105 @@
+"""Finished work is never lost or counted twice, whichever process is killed, whenever."""
+
+import json
+import shutil
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+import pytest
+from support import ARENA, error_of, export_of, need_runtime, run_arena, wait_for, write_bot
+
+from arena.bots.bundled import shipped
+
+# A block holds eight entries at most, so this field needs several. Perl is the quickest to start.
+RUN = ("round-robin", "mine.py", *[shipped("sample_bots") / "perl"] * 11, "--matches=9", "--deals=16", "--seed=6", "--jobs=2")
+RANDOM = "def bid(self, turn):\n    time.sleep(0.03)\n    return turn.rng.choice(turn.legal[:3])"
+
+
+@pytest.fixture(scope="module")
+def uninterrupted(tmp_path_factory):
+    need_runtime("perl")
+    folder = tmp_path_factory.mktemp("whole")
+    write_bot(folder / "mine.py", RANDOM)
+    run_arena(*RUN, "--out=out", cwd=folder)
+    return export_of(folder / "out")
+
+
+def start(*arguments):
+    return subprocess.Popen([*ARENA, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def started_run():
+    write_bot("mine.py", RANDOM)
+    run = start(*RUN, "--out=out")
+    wait_for(lambda: list(Path("out").glob("bots/*/bot.toml"))[1:])
+    return run
+
+
+def stored():
+    with closing(sqlite3.connect("out/results.sqlite", timeout=60)) as database:
+        return set(database.execute("SELECT rowid, * FROM stretches"))
+
+
+def test_a_run_that_is_killed_again_and_again_comes_out_the_same(uninterrupted):
+    rng, run = Random(6), started_run()
+    wait_for(stored)
+    for _ in range(3):
+        before = stored()
+        time.sleep(rng.uniform(0, 2.5))
+        run.kill()
+        run.communicate()
+        assert stored() >= before
+        run = start("resume", "out")
+    run.communicate()
+
+    assert export_of("out") == uninterrupted
+    assert sorted(path.name for path in Path("out").iterdir()) == ["logs", "results.sqlite", "run.json"]
+    assert "already complete" in run_arena("resume", "out").stderr
+
+
+def test_ctrl_c_prints_the_command_that_goes_on_though_the_source_and_the_cache_have_changed(uninterrupted):
+    run = started_run()
+    assert "another process is playing" in error_of("resume", "out", status=1)
+    so_far = json.loads(run_arena("standings", "out", "--format=json").stdout)
+    run.send_signal(signal.SIGINT)
+
+    assert "    arena resume out\n" in run.communicate()[1]
+    assert run.returncode == 130
+    assert so_far["deals"] < so_far["deals_planned"]
+    write_bot("mine.py", "")
+    run_arena("resume", "out", env={"ARENA_CACHE": "another-cache"})
+    assert export_of("out") == uninterrupted
+
+
+def test_a_full_disk_loses_nothing(uninterrupted, bubblewrap):
+    write_bot("mine.py", RANDOM)
+    Path("disk").mkdir()
+    # A disk of 2 MB that only this shell sees. It is filled once the first block is stored.
+    script = """
+        "$@" --out=disk/out 2>errors & while [ ! -e disk/out/logs/perl.log ]; do sleep 0.01; done
+        head -c 2000000 /dev/zero >disk/filler; head -c 200000 /dev/zero >>disk/filler; wait $!; echo $? >status
+        cp -r disk/out out
+    """
+    small = ["bwrap", "--dev-bind", "/", "/", "--size", "2000000", "--tmpfs", Path("disk").resolve()]
+    subprocess.run([*small, "sh", "-c", script, "sh", *ARENA, *RUN, "--sandbox=none"], timeout=600, capture_output=True)
+
+    assert Path("status").read_text() == "1\n"
+    assert "arena resume disk/out" in Path("errors").read_text()
+    assert "cannot write to disk/out" in Path("errors").read_text()
+    run_arena("resume", "out")
+    assert export_of("out") == uninterrupted
+
+
+def test_a_folder_from_elsewhere_cannot_ask_for_no_sandbox(bubblewrap):
+    run_arena("match", "random", "--deals=4", "--sandbox=none", "--out=out")
+    with closing(sqlite3.connect("out/results.sqlite")) as database, database:
+        database.execute("DELETE FROM stretches")
+    shutil.copytree("out", "sent")
+
+    assert "Sandbox: none" in run_arena("resume", "out", "--sandbox=auto").stderr
+    assert "Sandbox: bubblewrap" in run_arena("resume", "sent", "--sandbox=auto", env={"ARENA_CACHE": "theirs"}).stderr

@@ -1,0 +1,56 @@
+from pathlib import Path
+
+import pytest
+from support import export_of, folder_of, run_arena, write_bot
+
+from arena.errors import InputError
+from arena.rules import Rules
+from arena.sdk import Bot
+from arena.training import load, play
+
+TELLER = """
+def bid(self, turn):
+    print(turn._message.SerializeToString().hex())
+    return turn.rng.choice(turn.legal[:3])
+play = bid
+"""
+
+
+def test_turns_and_deals_are_the_same_as_over_the_wire(capsys):
+    bot = write_bot("teller.py", TELLER)
+    run_arena("match", bot, "random", "--deals=24", "--seed=7", "--variant=goulash", "--out=out")
+    last_lines = {(line["board"], line["rotation"]): line for line in export_of("out")}
+    played = play([bot, "random"], 24, seed="7", rules=Rules(["goulash"]))
+
+    assert sorted(capsys.readouterr().out.split()) == sorted(Path("out/logs/teller.log").read_text().split())
+    assert len(played) == 24
+    for each in played:
+        line = last_lines[each.board, each.rotation]
+        assert list(map(str, each.deal.played)) == line["play"]
+        assert each.scores[0] == next(line["chips"][seat] for seat in "NESW" if line["players"][seat] == "teller")
+
+
+def test_an_instance_keeps_what_it_learns_and_an_exception_is_a_fine():
+    class Learner(Bot):
+        seen = 0
+
+        def bid(self, turn):
+            raise ValueError
+
+        def finished(self, deal):
+            self.seen += 1
+
+    learner = Learner()
+
+    assert {each.scores for each in play([learner, Bot, Bot, Bot], 8)} == {(-3, 0, 0, 0)}
+    assert learner.seen == 8
+
+
+def test_two_versions_of_a_bot_keep_their_own_modules():
+    script = "import tuning\nfrom arena.sdk import *\nbot = Bot()\nbot.level = tuning.LEVEL\nserve(bot)"
+    for level in "12":
+        folder_of({"bot.toml": 'run = "python bot.py"', "bot.py": script, "tuning.py": f"LEVEL = {level}"}, level)
+
+    assert [load(folder).level for folder in "12"] == [1, 2]
+    with pytest.raises(InputError, match='nearest known one is "steady"'):
+        load("stedy")
