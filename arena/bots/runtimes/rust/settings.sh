@@ -1,0 +1,12 @@
+# The fetch and the builds must agree on the compiler's flags, or nothing precompiled is used.
+unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_RUSTFLAGS CARGO_BUILD_TARGET RUSTC_WRAPPER
+
+# Cargo compiles a crate again if the path of its source changes, and a build needs a home that it can write to. So the
+# fetch and the builds each reach their own by one name. Where there is no /proc, use_cargo_home keeps the real name.
+use_cargo_home() {
+    export CARGO_HOME="$1"
+    if [ -d /proc/self/fd ]; then
+        exec 8<"$1"
+        CARGO_HOME=/proc/self/fd/8
+    fi
+}

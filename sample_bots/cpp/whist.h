@@ -1,0 +1,103 @@
+// Cards and turns, and the three decisions that strategy.cpp makes.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "arena/v1/bot.pb.h"
+
+namespace whist {
+
+namespace pb = arena::v1;
+using pb::Call, pb::Card, pb::Contract, pb::Seat, pb::Suit;
+using enum Call;
+using enum Card;
+using enum Contract;
+using enum Seat;
+using enum Suit;
+using Cards = std::vector<Card>;
+
+inline constexpr int JACK = 11, QUEEN = 12, KING = 13, ACE = 14;
+inline constexpr std::array SUITS{SUIT_SPADES, SUIT_HEARTS, SUIT_DIAMONDS, SUIT_CLUBS};
+
+constexpr Suit suit_of(Card card) { return static_cast<Suit>((card - 1) / 13 + 1); }
+constexpr int rank_of(Card card) { return (card - 1) % 13 + 2; }
+constexpr Card card_of(Suit suit, int rank) { return static_cast<Card>((suit - 1) * 13 + rank - 1); }
+
+// Whether `card` takes over a trick that `best` is winning.
+constexpr bool beats(Card card, Card best, Suit trump) {
+  return suit_of(card) == suit_of(best) ? card > best : suit_of(card) == trump;
+}
+
+// The card of lowest rank. Ties go in the order S, H, D, C.
+inline Card lowest(std::span<const Card> cards) {
+  if (cards.empty()) throw std::invalid_argument("there is no lowest of no cards");
+  return std::ranges::min(cards, {}, [](Card card) { return std::pair(rank_of(card), suit_of(card)); });
+}
+
+template <typename Item>
+bool contains(const std::vector<Item>& items, Item item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+// One decision. bot.proto describes these fields, apart from the last three.
+struct Turn {
+  std::uint64_t deal_id;
+  std::uint32_t seed;
+  Seat seat;
+  Seat dealer;
+  Card turned;
+  Cards hand;
+  std::vector<Call> calls;
+  std::vector<Seat> callers;
+  Contract contract;
+  std::vector<Seat> bidders;
+  Suit trump;
+  Cards played;
+  std::vector<Seat> played_by;
+  std::vector<int> tricks;
+  Cards legal_cards;
+  std::vector<Call> legal_calls;
+  std::vector<Suit> legal_trumps;
+  Cards open_hand;
+  std::vector<Cards> thrown_in;
+
+  const pb::Rules& rules;
+  // This turn's even share of the CPU time that its batch may use, the bank included.
+  double seconds_left;
+  // Set this to keep up to 100 characters of UTF-8 with the move.
+  mutable std::string note{};
+
+  bool is_misere() const { return contract == CONTRACT_MISERE || contract == CONTRACT_OPEN_MISERE; }
+
+  // Whether another seat is on this seat's side, bidding or defending.
+  bool is_partner(Seat other) const {
+    return !bidders.empty() && other != seat && contains(bidders, other) == contains(bidders, seat);
+  }
+
+  // The trick in progress, with the lead first.
+  std::span<const Card> trick() const { return std::span(played).last(played.size() % 4); }
+
+  // Who is winning the trick, and with what. Throws if no card has been led.
+  std::pair<Seat, Card> winning() const {
+    std::size_t best = played.size() - trick().size();
+    for (std::size_t i = best + 1; i < played.size(); ++i) {
+      if (beats(played[i], played[best], trump)) best = i;
+    }
+    return {played_by.at(best), played.at(best)};
+  }
+};
+
+// Each returns one of the turn's legal moves. An exception is a fault in that one deal.
+Call bid(const Turn& turn);
+Suit choose_trump(const Turn& turn);
+Card play(const Turn& turn);
+
+}  // namespace whist

@@ -1,0 +1,144 @@
+use std::any::Any;
+use std::error::Error;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Mutex;
+use std::{env, process::ExitCode};
+
+use tokio::net::{TcpListener, UnixListener};
+use tokio_stream::wrappers::UnixListenerStream;
+use tonic::transport::server::{Server, TcpIncoming};
+use tonic::{Request, Response, Status};
+
+use crate::pb::bot_service_server::{BotService, BotServiceServer};
+use crate::{Call, Card, Suit, Turn, pb};
+
+const PROTOCOL_VERSION: u32 = 1;
+const MAX_ERROR: usize = 500;
+
+/// How a bot decides. A panic is a fault in that one deal.
+pub trait Strategy: Send {
+    /// One of `turn.legal_calls()`.
+    fn bid(&mut self, turn: &Turn) -> Call;
+    /// One of `turn.legal_trumps()`.
+    fn choose_trump(&mut self, turn: &Turn) -> Suit;
+    /// One of `turn.legal_cards()`.
+    fn play(&mut self, turn: &Turn) -> Card;
+}
+
+/// Answers the referee until it ends the process.
+pub fn serve(strategy: Box<dyn Strategy>) -> ExitCode {
+    let Ok(address) = env::var("ARENA_ADDRESS") else {
+        eprintln!("A bot is started by the referee, which sets ARENA_ADDRESS. Try: arena match FOLDER");
+        return ExitCode::FAILURE;
+    };
+    let rules = pb::Rules::default();
+    if let Err(error) = listen(&address, Service(Mutex::new(Player { strategy, rules }))) {
+        eprintln!("Cannot serve on {address}: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn listen(address: &str, service: Service) -> Result<(), Box<dyn Error>> {
+    let (server, service) = (Server::builder(), BotServiceServer::new(service));
+    if let Some(path) = address.strip_prefix("unix:") {
+        let incoming = UnixListenerStream::new(UnixListener::bind(path)?);
+        server.serve_with_incoming(service, incoming).await?;
+    } else {
+        let incoming = TcpIncoming::from(TcpListener::bind(address).await?).with_nodelay(Some(true));
+        server.serve_with_incoming(service, incoming).await?;
+    }
+    Ok(())
+}
+
+struct Player {
+    strategy: Box<dyn Strategy>,
+    rules: pb::Rules,
+}
+
+struct Service(Mutex<Player>);
+
+impl Service {
+    /// `answer` makes a message from a move, a note and an error.
+    fn answers<Answer>(
+        &self,
+        turns: &[pb::Turn],
+        clock: Option<pb::Clock>,
+        decide: fn(&mut dyn Strategy, &Turn) -> i32,
+        answer: fn(i32, String, String) -> Answer,
+    ) -> Vec<Answer> {
+        let Player { strategy, rules } = &mut *self.0.lock().unwrap();
+        let seconds_left = clock.unwrap_or_default().seconds_left / turns.len() as f64;
+        let ask = |message| {
+            let turn = Turn {
+                message,
+                note: Default::default(),
+                rules,
+                seconds_left,
+            };
+            match panic::catch_unwind(AssertUnwindSafe(|| decide(strategy.as_mut(), &turn))) {
+                Ok(choice) => answer(choice, turn.note.into_inner(), String::new()),
+                Err(cause) => answer(0, String::new(), describe(&*cause)),
+            }
+        };
+        turns.iter().map(ask).collect()
+    }
+}
+
+/// Cut short, since a reply has a limit on its size. The log has the rest.
+fn describe(cause: &(dyn Any + Send)) -> String {
+    let owned = cause.downcast_ref::<String>().map(String::as_str);
+    let text = owned.or(cause.downcast_ref::<&str>().copied()).unwrap_or("see the log");
+    "panic: ".chars().chain(text.chars()).take(MAX_ERROR).collect()
+}
+
+type Reply<Message> = Result<Response<Message>, Status>;
+
+#[tonic::async_trait]
+impl BotService for Service {
+    async fn hello(&self, request: Request<pb::HelloRequest>) -> Reply<pb::HelloResponse> {
+        self.0.lock().unwrap().rules = request.into_inner().rules.unwrap_or_default();
+        Ok(Response::new(pb::HelloResponse {
+            protocol_version: PROTOCOL_VERSION,
+            wants_reports: false,
+        }))
+    }
+
+    async fn bid(&self, request: Request<pb::BidRequest>) -> Reply<pb::BidResponse> {
+        let request = request.get_ref();
+        let answers = self.answers(
+            &request.turns,
+            request.clock,
+            |strategy, turn| strategy.bid(turn).into(),
+            |call, note, error| pb::BidAnswer { call, note, error },
+        );
+        Ok(Response::new(pb::BidResponse { answers }))
+    }
+
+    async fn choose_trump(&self, request: Request<pb::ChooseTrumpRequest>) -> Reply<pb::ChooseTrumpResponse> {
+        let request = request.get_ref();
+        let answers = self.answers(
+            &request.turns,
+            request.clock,
+            |strategy, turn| strategy.choose_trump(turn).into(),
+            |trump, note, error| pb::ChooseTrumpAnswer { trump, note, error },
+        );
+        Ok(Response::new(pb::ChooseTrumpResponse { answers }))
+    }
+
+    async fn play(&self, request: Request<pb::PlayRequest>) -> Reply<pb::PlayResponse> {
+        let request = request.get_ref();
+        let answers = self.answers(
+            &request.turns,
+            request.clock,
+            |strategy, turn| strategy.play(turn).into(),
+            |card, note, error| pb::PlayAnswer { card, note, error },
+        );
+        Ok(Response::new(pb::PlayResponse { answers }))
+    }
+
+    async fn report(&self, _: Request<pb::ReportRequest>) -> Reply<pb::ReportResponse> {
+        Ok(Response::new(pb::ReportResponse::default()))
+    }
+}

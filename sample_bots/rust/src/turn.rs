@@ -1,0 +1,47 @@
+use std::{cell::RefCell, fmt::Display, ops::Deref};
+
+use crate::{Card, Seat, pb};
+
+const MAX_NOTE: usize = 100;
+
+/// One decision. It has the fields of [`pb::Turn`], whose methods, such as `hand()`, give numbers as enums.
+pub struct Turn<'a> {
+    pub(crate) message: &'a pb::Turn,
+    pub(crate) note: RefCell<String>,
+    pub rules: &'a pb::Rules,
+    /// This turn's even share of the CPU time that its batch may use, the bank included.
+    pub seconds_left: f64,
+}
+
+impl Deref for Turn<'_> {
+    type Target = pb::Turn;
+
+    fn deref(&self) -> &pb::Turn {
+        self.message
+    }
+}
+
+impl Turn<'_> {
+    /// Keeps up to 100 characters with the move.
+    pub fn note(&self, text: impl Display) {
+        *self.note.borrow_mut() = text.to_string().chars().take(MAX_NOTE).collect();
+    }
+
+    /// The trick in progress, with the lead first.
+    pub fn trick(&self) -> impl Iterator<Item = (Seat, Card)> {
+        let finished = self.played.len() / 4 * 4;
+        self.played_by().zip(self.played()).skip(finished)
+    }
+
+    /// Who is winning the trick, and with what. `None` if this seat is to lead.
+    pub fn winning(&self) -> Option<(Seat, Card)> {
+        self.trick()
+            .reduce(|best, next| if next.1.beats(best.1, self.trump()) { next } else { best })
+    }
+
+    /// Whether another seat is on this seat's side, bidding or defending.
+    pub fn is_partner(&self, seat: Seat) -> bool {
+        let bids = |seat| self.bidders().any(|bidder| bidder == seat);
+        !self.bidders.is_empty() && seat != self.seat() && bids(seat) == bids(self.seat())
+    }
+}
