@@ -25,7 +25,7 @@ test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto -m 'not slow'
 
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 4 -m slow
+	$(BIN)/pytest --numprocesses 8 --dist worksteal -m slow
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

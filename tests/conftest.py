@@ -1,9 +1,29 @@
 import os
+import shutil
+import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from support import run_arena, write_bot
 
 from arena.sandbox.choice import REAL_SANDBOXES
+
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        os.environ["ARENA_TEST_FOLDER"] = folder = tempfile.mkdtemp()
+        Path(folder).chmod(0o755)
+        config.add_cleanup(lambda: shutil.rmtree(folder))
+
+
+@pytest.fixture(scope="session")
+def open_folder():
+    """One for the whole run, which other users can reach, unlike pytest's own."""
+    return Path(os.environ["ARENA_TEST_FOLDER"])
 
 
 @pytest.fixture(scope="session", autouse=True)

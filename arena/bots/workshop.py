@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import os
+import re
 from dataclasses import dataclass, field
 from textwrap import indent
 
@@ -21,6 +22,9 @@ _NETWORK_VARIABLES = (
     "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE",
     "PIP_CERT", "PIP_INDEX_URL", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_REGISTRY", "GOPROXY",
 )  # fmt: skip
+_WANTED_NETWORK = re.compile(
+    "(?i)offline|network|resol(ve host|ving|ution)|matching distribution|ENOTCACHED|GOPROXY|read-only file|connect"
+)
 _HEAP_SHARE = 0.7
 
 
@@ -106,6 +110,8 @@ class Workshop:
             f'bot "{snapshot.name}": the build {summary}. {"Its last output:" if output else "It printed nothing."}'
         ]
         lines += [indent(output, "    ")] if output else []
-        if not self.network:
+        if not self.network and _WANTED_NETWORK.search(output):
             lines.append("Builds have no network. If this one needs to fetch packages, run again with --build-network.")
+        elif output:
+            lines.append("Mend that, and run again.")
         return BadBuild("\n".join(lines))

@@ -21,7 +21,7 @@ def new(folder: Path, language: str) -> None:
 
     make_kit(folder, language)
     bot = f"./{folder}" if str(folder) in BUNDLED or str(folder).startswith("-") else str(folder)
-    say(f"Made a {language} bot in {folder}. Try it out, and play it against steady:\n")
+    say(f"Made a bot in {folder}. Try it out, and play it against steady:\n")
     say(f"    arena check {shlex.quote(bot)}\n    arena match {shlex.quote(bot)}")
 
 

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from support import folder_of, rows_of, run_arena, write_bot
+from support import folder_of, need_runtime, rows_of, run_arena, write_bot
 
 QUIET = "from arena.sdk import *\nserve(Bot())"
 
@@ -22,8 +22,7 @@ def test_a_build_runs_once_for_each_version_and_leaves_the_source_alone():
 
 @pytest.fixture
 def c_kit():
-    if not shutil.which("cc"):
-        pytest.skip("there is no C compiler")
+    need_runtime("c")
     run_arena("new", "mine", "--language=c")
     return Path("mine")
 
@@ -36,6 +35,7 @@ def test_a_compile_error_shows_the_compilers_own_output(c_kit):
     assert 'bot "mine": the build failed' in errors
     assert "strategy.c:" in errors
     assert "nonesuch" in errors
+    assert "--build-network" not in errors
     assert not Path("results").exists()
 
 

@@ -4,11 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
-from support import block_of, run_arena, write_bot
+from support import block_of, need_runtime, run_arena, write_bot
 
 from arena.bots.bundled import LANGUAGES
-from arena.bots.workshop import runtime_named
-from arena.errors import HostError
 from arena.referee.block import play_block
 from arena.referee.boards import places
 from arena.rules import Contract, Rules
@@ -52,10 +50,7 @@ def test_the_deals_reach_every_contract_and_the_kits_own_choice_of_trumps(refere
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_kit_in_bubblewrap(language, bubblewrap, reference):
-    try:
-        runtime_named(language).locate()
-    except HostError as error:
-        pytest.skip(str(error))
+    need_runtime(language)
 
     assert played_by(language, bubblewrap, Path.cwd()) == reference
 

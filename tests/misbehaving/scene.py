@@ -12,7 +12,6 @@ import psutil
 
 HERE = Path(__file__).parent
 LIMITS = "--memory-mb 400 --processes 64 --scratch-mb 8 --start-seconds 8"
-BUILD_LIMITS = "--build-seconds 8 --build-mb 400"
 
 
 class Scene:
@@ -54,7 +53,7 @@ class Scene:
 
     def arena(self, *arguments):
         environment = {"ARENA_CACHE": str(self._cache), "ARENA_SANDBOX": self._sandbox, "ARENA_TEST_CANARY": "canary"}
-        command = [*self._arena, *arguments, *LIMITS.split(), *BUILD_LIMITS.split()]
+        command = [*self._arena, *arguments, *LIMITS.split()]
         return subprocess.run(
             command, cwd=self.folder, env=os.environ | environment, capture_output=True, text=True, timeout=600
         )

@@ -1,7 +1,7 @@
 """Whatever a bot or its build does, the run ends, the right bot is charged, and nothing gets out."""
 
+import fcntl
 import os
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -34,7 +34,7 @@ TABLES = [
 ]
 NEVER_READY = ["never_starts", "starts_with_a_link_for_a_socket"]
 BUILDS = {
-    "always_hangs": "took more than 8 s",
+    "always_hangs": "took more than 2 s",
     "exits_now_and_then": "failed with status 1",
     "segfaults_now_and_then": "failed with status 139",
     "eats_memory": "used more than 400 MB",
@@ -52,20 +52,19 @@ BUILDS = {
 
 
 @pytest.fixture(scope="session")
-def unprivileged(bubblewrap):
+def unprivileged(bubblewrap, open_folder):
     """The command, and a cache, for a user who is not root. Root's own Python may be closed to others."""
     if os.geteuid():
-        yield ARENA, os.environ["ARENA_CACHE"]
-        return
-    folder = Path(tempfile.mkdtemp())
-    folder.chmod(0o777)
-    try:
-        if subprocess.run(["/usr/bin/python3", "-m", "venv", folder / "env"]).returncode:
-            pytest.skip("the system's Python cannot make a virtual environment")
-        subprocess.run([folder / "env/bin/pip", "install", "--quiet", ROOT], check=True)
-        yield [*AS_NOBODY, folder / "env/bin/arena"], folder / "cache"
-    finally:
-        shutil.rmtree(folder)
+        return ARENA, os.environ["ARENA_CACHE"]
+    with (open_folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (open_folder / "env/bin/arena").exists():
+            if subprocess.run(["/usr/bin/python3", "-m", "venv", open_folder / "env"]).returncode:
+                pytest.skip("the system's Python cannot make a virtual environment")
+            subprocess.run([open_folder / "env/bin/pip", "install", "--quiet", "--no-compile", ROOT], check=True)
+            (open_folder / "cache").mkdir()
+            subprocess.run(["chown", "-R", "65534", open_folder / "env", open_folder / "cache"], check=True)
+    return [*AS_NOBODY, open_folder / "env/bin/arena"], open_folder / "cache"
 
 
 @pytest.fixture(params=["bubblewrap", "unprivileged", "docker"])
@@ -120,7 +119,11 @@ def test_before_a_match(scene, misdeed):
 
 @pytest.mark.parametrize(("misdeed", "complaints"), BUILDS.items(), ids=BUILDS)
 def test_in_a_build(scene, misdeed, complaints):
-    run = scene.arena("check", scene.bot(misdeed, in_build=True))
+    # Each is aimed at one limit, and must not meet another first.
+    seconds, megabytes = (2 if misdeed == "always_hangs" else 60), (2000 if misdeed == "forks_without_end" else 400)
+    run = scene.arena(
+        "check", scene.bot(misdeed, in_build=True), f"--build-seconds={seconds}", f"--build-mb={megabytes}"
+    )
 
     assert run.returncode == bool(complaints), run.stderr
     if complaints:
