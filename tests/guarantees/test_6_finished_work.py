@@ -16,7 +16,15 @@ from support import ARENA, error_of, export_of, need_runtime, run_arena, wait_fo
 from arena.bots.bundled import shipped
 
 # A block holds eight entries at most, so this field needs several. Perl is the quickest to start.
-RUN = ("round-robin", "mine.py", *[shipped("sample_bots") / "perl"] * 11, "--matches=9", "--deals=16", "--seed=6", "--jobs=2")
+RUN = (
+    "round-robin",
+    "mine.py",
+    *[shipped("sample_bots") / "perl"] * 11,
+    "--matches=9",
+    "--deals=16",
+    "--seed=6",
+    "--jobs=2",
+)
 RANDOM = "def bid(self, turn):\n    time.sleep(0.03)\n    return turn.rng.choice(turn.legal[:3])"
 
 
