@@ -1,0 +1,95 @@
+"""How an entry fared in each contract and role."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from arena.referee.records import BoardRecord
+from arena.rules import SEATS, Contract
+
+ContractTally = dict[str, dict[str, dict[str, int]]]
+"""By contract and role, such as `{"solo": {"bidder": {"deals": 5, "won": 4, "chips": 9}}}`. Chips are before fines.
+
+The roles are `bidder`, `acceptor` (of a prop) and `defender`. In a deal that is `thrown_in`, all count as defenders.
+"""
+
+THROWN_IN = "thrown_in"
+_BIDDING_ROLES = ("bidder", "acceptor")
+_NOTHING = {"deals": 0, "won": 0, "chips": 0}
+
+
+class Record(NamedTuple):
+    deals: int
+    won: int
+    chips: int
+
+
+class ContractRow(NamedTuple):
+    contract: str
+    bidding: Record
+    defending: Record
+
+
+def contract_tallies(boards: Iterable[BoardRecord]) -> list[ContractTally]:
+    """One for each place in the match that the boards are from."""
+    # Few deals end in a way not seen before, so counting the endings first saves most of the work.
+    endings = Counter(
+        (board.places(rotation), deal.contract, deal.bidders, deal.chips)
+        for board in boards
+        for rotation, deal in enumerate(board.deals)
+    )
+    size = max((1 + max(places) for places, *_ in endings), default=len(SEATS))
+    tallies: list[ContractTally] = [{} for _ in range(size)]
+    for (places, contract, bidders, chips), count in endings.items():
+        name = THROWN_IN if contract is None else str(Contract(contract))
+        for seat, place in enumerate(places):
+            role = _BIDDING_ROLES[bidders.index(seat)] if seat in bidders else "defender"
+            figures = _figures(tallies[place], name, role)
+            figures["deals"] += count
+            figures["won"] += count * (chips[seat] > 0)
+            figures["chips"] += count * chips[seat]
+    return tallies
+
+
+def merged(a: ContractTally, b: ContractTally) -> ContractTally:
+    """A new tally. `{}` is the tally of no deals."""
+    total: ContractTally = {}
+    for contract, roles in (*a.items(), *b.items()):
+        for role, more in roles.items():
+            figures = _figures(total, contract, role)
+            for key, value in more.items():
+                figures[key] += value
+    return total
+
+
+def contract_rows(tally: ContractTally) -> Iterator[ContractRow]:
+    """The contracts that were played, lowest first."""
+    for contract in map(str, Contract):
+        if contract in tally:
+            yield ContractRow(
+                contract, record_of(tally, [contract], _BIDDING_ROLES), record_of(tally, [contract], ["defender"])
+            )
+
+
+def role_rows(tally: ContractTally) -> dict[str, Record]:
+    """Every deal of a tally is in one of these."""
+    contracts, pair = [str(contract) for contract in Contract], str(Contract.PROP_AND_COP)
+    return {
+        "Bidding alone": record_of(tally, set(contracts) - {pair}, ["bidder"]),
+        "Proposing": record_of(tally, [pair], ["bidder"]),
+        "Accepting": record_of(tally, [pair], ["acceptor"]),
+        "Defending": record_of(tally, contracts, ["defender"]),
+        "Thrown in": record_of(tally, [THROWN_IN], ["defender"]),
+    }
+
+
+def record_of(tally: ContractTally, contracts: Iterable[str], roles: Iterable[str]) -> Record:
+    found = [tally.get(contract, {}).get(role, _NOTHING) for contract in contracts for role in roles]
+    return Record(*(sum(figures[key] for figures in found) for key in Record._fields))
+
+
+def _figures(tally: ContractTally, contract: str, role: str) -> dict[str, int]:
+    roles = tally.setdefault(contract, {})
+    if role not in roles:
+        roles[role] = dict(_NOTHING)
+    return roles[role]
