@@ -89,3 +89,16 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"In CI a skip is a failure. {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """Headless Chromium, through Playwright."""
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
+        yield launched
+        launched.close()

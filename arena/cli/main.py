@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from arena.cli import authoring, playing, reading
+from arena.cli import authoring, playing, reading, report
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
@@ -28,6 +28,7 @@ for command in (
     playing.resume,
     playing.play,
     reading.standings,
+    report.report,
     reading.replay,
     reading.export,
     reading.verify,

@@ -66,7 +66,7 @@ def _deals(board: BoardRecord, rotation: int, rules: Rules) -> Iterator[dict[str
             "calls": len(deal.calls),
             "playFrom": len(moves) - len(deal.played_ids),
             "winners": taken_by,
-            **({"open": str(deal.open_seat), "openFrom": opened[deal]} if deal in opened else {}),
+            **({"open": str(deal.open_seat), "openFrom": opened.get(deal, len(moves))} if deal.open_seat else {}),
             **_contract(deal),
         }
 

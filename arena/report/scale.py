@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import ceil, floor, log10
 from typing import Self
 
-_MOST_STEPS = 5
+_MOST_STEPS = 6
 _MARGIN = 0.06
 """Of the range, at each end, so that neither a dot nor a tick's label is cut off."""
 
@@ -29,6 +29,9 @@ class Scale:
     def at(self, value: float) -> str:
         """As an SVG length, which lets a plot stretch without distorting its dots and labels."""
         return f"{100 * (value - self._start) / self._length:.1f}%"
+
+    def between(self, low: float, high: float) -> str:
+        return f"{100 * (high - low) / self._length:.1f}%"
 
     @staticmethod
     def label(tick: float) -> str:

@@ -173,6 +173,7 @@
     const cell = button(label, `move ${move.index}`, () => go(state.at - frame.made + move.index + 1), [
       isCard ? colourOf(move.text) : "call",
       isCard && isComplete && frame.deal.winners[move.trick] === move.seat && "winner",
+      isCard && (move.index - frame.deal.playFrom) % SEATS.length === 0 && "lead",
       move.index >= frame.made && "ahead",
       move.note && isSeen(move.seat) && "noted",
       move.faults.length && "faulty",
@@ -388,12 +389,12 @@
 
   for (const control of controls) control.addEventListener("click", () => go(STEPS[control.dataset.step]()));
   parts.slider.addEventListener("input", () => go(Number(parts.slider.value)));
+  let isPointing = false;
   parts.boards.addEventListener("change", () => {
     location.hash = parts.boards.value + (state.seat ? `&seat=${state.seat}` : "");
     // Otherwise the arrow keys would go on changing the board.
     if (isPointing) parts.boards.blur();
   });
-  let isPointing = false;
   parts.boards.addEventListener("pointerdown", () => (isPointing = true));
   parts.boards.addEventListener("blur", () => (isPointing = false));
   document.addEventListener("keydown", onKey);

@@ -1,0 +1,38 @@
+"""The command that writes pages."""
+
+import re
+from pathlib import Path
+
+import click
+
+from arena.cli.options import folder_argument, say
+
+
+def _boards(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[tuple[int, int]]:
+    boards = []
+    for text in texts:
+        if not (found := re.fullmatch("([0-9]{1,9}):([0-9]{1,9})", text)):
+            raise click.BadParameter(f"{text!r} is not MATCH:BOARD, such as 0:17")
+        boards.append((int(found[1]), int(found[2])))
+    return boards
+
+
+@click.command()
+@folder_argument
+@click.option(
+    "--board",
+    "boards",
+    multiple=True,
+    callback=_boards,
+    metavar="MATCH:BOARD",
+    help="Include this board's replay, which a large run may leave out. Repeatable.",
+)
+def report(folder: Path, boards: list[tuple[int, int]]) -> None:
+    """Write web pages with charts and replays to DIR/report."""
+    from arena.report.folder import write_report
+    from arena.tournament.store import Results
+
+    with Results(folder) as results:
+        if results.unplayed():
+            say(f"The run in {folder} is not complete. The report has the deals so far.")
+        click.echo(write_report(results, boards))

@@ -1,0 +1,93 @@
+"""All that a report needs of the deals, gathered in one pass and in memory that does not grow with their number."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.referee.boards import ARMS
+from arena.referee.records import BoardRecord, Conduct, Fault
+from arena.report.contracts import ContractTally, contract_tallies, merged
+from arena.rules import SEATS
+from arena.tournament.plan import Plan
+
+SMALL_RUN = 500
+"""The most boards that are all kept."""
+_WORST_IN_ALL = 600
+_FEWEST_WORST, _MOST_WORST = 3, 10
+
+
+class Setback(NamedTuple):
+    """A deal in which an entry scored less than the others did with the same cards."""
+
+    shortfall: float
+    """Its score, less the mean of theirs."""
+    board: BoardRecord
+    rotation: int
+    seat: int
+
+
+class FaultAt(NamedTuple):
+    board: BoardRecord
+    rotation: int
+    fault: Fault
+
+
+@dataclass
+class Profile:
+    conduct: Conduct
+    tally: ContractTally = field(default_factory=dict)
+    worst: list[Setback] = field(default_factory=list)
+    """Worst first, and at most one from each board."""
+    faults: Counter[str] = field(default_factory=Counter)
+    """The deals in which it was fined, by the kind of its first fault there."""
+    first_fault: FaultAt | None = None
+    """Where to find the one that `conduct` describes."""
+
+
+class Survey:
+    def __init__(self, plan: Plan, conduct: Mapping[str, Conduct], stretches: Iterable[Sequence[BoardRecord]]) -> None:
+        """Each stretch has boards of one match."""
+        self.profiles = {entry.name: Profile(conduct[entry.name]) for entry in plan.entries}
+        self.boards = 0
+        self.first_boards: list[BoardRecord] = []
+        self._worst_kept = max(_FEWEST_WORST, min(_MOST_WORST, _WORST_IN_ALL // len(plan.entries)))
+        for boards in filter(None, stretches):
+            self.boards += len(boards)
+            self.first_boards += boards[: SMALL_RUN - len(self.first_boards)]
+            profiles = [self.profiles[name] for name in plan.names(boards[0].match)]
+            for profile, tally in zip(profiles, contract_tallies(boards), strict=True):
+                profile.tally = merged(profile.tally, tally)
+            for board in boards:
+                self._note_setbacks(board, profiles)
+                _note_faults(board, profiles)
+
+    def _note_setbacks(self, board: BoardRecord, profiles: Sequence[Profile]) -> None:
+        scores = [[deal.score(seat) for seat in SEATS] if deal.faults else deal.chips for deal in board.deals]
+        found: dict[int, Setback] = {}
+        for seat, column in enumerate(zip(*scores, strict=True)):
+            total = sum(column)
+            for rotation, score in enumerate(column):
+                if score * len(column) < total:
+                    shortfall, place = score - (total - score) / (len(column) - 1), board.places(rotation)[seat]
+                    if place not in found or shortfall < found[place].shortfall:
+                        found[place] = Setback(shortfall, board, rotation, seat)
+        for place, setback in found.items():
+            # A comparison's opponents never change seats, so nobody else holds their cards.
+            if len(board.deals) == ARMS and place >= ARMS:
+                continue
+            worst = profiles[place].worst
+            if len(worst) < self._worst_kept or setback.shortfall < worst[-1].shortfall:
+                worst[:] = heapq.nsmallest(self._worst_kept, [*worst, setback], key=lambda each: each.shortfall)
+
+
+def _note_faults(board: BoardRecord, profiles: Sequence[Profile]) -> None:
+    for rotation, deal in enumerate(board.deals):
+        if deal.faults:
+            for seat, fault in {fault.seat: fault for fault in reversed(deal.faults)}.items():
+                profile = profiles[board.places(rotation)[seat]]
+                profile.faults[fault.kind] += 1
+                first = profile.conduct.first_fault
+                if first and (first.match, first.board, first.rotation) == (board.match, board.number, rotation):
+                    profile.first_fault = FaultAt(board, rotation, fault)

@@ -1,0 +1,80 @@
+import json
+from collections import Counter
+
+import jinja2
+import pytest
+from staged import plan_of, played
+
+from arena.referee.records import Conduct
+from arena.report.contracts import contract_tallies, merged, role_rows
+from arena.report.html import TEMPLATES, add_filters
+from arena.report.replays import board_data
+from arena.report.rivals import rivals_of
+from arena.report.survey import Survey
+from arena.rules import SEATS, Contract, winning_card
+from arena.tournament.standings import HeadToHead, Standing
+from arena.tournament.stretch import Totals
+
+PLAN = plan_of("abcd", 60, ["goulash"])
+BOARDS = [played(PLAN, 0, number) for number in range(60)]
+
+
+def test_tallies_agree_with_the_standings_totals_and_survive_json():
+    totals = Totals.of(BOARDS)
+    halves = zip(contract_tallies(BOARDS[:25]), contract_tallies(BOARDS[25:]), strict=True)
+
+    for place, (one, other) in enumerate(halves):
+        tally = merged(json.loads(json.dumps(one)), other)
+        roles = list(role_rows(tally).values())
+        assert tally == contract_tallies(BOARDS)[place]
+        assert sum(role.deals for role in roles) == 240
+        assert sum(role.chips for role in roles) == totals.tally.sums[place]
+        assert sum(role.deals for role in roles[:3]) == totals.bid[place]
+        assert sum(role.won for role in roles[:3]) == totals.made[place]
+
+
+def test_a_replay_has_every_move_and_each_tricks_winner():
+    contracts = Counter()
+    for board in BOARDS:
+        for rotation, shown in enumerate(board_data(board, "abcd", PLAN.rules)["rotations"]):
+            assert sum(len(deal["moves"].split()) for deal in shown["deals"]) == len(board.deals[rotation].moves)
+            for deal, data in zip(board.replay(rotation, PLAN.rules), shown["deals"], strict=True):
+                tricks = [deal.played[start : start + 4] for start in range(0, len(deal.played), 4)]
+                winners = [deal.played_by[deal.played.index(winning_card(trick, deal.trump))] for trick in tricks]
+                assert data["winners"] == "".join(map(str, winners))
+                assert data["moves"].split()[data["playFrom"] :] == [str(card) for card in deal.played]
+                is_open = deal.contract is Contract.OPEN_MISERE
+                assert data.get("openFrom") == (data["playFrom"] + 4 if is_open else None)
+                contracts[deal.contract] += 1
+    assert len(contracts) >= 7
+
+
+def test_the_worst_boards_are_those_furthest_behind_the_others_in_that_seat():
+    def shortfall(board, rotation):
+        seat = SEATS[board.places(rotation).index(0)]
+        others = [deal.score(seat) for other, deal in enumerate(board.deals) if other != rotation]
+        return board.deals[rotation].score(seat) - sum(others) / 3
+
+    survey = Survey(PLAN, {name: Conduct() for name in "abcd"}, [BOARDS[:30], BOARDS[30:]])
+
+    expected = sorted(min(shortfall(board, rotation) for rotation in range(4)) for board in BOARDS)[:10]
+    assert [each.shortfall for each in survey.profiles["a"].worst] == pytest.approx(expected)
+
+
+def test_a_difference_is_turned_round_for_the_other_bot():
+    rivals = rivals_of("ab", [HeadToHead("a", "b", 5.0, 1.0, 8.0, 0.75)])
+
+    assert rivals["b"]["a"] == HeadToHead("b", "a", -5.0, -8.0, -1.0, 0.25)
+
+
+def test_the_leaderboard_plots_a_rating_without_an_interval():
+    env = jinja2.Environment(loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True)
+    add_filters(env)
+    rows = [Standing(1, "<a>", 0.0, None, None), Standing(2, "new", None, None, None)]
+
+    html = env.get_template("macros.html").module.leaderboard(rows, lambda row: None, lambda row: "house")
+
+    assert html.count("<circle") == 1
+    assert 'cx="50.0%"' in html
+    assert "&lt;a&gt;" in html
+    assert html.count(">house<") == 2
