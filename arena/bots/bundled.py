@@ -4,7 +4,7 @@ from pathlib import Path
 
 import arena
 
-BUNDLED = ("random", "steady")
+BUNDLED = ("random", "steady", "expert")
 HOUSE_BOT = "steady"
 LANGUAGES = ("python", "javascript", "go", "rust", "java", "cpp", "c", "perl")
 
