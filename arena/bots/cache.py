@@ -1,5 +1,6 @@
 """The user's cache of snapshots, builds and runtimes. A folder in it is complete or absent, and never changes."""
 
+import fcntl
 import os
 import secrets
 import time
@@ -20,6 +21,13 @@ def cache_folder(kind: str) -> Path:
     # Its contents are open to the sandbox's user, so other users must be stopped here.
     (root / kind).mkdir(mode=0o700, exist_ok=True)
     return root / kind
+
+
+@contextmanager
+def lock(name: str) -> Iterator[None]:
+    with (cache_folder("locks") / name).open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 @contextmanager

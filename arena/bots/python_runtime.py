@@ -4,12 +4,13 @@ import compileall
 import importlib.metadata
 import importlib.util
 import platform
+import re
 import shlex
 import shutil
 import sys
 import sysconfig
 import venv
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 import arena
@@ -20,18 +21,42 @@ _SDK = ("__init__.py", "py.typed", "spelling.py", "rules", "protocol", "sdk")
 _LIBRARIES = ("grpc", "google.protobuf", "google._upb", "typing_extensions")
 
 
+def pinned(packages: Iterable[str]) -> tuple[str, ...]:
+    """Raises `ValueError` for anything but a name and an exact version."""
+    pins = {"".join(package.split()).lower() for package in packages} - {""}
+    for pin in pins:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9._-]*==[0-9][a-z0-9.+]*", pin) or pin.endswith((".whl", ".zip", ".gz")):
+            raise ValueError(f'"{pin[:80]}" is not a package with an exact version, such as numpy==2.2.6')
+    return tuple(sorted(pins))
+
+
 class PythonRuntime(Runtime):
+    def __init__(self, packages: Iterable[str] = ()) -> None:
+        """`packages` are the host's additions."""
+        super().__init__("python")
+        self._packages = pinned(packages)
+
     def locate(self) -> tuple[str, list[Path]]:
         return f"Python {platform.python_version()}", _interpreter()
 
     def files(self) -> dict[PurePosixPath, bytes]:
         pins = "".join(f"{name}=={importlib.metadata.version(name)}\n" for name in ("grpcio", "protobuf"))
-        return super().files() | dict(_sdk_files()) | {PurePosixPath("requirements.txt"): pins.encode()}
+        lists = {"requirements.txt": pins, "packages.txt": "\n".join(self._packages)}
+        return (
+            super().files() | dict(_sdk_files()) | {PurePosixPath(name): text.encode() for name, text in lists.items()}
+        )
 
     def _on_host(self, sandbox: Sandbox, news: News) -> Toolchain:
-        if sandbox.name == "none":
-            return self._toolchain(self._home(sys.executable, _point_to_own_python), ())
-        return self._toolchain(self._home(repr([sys.version, *_interpreter()]), _make_environment), _interpreter())
+        is_plain = sandbox.name == "none"
+
+        def fill(home: Path) -> None:
+            (_point_to_own_python if is_plain else _make_environment)(home)
+            if self._packages:
+                self._fetch(home, (), lambda line: news(f"Fetching {', '.join(self._packages)}, once", line))
+
+        if is_plain:
+            return self._toolchain(self._home(sys.executable, fill), ())
+        return self._toolchain(self._home(repr([sys.version, *_interpreter()]), fill), _interpreter())
 
 
 def _sdk_files() -> Iterator[tuple[PurePosixPath, bytes]]:

@@ -1,6 +1,5 @@
 """A runtime: one language's toolchain, and its kit's pinned libraries. docs/architecture.md says how to add one."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -13,7 +12,7 @@ from textwrap import indent
 from typing import NamedTuple
 
 from arena.bots.bundled import LANGUAGES, shipped
-from arena.bots.cache import cache_folder, mark_used, open_up
+from arena.bots.cache import cache_folder, lock, mark_used, open_up
 from arena.bots.sources import folder_files
 from arena.errors import HostError
 from arena.sandbox.base import SYSTEM_PATH, Sandbox
@@ -100,8 +99,7 @@ class Runtime:
         files = self.files()
         digest = hashlib.sha256(repr([version, sorted(files.items())]).encode()).hexdigest()
         home = cache_folder("runtimes") / f"{self.name}-{digest[:16]}"
-        with (home.parent / f".{self.name}.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with lock(home.name):
             if not (home / ".ready").exists():
                 shutil.rmtree(home, ignore_errors=True)
                 for path, content in files.items():

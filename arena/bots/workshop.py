@@ -4,7 +4,9 @@ import dataclasses
 import hashlib
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from textwrap import indent
 
 from arena.bots import cache
@@ -31,9 +33,11 @@ _HEAP_SHARE = 0.7
 class BadBuild(ArenaError):
     """The bot's own failure, unlike a missing toolchain."""
 
+    entry = ""
 
-def runtime_named(name: str) -> Runtime:
-    return PythonRuntime(name) if name == "python" else Runtime(name)
+
+def runtime_named(name: str, packages: Sequence[str] = ()) -> Runtime:
+    return PythonRuntime(packages) if name == "python" else Runtime(name)
 
 
 @dataclass
@@ -43,6 +47,8 @@ class Workshop:
     network: bool = False
     """Whether builds may use it."""
     news: News = lambda title, line: None
+    packages: Sequence[str] = ()
+    """Added to the Python runtime."""
     _toolchains: dict[str, Toolchain] = field(default_factory=dict)
 
     def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
@@ -51,7 +57,7 @@ class Workshop:
         if manifest.runtime == "docker":
             toolchain, needs_build = self._own_image(snapshot), bool(manifest.build)
         else:
-            runtime = runtime_named(manifest.runtime)
+            runtime = runtime_named(manifest.runtime, self.packages)
             if runtime.name not in self._toolchains:
                 self._toolchains[runtime.name] = runtime.toolchain(self.sandbox, self.news)
             toolchain = self._toolchains[runtime.name]
@@ -62,21 +68,25 @@ class Workshop:
             return program
         identity = f"{snapshot.digest} {toolchain.identity} {self.sandbox.name}"
         target = cache.cache_folder("builds") / hashlib.sha256(identity.encode()).hexdigest()
-        if not target.exists():
-            builder = self._with(toolchain, snapshot, self.limits.build_mb)
-            environment = dict(builder.environment)
-            if self.network:
-                environment |= {name: os.environ[name] for name in _NETWORK_VARIABLES if name in os.environ}
-                environment["ARENA_BUILD_NETWORK"] = "1"
-            builder = dataclasses.replace(
-                builder, command=manifest.build or ("true",), environment=environment, has_network=self.network
-            )
-            output, title = output or Output(self.limits.log_mb * MB), f"Building {snapshot.name}"
-            try:
-                build(builder, target, self.sandbox, self.limits, output, lambda line: self.news(title, line))
-            except BuildFailure as failure:
-                raise self._bad_build(snapshot, str(failure), output.last_lines(count=40)) from None
+        # Jobs that need the same build wait for one of them to do it.
+        with cache.lock(target.name):
+            if not target.exists():
+                self._build(snapshot, toolchain, target, output or Output(self.limits.log_mb * MB))
         return dataclasses.replace(program, folder=cache.mark_used(target))
+
+    def _build(self, snapshot: Snapshot, toolchain: Toolchain, target: Path, output: Output) -> None:
+        builder = self._with(toolchain, snapshot, self.limits.build_mb)
+        environment = dict(builder.environment)
+        if self.network:
+            environment |= {name: os.environ[name] for name in _NETWORK_VARIABLES if name in os.environ}
+            environment["ARENA_BUILD_NETWORK"] = "1"
+        command = snapshot.manifest.build or ("true",)
+        builder = dataclasses.replace(builder, command=command, environment=environment, has_network=self.network)
+        title = f"Building {snapshot.name}"
+        try:
+            build(builder, target, self.sandbox, self.limits, output, lambda line: self.news(title, line))
+        except BuildFailure as failure:
+            raise self._bad_build(snapshot, str(failure), output.last_lines(count=40)) from None
 
     def _with(self, toolchain: Toolchain, snapshot: Snapshot, memory_mb: int) -> Program:
         heap_mb = str(int(memory_mb * _HEAP_SHARE))

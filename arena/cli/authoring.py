@@ -31,14 +31,14 @@ def new(folder: Path, language: str) -> None:
 @settings_options
 def check(bot: str, **options: Any) -> None:
     """Build a bot and put every kind of turn to it."""
-    from arena.cli.field import field_of
+    from arena.cli.field import field_of, made_ready
     from arena.referee.checkup import check_up
     from arena.report.checkup import checkup_text
 
-    field = field_of([bot], **options)
-    ((name, program),) = field.programs.items()
-    checkup = check_up(program, field.conditions, field.conditions.output(name))
-    click.echo(checkup_text(name, checkup, field.conditions))
+    programs, conditions = made_ready(field_of([bot], **options))
+    ((name, program),) = programs.items()
+    checkup = check_up(program, conditions, conditions.output(name))
+    click.echo(checkup_text(name, checkup, conditions))
     sys.exit(bool(checkup.faults))
 
 

@@ -9,7 +9,7 @@ import click
 
 from arena.bots.bundled import HOUSE_BOT
 from arena.bots.failures import BotFailure
-from arena.cli.field import field_of
+from arena.cli.field import field_of, made_ready
 from arena.referee.boards import board_key, new_seed
 from arena.referee.player import Player
 from arena.referee.seated import seated
@@ -26,16 +26,16 @@ _LONGEST_LINE = 200
 
 
 def play_game(bots: Sequence[str], deals: int | None, seed: str | None, **options: Any) -> None:
-    field = field_of([*bots, *[HOUSE_BOT] * (3 - len(bots))], **options)
-    names = dict(zip((Seat.W, Seat.N, Seat.E), field.programs, strict=True))
+    programs, conditions = made_ready(field_of([*bots, *[HOUSE_BOT] * (3 - len(bots))], **options))
+    names = dict(zip((Seat.W, Seat.N, Seat.E), programs, strict=True))
     _tell(f"You are {_YOU}. {', '.join(f'{seat} is {name}' for seat, name in names.items())}.")
     _tell("Type a move, such as pass or SA, or its number. To stop, type quit.")
     seed, totals = seed or new_seed(), [0] * 4
-    with seated(field.programs, field.conditions, _tell_fault) as by_name:
+    with seated(programs, conditions, _tell_fault) as by_name:
         players = {seat: by_name[name] for seat, name in names.items()}
         for number in islice(count(), deals):
             board = Board(0, number, board_key(seed, 0, number), ("",) * 4)
-            table = Table(DealtBoard(board, field.conditions.rules), rotation=0)
+            table = Table(DealtBoard(board, conditions.rules), rotation=0)
             _play_deal(table, players)
             while table.redeal():
                 _play_deal(table, players)

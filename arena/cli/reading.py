@@ -3,12 +3,14 @@
 import io
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli.options import field_options, folder_argument, format_option, say
+from arena.text import for_terminal
 
 
 @click.command()
@@ -68,19 +70,27 @@ def export(folder: Path) -> None:
 
 @click.command()
 @click.argument("path", metavar="DIR|FILE", type=click.Path(exists=True, allow_dash=True, path_type=Path))
-def verify(path: Path) -> None:
-    """Referee a results folder or an export again, and name the first thing wrong.
+@click.option("--hash", "commitment", metavar="HEX", help="For a final: the hash that its site published beforehand.")
+def verify(path: Path, commitment: str | None) -> None:
+    """Referee a results folder, a final's zip or an export again, and name the first thing wrong.
 
-    A folder is also checked against its seed, its schedule and its table. A FILE of - is standard input.
+    A folder or a zip is also checked against its seed, its schedule and its table. A FILE of - is standard input.
     """
+    from arena.tournament.final import FINAL_FILE, unzipped, verify_final
     from arena.tournament.store import Results
     from arena.tournament.verify_folder import verify_folder
     from arena.tournament.verify_lines import verify_lines
 
-    if path.is_dir():
-        with Results(path) as results:
+    if path.is_dir() or path.suffix.lower() == ".zip":
+        with nullcontext(path) if path.is_dir() else unzipped(path) as folder, Results(folder) as results:
+            is_final = commitment is not None or (folder / FINAL_FILE).exists()
+            drawing = verify_final(results, commitment) if is_final else None
             click.echo(f"Verified {verify_folder(results):,} deals: the boards, every move and the table.")
+        if drawing:
+            click.echo(for_terminal(drawing))
         return
+    if commitment is not None:
+        raise click.UsageError("--hash is for a final's zip or folder")
     with click.open_file(path, "rb") as file:
         lines = verify_lines(
             io.TextIOWrapper(file, encoding="utf-8-sig"), "the input" if path.name == "-" else str(path)

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from arena.bots.failures import BotFailure
-from arena.cli.field import assembled, named
+from arena.cli.field import made_ready, named
 from arena.errors import InputError
 from arena.referee.seated import seated
 from arena.referee.table import DealtBoard, Table
@@ -18,7 +18,9 @@ from arena.rules import Move
 from arena.sandbox.attached import is_loopback_address
 from arena.text import for_terminal
 from arena.tournament.export import replayed
+from arena.tournament.field import Field
 from arena.tournament.plan import Plan
+from arena.tournament.settings import Settings
 from arena.tournament.store import Results
 
 
@@ -53,16 +55,17 @@ def show_replay(
     if ask and len(view.legal) == 1:
         _show("The move was forced, and a bot is never asked for such a move.")
     elif ask:
-        _ask(ask, table, plan, options | {"show_output": True})
+        _ask(ask, table, plan, options["sandbox"], options["build_network"])
 
 
-def _ask(bot: str, table: Table, plan: Plan, options: dict[str, Any]) -> None:
+def _ask(bot: str, table: Table, plan: Plan, sandbox: str, build_network: bool) -> None:
     # An attached bot is likely to be stopped in a debugger.
     limits = dataclasses.replace(plan.limits, clock=plan.limits.clock and not is_loopback_address(bot))
-    field = assembled(named([bot], limits), plan.rules, limits, **options)
+    settings = Settings(plan.rules, limits, plan.packages)
+    ready = made_ready(Field(named([bot], limits), settings, sandbox, build_network, shows_output=True))
     legal = table.deal.legal
     failures: list[BotFailure] = []
-    with seated(field.programs, field.conditions, lambda _, failure: failures.append(failure)) as players:
+    with seated(*ready, lambda _, failure: failures.append(failure)) as players:
         ((name, player),) = players.items()
         player.move(table.deal.phase, [table])
     if failures:

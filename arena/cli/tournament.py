@@ -1,6 +1,6 @@
 """A run as the person at the keyboard sees it, from the bots' names to the table."""
 
-import os
+import dataclasses
 import shlex
 import sys
 import time
@@ -14,9 +14,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from arena.bots.bundled import HOUSE_BOT
-from arena.cli.field import assembled, field_of
+from arena.cli.field import field_of, made_ready
 from arena.cli.options import say
-from arena.errors import HostError
+from arena.errors import ArenaError
 from arena.referee.boards import ROTATIONS, new_seed
 from arena.report.comparison import write_comparison
 from arena.report.faults import fault_reports
@@ -26,8 +26,9 @@ from arena.tournament.comparison import Judge
 from arena.tournament.coordinator import play_out
 from arena.tournament.field import Field
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox, release_bots
-from arena.tournament.runner import LocalRunner
+from arena.tournament.runner import LocalRunner, Runner, cores
 from arena.tournament.schedule import schedule
+from arena.tournament.settings import Settings
 from arena.tournament.standings import standings_of
 from arena.tournament.store import Results, refuse_existing
 
@@ -43,14 +44,17 @@ def play_tournament(
     **options: Any,
 ) -> None:
     tables = schedule(max(4, len(bots)), matches)
-    field = _new_field([*bots, *[HOUSE_BOT] * (4 - len(bots))], out, options)
-    if len(bots) < 4:
-        say(f"A table seats four, so {HOUSE_BOT} fills {'the empty seat' if len(bots) == 3 else 'the empty seats'}.")
-    plan = field.plan(seed or new_seed(), tables, deals // ROTATIONS)
-    with Results.create(out or _new_folder(), plan) as results:
-        each = f", {4 * len(tables) // len(bots):,} for each bot" if len(bots) > 4 else ""
-        _play(results, field, jobs, f"Playing {plan.deals:,} deals in {counted(len(tables), 'match', 'matches')}{each}")
-        _conclude(results, form)
+    refuse_existing(out)
+    field = field_of([*bots, *[HOUSE_BOT] * (4 - len(bots))], **options)
+    with _prepared(field, out, jobs) as (field, runner):
+        if len(bots) < 4:
+            say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seat' if len(bots) == 3 else 'seats'}.")
+        plan = field.plan(seed or new_seed(), tables, deals // ROTATIONS)
+        with Results.create(out or _new_folder(), plan) as results:
+            each = f", {4 * len(tables) // len(bots):,} for each bot" if len(bots) > 4 else ""
+            size = f"{plan.deals:,} deals in {counted(len(tables), 'match', 'matches')}{each}"
+            _play(results, field, runner, f"Playing {size}")
+            _conclude(results, form)
 
 
 def play_comparison(
@@ -66,43 +70,55 @@ def play_comparison(
     form: str,
     **options: Any,
 ) -> None:
-    field = _new_field([new, old, *([*(against or [HOUSE_BOT])] * 3)[:3]], out, options)
-    plan = field.plan(seed or new_seed(), [tuple(range(5))], deals, margin)
-    with Results.create(out or _new_folder(), plan) as results:
-        _play(results, field, jobs, f"Comparing {' with '.join(plan.names(0)[:2])}, for up to {deals:,} deals each")
-        _conclude(results, form, pass_if)
+    refuse_existing(out)
+    field = field_of([new, old, *([*(against or [HOUSE_BOT])] * 3)[:3]], **options)
+    with _prepared(field, out, jobs) as (field, runner):
+        plan = field.plan(seed or new_seed(), [tuple(range(5))], deals, margin)
+        with Results.create(out or _new_folder(), plan) as results:
+            pair = " with ".join(plan.names(0)[:2])
+            _play(results, field, runner, f"Comparing {pair}, for up to {deals:,} deals each")
+            _conclude(results, form, pass_if)
 
 
-def resume_run(folder: Path, pass_if: Sequence[str], jobs: int | None, form: str, sandbox: str, **options: Any) -> None:
+def resume_run(
+    folder: Path,
+    pass_if: Sequence[str],
+    jobs: int | None,
+    form: str,
+    sandbox: str,
+    build_network: bool,
+    show_output: bool,
+) -> None:
     with Results(folder) as results:
         results.lock()
         plan = results.plan
         if left := sum(len(boards) for _, boards in results.unplayed()) * plan.rotations:
             sandbox = kept_sandbox(results) if sandbox == "auto" else sandbox
-            field = assembled(kept_bots(results), plan.rules, plan.limits, sandbox, **options)
-            field.refuse_exposed(folder)
-            _play(results, field, jobs, f"Playing the last {left:,} of {plan.deals:,} deals")
+            settings = Settings(plan.rules, plan.limits, plan.packages)
+            field = Field(kept_bots(results), settings, sandbox, build_network, show_output)
+            with _prepared(field, folder, jobs) as (field, runner):
+                _play(results, field, runner, f"Playing the last {left:,} of {plan.deals:,} deals")
         else:
             say(f"The run in {folder} is already complete.")
         _conclude(results, form, pass_if)
 
 
-def _new_field(bots: Sequence[str], out: Path | None, options: dict[str, Any]) -> Field:
-    if out:
-        refuse_existing(out)
-    field = field_of(bots, **options)
-    field.refuse_exposed(out or Path.cwd())
-    return field
+@contextmanager
+def _prepared(field: Field, out: Path | None, jobs: int | None) -> Iterator[tuple[Field, Runner]]:
+    """The field with its sandbox settled and its bots known to start, and a runner for it."""
+    with LocalRunner(1 if field.has_attached_bot else jobs or cores()) as runner:
+        ready = made_ready(field)
+        ready.refuse_exposed(out or Path.cwd())
+        yield dataclasses.replace(field, sandbox=ready.conditions.sandbox.name), runner
 
 
-def _play(results: Results, field: Field, jobs: int | None, announcement: str) -> None:
+def _play(results: Results, field: Field, runner: Runner, announcement: str) -> None:
     try:
-        say(f"{announcement}. Sandbox: {field.conditions.sandbox.name}. Results: {results.folder}")
+        say(f"{announcement}. Sandbox: {field.sandbox}. Results: {results.folder}")
         keep_bots(results)
-        jobs = 1 if field.has_attached_bot else jobs or cores()
-        with LocalRunner(jobs) as runner, _progress_bar(results, field.conditions.shows_output) as progress:
-            play_out(results, field.programs, field.conditions, runner, progress)
-    except (KeyboardInterrupt, HostError, OSError):
+        with runner, _progress_bar(results, field.shows_output) as progress:
+            play_out(results, field, runner, progress)
+    except (KeyboardInterrupt, ArenaError, OSError):
         say(f"Stopped. To go on from here:\n\n    arena resume {shlex.quote(str(results.folder))}\n")
         raise
 
@@ -111,7 +127,7 @@ def _conclude(results: Results, form: str, pass_if: Sequence[str] = ()) -> None:
     has_passed = True
     if results.plan.is_paired:
         judge = Judge(results)
-        judge.ends_run()
+        judge.end_at_verdict()
         write_comparison(comparison := judge.comparison(), form, sys.stdout)
         has_passed = not pass_if or comparison.verdict in pass_if
     standings = standings_of(results)
@@ -124,10 +140,6 @@ def _conclude(results: Results, form: str, pass_if: Sequence[str] = ()) -> None:
     say(f"\nFor charts and replays: arena report {shlex.quote(str(results.folder))}")
     if not has_passed:
         sys.exit(1)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _new_folder() -> Path:

@@ -38,6 +38,12 @@ class Ratings:
     unseen: Floats
     """How far one more board, with an ordinary contract turning on it, would move each rating."""
 
+    def among(self, entries: Sequence[int]) -> "Ratings":
+        """Those entries alone, numbered afresh."""
+        chosen, pairs = list(entries), np.ix_(entries, entries)
+        spreads = [Spread(covariance[pairs], freedom[chosen]) for covariance, freedom in self.spreads]
+        return Ratings(self.values[chosen], self.groups[chosen], spreads, self.unseen[pairs])
+
     def rating(self, entry: int) -> Estimate:
         """Against the mean strength of its group."""
         widths = [

@@ -1,10 +1,13 @@
 """Which back end to use."""
 
 from collections.abc import Sequence
+from textwrap import indent
 
-from arena.errors import ArenaError, HostError
+from arena.errors import HostError
+from arena.sandbox import remedies
 from arena.sandbox.base import Sandbox
 from arena.sandbox.bubblewrap import Bubblewrap
+from arena.sandbox.cgroups import cgroup_problem
 from arena.sandbox.docker import Docker
 from arena.sandbox.plain import Plain
 
@@ -28,9 +31,25 @@ def choose_sandbox(name: str, untrusted: Sequence[str]) -> tuple[Sandbox, str]:
         problems.append(f"{sandbox.name}: {problem}")
     reason = "; ".join(problems)
     if untrusted:
-        raise ArenaError(
+        raise HostError(
             f'bot "{untrusted[0]}" needs a sandbox, and none works here ({reason}).\n'
             "Install bubblewrap (apt install bubblewrap) or start Docker; `arena doctor` says more.\n"
             "For code that you trust, pass --sandbox none or set ARENA_SANDBOX=none."
         )
     return Plain(), reason
+
+
+def choose_strict_sandbox(name: str) -> Sandbox:
+    """For strangers' code: one that works, and whose limits the kernel enforces."""
+    findings = []
+    for sandbox in REAL_SANDBOXES:
+        if name not in ("auto", sandbox.name):
+            continue
+        if problem := sandbox.problem():
+            findings.append(f"{sandbox.name}: {problem}\n{indent(remedies.remedy(sandbox.name, problem), '    ')}")
+        elif sandbox.name == "bubblewrap" and (problem := cgroup_problem()):
+            findings.append(f"bubblewrap: its limits are not enforced: {problem}\n{indent(remedies.CGROUPS, '    ')}")
+        else:
+            return sandbox
+    findings = findings or ["Pass --sandbox auto, or unset ARENA_SANDBOX."]
+    raise HostError("\n".join(["uploads are run only in a working sandbox with enforced limits.", *findings]))

@@ -13,7 +13,7 @@ MIN_BOARDS = 8
 MAX_ENTRIES = 8
 """Each has a process, and its memory, for as long as the block lasts."""
 _MATCHES_SEARCHED = 2000
-_FIRST_PAIRED = 960
+_FIRST_PAIRED = 480
 
 
 class Backlog:

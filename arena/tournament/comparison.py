@@ -48,16 +48,19 @@ class Judge:
         self._differing = 0
         self._widest: list[BoardRecord] = []
 
-    def ends_run(self) -> bool:
-        """For the coordinator: whether there is a verdict, in which case the results now end there."""
+    @property
+    def has_verdict(self) -> bool:
+        return self._test.verdict != "undecided"
+
+    def end_at_verdict(self) -> None:
+        """For the coordinator: if there is a verdict, make the results end there."""
         if (boards := self.due_boards()) < self._results.boards_per_match():
             self._results.end_at(boards)
-        return self._test.verdict != "undecided"
 
     def due_boards(self) -> int:
         """How long the run should be, for all that is stored so far."""
         self._catch_up()
-        return self._results.plan.boards_per_match if self._test.verdict == "undecided" else self._test.deals
+        return self._test.deals if self.has_verdict else self._results.plan.boards_per_match
 
     def comparison(self) -> Comparison:
         self._catch_up()
@@ -79,7 +82,7 @@ class Judge:
 
     def _catch_up(self) -> None:
         test = self._test
-        while test.verdict == "undecided" and (boards := self._results.boards_from(0, test.deals)):
+        while not self.has_verdict and (boards := self._results.boards_from(0, test.deals)):
             test.read([difference(board) for board in boards])
             differing = [board for board in boards if board.number < test.deals and difference(board)]
             self._differing += len(differing)

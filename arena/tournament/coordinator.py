@@ -1,60 +1,76 @@
 """Playing a plan to its end. Only the coordinator writes results."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
-from arena.errors import HostError
-from arena.referee.block import Block
+from arena.errors import ArenaError, HostError
 from arena.referee.boards import ROTATIONS
-from arena.referee.session import Conditions
-from arena.sandbox.base import Program
 from arena.tournament.backlog import Backlog
 from arena.tournament.comparison import Judge
+from arena.tournament.field import Field
+from arena.tournament.jobs import BlockJob, Outcome
 from arena.tournament.runner import Runner
 from arena.tournament.store import Results
 
 BLOCK_SECONDS = 30
-_STARTS_PER_BLOCK_SECONDS = 10 * ROTATIONS
+STARTS_PER_BLOCK_SECONDS = 10 * ROTATIONS
 """A block lasts at least this many times the slowest start, which keeps starting to a tenth of the time."""
 _TRIES = 3
 
 
-def play_out(
-    results: Results,
-    programs: Mapping[str, Program],
-    conditions: Conditions,
-    runner: Runner,
-    progress: Callable[[float], None],
-) -> None:
-    """Play whatever `results` lacks. `progress` is told the number of deals played, stored or not."""
-    plan = results.plan
-    judge = Judge(results) if plan.is_paired else None
-    if judge and judge.ends_run():
-        return
-    backlog = Backlog(plan, results.unplayed(), runner.jobs)
-    stored = plan.deals - backlog.boards * plan.rotations
-    start_seconds = dict.fromkeys(programs, 0.0)
+class Coordinator:
+    """Hands out the blocks that `results` lacks, and stores those that come back."""
+
+    def __init__(self, results: Results, field: Field, jobs: int) -> None:
+        self._results, self._field = results, field
+        self._backlog = Backlog(results.plan, results.unplayed(), jobs)
+        self._judge = Judge(results) if results.plan.is_paired else None
+        if self._judge:
+            self._judge.end_at_verdict()
+        self._start_seconds = dict.fromkeys(field.bots, 0.0)
+        self.deals_stored = results.plan.deals - self._backlog.boards * results.plan.rotations
+
+    @property
+    def is_done(self) -> bool:
+        return bool(self._judge and self._judge.has_verdict) or self.deals_stored == self._results.plan.deals
+
+    def next_job(self) -> BlockJob | None:
+        if not self._backlog.boards:
+            return None
+        boards = self._backlog.take()
+        names = {name for board in boards for name in board.entries}
+        seconds = max(BLOCK_SECONDS, STARTS_PER_BLOCK_SECONDS * max(self._start_seconds[name] for name in names))
+        return BlockJob(self._field.only(names), boards, seconds)
+
+    def store(self, job: BlockJob, outcome: Outcome) -> None:
+        self._results.add(outcome)
+        self._backlog.give_back(job.boards, outcome.boards)
+        self.deals_stored += outcome.boards * self._results.plan.rotations
+        self._start_seconds |= {name: conduct.start_seconds for name, conduct in outcome.conduct.items()}
+        if self._judge:
+            self._judge.end_at_verdict()
+
+    def give_back(self, job: BlockJob) -> None:
+        """Nobody is charged. The block is played again from its start, by processes that have not seen it."""
+        self._backlog.give_back(job.boards, played=0)
+
+
+def play_out(results: Results, field: Field, runner: Runner, progress: Callable[[float], None]) -> None:
+    """`progress` is told the number of deals played, stored or not."""
+    coordinator = Coordinator(results, field, runner.jobs)
     running = failures = 0
-    while backlog.boards or running:
-        while backlog.boards and running < runner.jobs:
-            boards = backlog.take()
-            names = {name for board in boards for name in board.entries}
-            seconds = max(BLOCK_SECONDS, _STARTS_PER_BLOCK_SECONDS * max(start_seconds[name] for name in names))
-            runner.submit(Block(boards, {name: programs[name] for name in names}, conditions, seconds))
+    while not coordinator.is_done:
+        while running < runner.jobs and (block := coordinator.next_job()):
+            runner.submit(block)
             running += 1
-        for block, outcome in runner.collect(0.1):
+        for job, result in runner.collect(0.1):
+            assert isinstance(job, BlockJob)
             running -= 1
-            if isinstance(outcome, HostError):
-                # Nobody is charged. The block is played again from its start, by processes that have not seen it.
+            if isinstance(result, ArenaError):
                 failures += 1
-                if failures >= _TRIES * runner.jobs:
-                    raise outcome
-                backlog.give_back(block.boards, played=0)
-                continue
-            failures = 0
-            results.add(outcome)
-            if judge and judge.ends_run():
-                return
-            backlog.give_back(block.boards, outcome.boards)
-            stored += outcome.boards * plan.rotations
-            start_seconds |= {name: conduct.start_seconds for name, conduct in outcome.conduct.items()}
-        progress(stored + runner.deals_under_way())
+                if failures >= _TRIES * runner.jobs or not isinstance(result, HostError):
+                    raise result
+                coordinator.give_back(job)
+            elif not coordinator.is_done:
+                failures = 0
+                coordinator.store(job, result)
+        progress(coordinator.deals_stored + runner.deals_under_way())

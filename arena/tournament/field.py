@@ -1,60 +1,102 @@
-"""The entries of a run, made ready to play."""
+"""Some bots and the terms on which they play: a plain value, which any machine can make ready."""
 
-from collections.abc import Mapping, Sequence
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
+from arena.bots.runtime import News
 from arena.bots.snapshot import Snapshot
-from arena.bots.workshop import Workshop
+from arena.bots.workshop import BadBuild, Workshop
 from arena.errors import InputError
 from arena.referee.session import Conditions
 from arena.referee.trial import try_starting
 from arena.sandbox.base import Program
+from arena.sandbox.choice import choose_sandbox, choose_strict_sandbox
+from arena.sandbox.output import Output
 from arena.tournament.plan import Entry, Plan
+from arena.tournament.settings import Settings
 
 
-@dataclass(frozen=True)
-class Field:
-    entries: tuple[Entry, ...]
+class Ready(NamedTuple):
     programs: Mapping[str, Program]
     conditions: Conditions
 
-    @staticmethod
-    def assemble(bots: Mapping[str, Snapshot | str], workshop: Workshop, conditions: Conditions) -> "Field":
-        """Build each bot and make sure that it starts. In place of a snapshot, a bot may have an address."""
-        entries, programs = [], {}
-        distinct: dict[str, str] = {}
-        for name, bot in bots.items():
-            if isinstance(bot, str):
-                entries.append(Entry(name, bot, ""))
-                programs[name] = Program((), Path(), address=bot)
-            else:
-                entries.append(Entry(name, bot.source, bot.digest))
-                programs[name] = workshop.program(bot)
-            distinct.setdefault(entries[-1].digest or entries[-1].source, name)
-        try_starting({name: programs[name] for name in distinct.values()}, conditions)
-        return Field(tuple(entries), programs, conditions)
-
-    @property
-    def has_attached_bot(self) -> bool:
-        return any(program.address for program in self.programs.values())
+    def try_starting(self) -> None:
+        """Raises `BadStart`. A bot that is entered twice is tried once."""
+        distinct = {(program.folder, program.address): name for name, program in reversed([*self.programs.items()])}
+        try_starting(
+            {name: self.programs[name] for name in self.programs if name in distinct.values()}, self.conditions
+        )
 
     def refuse_exposed(self, folder: Path) -> None:
         if any(self.conditions.sandbox.exposes(folder, program) for program in self.programs.values()):
             raise InputError(f"bots can read {folder}, so results cannot go there; name another folder with --out")
 
+
+@dataclass(frozen=True)
+class Field:
+    bots: Mapping[str, Snapshot | str]
+    """By the entries' names. In place of a snapshot, an attached bot has its address."""
+    settings: Settings
+    sandbox: str = "auto"
+    build_network: bool = False
+    shows_output: bool = False
+    is_strict: bool = False
+    """Whether the bots are strangers', for which only limits that the kernel enforces will do."""
+
+    @property
+    def snapshots(self) -> dict[str, Snapshot]:
+        return {name: bot for name, bot in self.bots.items() if isinstance(bot, Snapshot)}
+
+    @property
+    def has_attached_bot(self) -> bool:
+        return len(self.snapshots) < len(self.bots)
+
+    def only(self, names: Iterable[str]) -> "Field":
+        return dataclasses.replace(self, bots={name: self.bots[name] for name in sorted(names)})
+
+    def make_ready(self, news: News = lambda title, line: None, output: Output | None = None) -> Ready:
+        """Choose the sandbox, and fetch and build whatever this machine lacks. `output` takes what builds print."""
+        rules, limits, packages = self.settings
+        wanted, snapshots = self.sandbox, self.snapshots
+        if wanted == "auto" and any(bot.manifest.runtime == "docker" for bot in snapshots.values()):
+            wanted = "docker"
+        if self.is_strict:
+            sandbox = choose_strict_sandbox(wanted)
+        else:
+            sandbox, why_none = choose_sandbox(wanted, [name for name, bot in snapshots.items() if not bot.is_bundled])
+            if why_none:
+                news(f"No sandbox works here ({why_none}), so the bundled bots run as plain processes", "")
+        workshop = Workshop(sandbox, limits, self.build_network, news, packages)
+        programs = {}
+        for name, bot in self.bots.items():
+            try:
+                programs[name] = (
+                    Program((), Path(), address=bot) if isinstance(bot, str) else workshop.program(bot, output)
+                )
+            except BadBuild as error:
+                error.entry = name
+                raise
+        return Ready(programs, Conditions(rules, limits, sandbox, self.shows_output))
+
     def plan(
         self, seed: str, matches: Sequence[tuple[int, ...]], boards_per_match: int, margin: float | None = None
     ) -> Plan:
-        rules = self.conditions.rules
+        rules, limits, packages = self.settings
         return Plan(
             seed=seed,
             variants=tuple(map(str, rules.variants)),
             values={str(contract): value for contract, value in rules.host_values.items()},
-            limits=self.conditions.limits,
-            sandbox=self.conditions.sandbox.name,
-            entries=self.entries,
+            limits=limits,
+            sandbox=self.sandbox,
+            entries=tuple(
+                Entry(name, bot, "") if isinstance(bot, str) else Entry(name, bot.source, bot.digest)
+                for name, bot in self.bots.items()
+            ),
             matches=tuple(matches),
             boards_per_match=boards_per_match,
             margin=margin,
+            packages=packages,
         )

@@ -38,6 +38,7 @@ class Plan:
     boards_per_match: int
     margin: float | None = None
     """Set for a comparison, which is one match of five entries, and may stop early. In chips per 100 deals."""
+    packages: tuple[str, ...] = ()
 
     @cached_property
     def rules(self) -> Rules:

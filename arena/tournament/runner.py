@@ -1,29 +1,29 @@
-"""Where blocks are played."""
+"""Where jobs are done."""
 
+import os
 import socket
 import subprocess
 import sys
 from abc import ABC, abstractmethod
 from multiprocessing.connection import Connection, wait
-from typing import Self
+from typing import Any, Self
 
 from arena.errors import HostError
-from arena.referee.block import Block
-from arena.tournament.outcome import Outcome
+from arena.tournament.jobs import Job
 
 _STOP_SECONDS = 1.5
 
 
 class Runner(ABC):
     jobs: int
-    """How many blocks it plays at once."""
+    """How many it has cores for. It takes more if it is given them."""
 
     @abstractmethod
-    def submit(self, block: Block) -> None: ...
+    def submit(self, job: Job) -> None: ...
 
     @abstractmethod
-    def collect(self, seconds: float) -> list[tuple[Block, Outcome | HostError]]:
-        """The blocks that have ended, after waiting at most this long for news."""
+    def collect(self, seconds: float) -> list[tuple[Job, Any]]:
+        """The jobs that have ended, each with its result or an `ArenaError`, after waiting at most this long."""
 
     @abstractmethod
     def deals_under_way(self) -> float:
@@ -31,13 +31,17 @@ class Runner(ABC):
 
     @abstractmethod
     def stop(self) -> None:
-        """Abandon the blocks that have not ended, and leave no bot running."""
+        """Abandon the jobs that have not ended, and leave no bot running."""
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.stop()
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class _Worker:
@@ -53,7 +57,7 @@ class _Worker:
                 start_new_session=True,
             )
         self.connection = Connection(ours.detach())
-        self.block: Block | None = None
+        self.job: Job | None = None
         self.deals = 0.0
 
     def reap(self) -> int:
@@ -72,17 +76,17 @@ class LocalRunner(Runner):
         self.jobs = jobs
         self._workers: list[_Worker] = []
 
-    def submit(self, block: Block) -> None:
-        if all(worker.block for worker in self._workers):
+    def submit(self, job: Job) -> None:
+        if all(worker.job for worker in self._workers):
             self._workers.append(_Worker())
-        worker = next(worker for worker in self._workers if not worker.block)
-        worker.block = block
+        worker = next(worker for worker in self._workers if not worker.job)
+        worker.job = job
         try:
-            worker.connection.send(block)
+            worker.connection.send(job)
         except OSError:
             worker.process.kill()
 
-    def collect(self, seconds: float) -> list[tuple[Block, Outcome | HostError]]:
+    def collect(self, seconds: float) -> list[tuple[Job, Any]]:
         ended = []
         ready = wait([worker.connection for worker in self._workers], seconds)
         for worker in [worker for worker in self._workers if worker.connection in ready]:
@@ -91,11 +95,11 @@ class LocalRunner(Runner):
             except (EOFError, OSError):
                 self._workers.remove(worker)
                 message = HostError(f"a worker process ended with status {worker.reap()}")
-            if not isinstance(message, Outcome | HostError):
+            if isinstance(message, float):
                 worker.deals = message
-            elif worker.block:
-                ended.append((worker.block, message))
-                worker.block, worker.deals = None, 0
+            elif worker.job:
+                ended.append((worker.job, message))
+                worker.job, worker.deals = None, 0
         return ended
 
     def deals_under_way(self) -> float:

@@ -1,16 +1,36 @@
 """A host's rules and limits, from a TOML file and from flags."""
 
 import dataclasses
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import BeforeValidator, Field, create_model, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
 
+from arena.bots.python_runtime import pinned
 from arena.errors import InputError
 from arena.limits import Limits
 from arena.rules import Contract, Rules, RulesError
 from arena.toml_files import Section, read_toml
+
+
+class Settings(NamedTuple):
+    rules: Rules
+    limits: Limits
+    packages: tuple[str, ...] = ()
+    """Added to the Python runtime."""
+
+    def to_toml(self) -> str:
+        values = ", ".join(f"{contract} = {value}" for contract, value in self.rules.host_values.items())
+        limits = dataclasses.asdict(self.limits)
+        lines = ["[rules]", f"variants = {json.dumps(list(map(str, self.rules.variants)))}", f"values = {{{values}}}"]
+        lines += [
+            "",
+            "[limits]",
+            *(f"{key} = {json.dumps(value)}" for key, value in limits.items() if value is not None),
+        ]
+        return "\n".join([*lines, "", "[packages]", f"python = {json.dumps(self.packages)}", ""])
 
 
 class _RulesSection(Section):
@@ -35,14 +55,19 @@ _LIMIT_FIELDS: dict[str, Any] = {
 _LimitsSection = create_model("_LimitsSection", __base__=Section, **_LIMIT_FIELDS)
 
 
+class _PackagesSection(Section):
+    python: Annotated[tuple[str, ...], AfterValidator(pinned)] = ()
+
+
 class _SettingsFile(Section):
+    packages: _PackagesSection = _PackagesSection()
     rules: _RulesSection = _RulesSection()
     limits: _LimitsSection = _LimitsSection()  # type: ignore[valid-type]
 
 
 def read_settings(
     path: Path | None, variants: Iterable[str], values: Mapping[str, int], limits: Mapping[str, Any]
-) -> tuple[Rules, Limits]:
+) -> Settings:
     """The file's settings, if there is one. The variants are added to its own, and the rest override it."""
     file = read_toml(path, _SettingsFile, str(path)) if path else _SettingsFile()
     try:
@@ -50,4 +75,4 @@ def read_settings(
         rules = Rules([*file.rules.variants, *variants], merged)
     except RulesError as error:
         raise InputError(str(error)) from None
-    return rules, Limits(**file.model_dump()["limits"] | dict(limits))
+    return Settings(rules, Limits(**file.model_dump()["limits"] | dict(limits)), file.packages.python)

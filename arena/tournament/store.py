@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import shutil
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -16,15 +17,17 @@ from pydantic import TypeAdapter
 
 from arena.bots.sources import RESULTS_FILE
 from arena.errors import ArenaError, HostError, InputError
+from arena.limits import MB
 from arena.referee.records import BoardRecord, Conduct
 from arena.tournament.plan import Plan
 from arena.tournament.stretch import Stretch, Totals, pack
 
 if TYPE_CHECKING:
-    from arena.tournament.outcome import Outcome
+    from arena.tournament.jobs import Outcome
 
 FORMAT = 1
 PLAN_FILE = "run.json"
+MAX_LOG_MB = 256
 
 _SCHEMA = """
 CREATE TABLE stretches (
@@ -38,8 +41,8 @@ _PLAN = TypeAdapter(Plan)
 _CONDUCT = TypeAdapter(Conduct)
 
 
-def refuse_existing(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+def refuse_existing(folder: Path | None) -> None:
+    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
 
 
@@ -119,7 +122,7 @@ class Results:
                 self._database.executemany("INSERT INTO conduct VALUES (?, ?)", conduct)
             for name, log in outcome.logs.items():
                 with self.log_path(name).open("ab") as file:
-                    file.write(log)
+                    file.write(log[: max(0, MAX_LOG_MB * MB - file.tell())])
 
     def end_at(self, boards: int) -> None:
         """End a comparison at its verdict. How much was played beyond that is chance, so none of it is kept."""
@@ -137,6 +140,18 @@ class Results:
         with self._reading():
             ending = self._database.execute("SELECT boards FROM ending").fetchall()
         return int(ending[0][0]) if ending else self.plan.boards_per_match
+
+    def copy_to(self, folder: Path) -> None:
+        """Copy the plan and the deals as they stand at one instant, though the run goes on."""
+        folder.mkdir(parents=True)
+        shutil.copy(self.folder / PLAN_FILE, folder)
+        with _writing(folder):
+            self._database.execute("VACUUM INTO ?", (str(folder / RESULTS_FILE),))
+
+    def forget_conduct(self) -> None:
+        """Remove what only a bot's author should see, such as its tracebacks, leaving no trace in the file."""
+        with _writing(self.folder):
+            self._database.executescript("DELETE FROM conduct; VACUUM;")
 
     def unplayed(self) -> list[tuple[int, range]]:
         """The ranges of boards that are not stored, each with its match."""

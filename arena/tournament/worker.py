@@ -1,4 +1,4 @@
-"""A process that plays the blocks that its coordinator sends, and dies with it."""
+"""A process that does the jobs that its coordinator sends, and dies with it."""
 
 import os
 import sys
@@ -9,10 +9,9 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import NoReturn
 
-from arena.errors import HostError
-from arena.referee.block import Block
+from arena.errors import ArenaError, HostError
 from arena.sandbox import janitor
-from arena.tournament.outcome import outcome_of
+from arena.tournament.jobs import Job
 
 _PROGRESS_SECONDS = 0.1
 
@@ -22,17 +21,17 @@ def _exit() -> NoReturn:
     os._exit(0)
 
 
-def _listen(coordinator: Connection, blocks: SimpleQueue[Block]) -> None:
+def _listen(coordinator: Connection, jobs: SimpleQueue[Job]) -> None:
     try:
         while True:
-            blocks.put(coordinator.recv())
+            jobs.put(coordinator.recv())
     except (EOFError, OSError):
         _exit()
 
 
 def _main(coordinator: Connection) -> None:
-    blocks: SimpleQueue[Block] = SimpleQueue()
-    threading.Thread(target=_listen, args=(coordinator, blocks), daemon=True).start()
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    threading.Thread(target=_listen, args=(coordinator, jobs), daemon=True).start()
     last_told = 0.0
 
     def tell(message: object) -> None:
@@ -45,13 +44,13 @@ def _main(coordinator: Connection) -> None:
         nonlocal last_told
         if time.monotonic() - last_told > _PROGRESS_SECONDS:
             last_told = time.monotonic()
-            tell(deals)
+            tell(float(deals))
 
     # Bots are started from this thread because bubblewrap dies with the thread that started it.
     while True:
         try:
-            tell(outcome_of(blocks.get(), progress))
-        except HostError as error:
+            tell(jobs.get().run(progress))
+        except ArenaError as error:
             tell(error)
         except OSError as error:
             tell(HostError(str(error)))
