@@ -5,10 +5,12 @@ import hashlib
 import io
 import json
 import os
+import zipfile
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from arena.bots import cache
 from arena.bots.bundled import BUNDLED, shipped
@@ -37,6 +39,13 @@ class Snapshot:
     @property
     def is_bundled(self) -> bool:
         return self.source in BUNDLED
+
+    def write_zip(self, file: IO[bytes]) -> None:
+        """A snapshot of that zip is this one again."""
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            for path in sorted(self.folder.rglob("*")):
+                if path.is_file():
+                    archive.write(path, path.relative_to(self.folder))
 
 
 def take_snapshot(bot: str, limit_mb: int, name: str | None = None) -> Snapshot:

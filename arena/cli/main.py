@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from arena.cli import authoring, playing, reading, report
+from arena.cli import authoring, entering, hosting, playing, reading, report
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
@@ -35,6 +35,13 @@ for command in (
     authoring.new,
     authoring.check,
     authoring.doctor,
+    entering.login,
+    entering.logout,
+    entering.submit,
+    hosting.serve,
+    hosting.backup,
+    hosting.restore,
+    hosting.move_database,
 ):
     arena.add_command(command)
 

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import dataclasses
+import importlib.util
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +17,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
 
 MAX_DEALS = 1_000_000_000
+
+
+def require_extra(extra: str, module: str) -> None:
+    if not importlib.util.find_spec(module):
+        raise click.ClickException(
+            f"this needs the extra \"{extra}\". In the arena's checkout: pip install '.[{extra}]'"
+        )
 
 
 def say(message: str) -> None:
@@ -97,21 +105,22 @@ format_option = click.option(
 )
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 seed_option = click.option("--seed", callback=_a_seed, help="Decides every board. Default: 128 random bits.")
-run_options: Decorator = together(
+runner_options: Decorator = together(
     click.option(
         "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Blocks at once. Default: one for each core."
     ),
-    format_option,
+)
+run_options: Decorator = together(runner_options, format_option)
+sandbox_option = click.option(
+    "--sandbox",
+    type=Name("sandbox", ("auto", "bubblewrap", "docker", "none")),
+    default="auto",
+    envvar="ARENA_SANDBOX",
+    show_envvar=True,
+    help="auto takes the first that works.",
 )
 field_options: Decorator = together(
-    click.option(
-        "--sandbox",
-        type=Name("sandbox", ("auto", "bubblewrap", "docker", "none")),
-        default="auto",
-        envvar="ARENA_SANDBOX",
-        show_envvar=True,
-        help="auto takes the first that works.",
-    ),
+    sandbox_option,
     click.option("--build-network", is_flag=True, help="Let builds use the network. For code that you trust."),
     click.option("--show-output", is_flag=True, help="Show what the bots print, as they print it."),
 )

@@ -99,6 +99,9 @@ class Results:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._cleanup.close()
 
     def lock(self) -> None:

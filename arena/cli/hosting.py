@@ -1,0 +1,95 @@
+"""The commands for hosting a competition."""
+
+from pathlib import Path
+
+import click
+
+from arena.cli.options import a_number, require_extra, runner_options, sandbox_option, say
+from arena.limits import MB
+
+_data_option = click.option(
+    "--data", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The folder that holds the site."
+)
+
+
+@click.command()
+@_data_option
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="N")
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--url", envvar="ARENA_URL", help="The public address, when there is a proxy in front.")
+@click.option(
+    "--database", metavar="URL", envvar="ARENA_DATABASE", show_envvar=True, help="PostgreSQL. Default: SQLite, in DIR."
+)
+@click.option(
+    "--replay-mb",
+    type=click.FloatRange(0, 2**40),
+    default=2048,
+    show_default=True,
+    callback=a_number,
+    metavar="N",
+    help="Room for the ladders' replays and logs. The oldest are pruned.",
+)
+@runner_options
+@sandbox_option
+def serve(
+    data: Path,
+    port: int,
+    host: str,
+    url: str | None,
+    database: str | None,
+    replay_mb: float,
+    jobs: int | None,
+    sandbox: str,
+) -> None:
+    """Host competitions: the site, and the matches behind it."""
+    require_extra("site", "django")
+    from arena.sandbox.base import Program
+    from arena.sandbox.choice import choose_strict_sandbox
+    from arena.site import server
+    from arena.site.folder import DataFolder
+    from arena.tournament.runner import LocalRunner, cores
+
+    chosen = choose_strict_sandbox(sandbox)
+    if chosen.exposes(data, Program((), data)):
+        raise click.UsageError(f"bots can read {data}, so the site cannot go there; name another folder with --data")
+    with LocalRunner(jobs or cores()) as runner:
+        server.serve(DataFolder(data), host, port, url, database, runner, chosen.name, int(replay_mb * MB), say)
+
+
+@click.command()
+@_data_option
+@click.argument("file", type=click.Path(path_type=Path))
+def backup(data: Path, file: Path) -> None:
+    """Copy a whole site, running or not, to a new zip."""
+    require_extra("site", "django")
+    from arena.site.folder import DataFolder
+    from arena.site.moving import back_up
+
+    back_up(DataFolder(data), file)
+    say(f"Backed up {data} to {file}. It holds everyone's code and the finals' secrets, so keep it private.")
+
+
+@click.command()
+@_data_option
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+def restore(data: Path, file: Path) -> None:
+    """Make a site, in a new folder, from a backup."""
+    require_extra("site", "django")
+    from arena.site import moving
+    from arena.site.folder import DataFolder
+
+    moving.restore(file, DataFolder(data))
+    say(f"Restored {file} to {data}, on SQLite.")
+
+
+@click.command()
+@_data_option
+@click.argument("url", envvar="ARENA_DATABASE")
+def move_database(data: Path, url: str) -> None:
+    """Move a stopped site to an empty PostgreSQL database."""
+    require_extra("site", "django")
+    from arena.site import moving
+    from arena.site.folder import DataFolder
+
+    rows = moving.move_database(DataFolder(data), url)
+    say(f"Moved {rows:,} rows. The site now uses that database, and the old one is as it was.")

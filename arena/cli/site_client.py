@@ -1,0 +1,84 @@
+"""An entrant's side of a site's API."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import platformdirs
+import requests
+
+from arena.errors import ArenaError, InputError
+
+_SECONDS = 120
+
+
+class Unreachable(ArenaError):
+    pass
+
+
+def site_address(typed: str, allow_http: bool) -> str:
+    """Any page of the site will do."""
+    typed = typed.strip()
+    is_local = typed.rpartition("://")[2].startswith(("localhost", "127.", "[::1]"))
+    try:
+        parts = urlsplit(typed if "://" in typed else f"{'http' if is_local else 'https'}://{typed}")
+    except ValueError:
+        raise InputError(f"{typed} is not a site's address") from None
+    if parts.scheme not in ("http", "https") or not parts.hostname:
+        raise InputError(f"{typed} is not a site's address")
+    if parts.scheme == "http" and parts.hostname not in ("localhost", "127.0.0.1", "::1") and not allow_http:
+        raise InputError("your password would cross the network unencrypted; use https, or pass --allow-http")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+@dataclass
+class Site:
+    address: str
+    token: str = ""
+
+    @staticmethod
+    def remembered() -> "Site":
+        try:
+            return Site(**json.loads(_login_file().read_bytes()))
+        except (FileNotFoundError, ValueError, TypeError):
+            raise InputError("you are not logged in; run `arena login` with the site's address") from None
+
+    def remember(self) -> None:
+        file = _login_file()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.touch(0o600)
+        file.write_text(json.dumps(asdict(self)))
+
+    @staticmethod
+    def forget() -> None:
+        _login_file().unlink()
+
+    def ask(self, method: str, path: str, **options: Any) -> Any:
+        def signed(request: requests.PreparedRequest) -> requests.PreparedRequest:
+            request.headers["Authorization"] = f"Bearer {self.token}"
+            return request
+
+        try:
+            # A redirect could take a password to another host.
+            answer = requests.request(
+                method, f"{self.address}/api/{path}", auth=signed, timeout=_SECONDS, allow_redirects=False, **options
+            )
+        except requests.RequestException as error:
+            raise Unreachable(f"{self.address} does not answer ({type(error).__name__})") from None
+        if answer.status_code == requests.codes.no_content:
+            return None
+        if answer.status_code == requests.codes.unauthorized and self.token:
+            raise ArenaError(f"{self.address} does not accept that token; run `arena login` again")
+        try:
+            body = answer.json()
+        except ValueError:
+            raise Unreachable(f"{self.address} answered {answer.status_code}, and not as an arena does") from None
+        if not answer.ok:
+            raise ArenaError(str(body.get("detail", answer.reason)))
+        return body
+
+
+def _login_file() -> Path:
+    return platformdirs.user_config_path("solo-whist-arena") / "login.json"

@@ -1,0 +1,82 @@
+"""A site's data folder. docs/hosting.md says what it holds."""
+
+import fcntl
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from arena.errors import ArenaError, InputError
+
+
+class DataFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root = root.absolute()
+        self.secret_key = root / "secret-key"
+        self.sqlite = root / "site.sqlite"
+        self.database_url = root / "database-url"
+        self.uploads = root / "uploads"
+        self.finals = root / "finals"
+        self.scratch = root / "scratch"
+
+    def create(self) -> None:
+        """Make whatever is missing."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        if not self.secret_key.exists():
+            if {path.name for path in self.root.iterdir()} - {"lost+found", self.scratch.name}:
+                raise InputError(f"{self.root} holds other files, and no site; name a new or empty folder")
+            self.root.chmod(0o700)
+            self.scratch.mkdir(exist_ok=True)
+            with self.writing(self.secret_key) as file:
+                file.write(secrets.token_urlsafe(50).encode())
+        for folder in (self.uploads, self.finals, self.scratch):
+            folder.mkdir(exist_ok=True)
+
+    def require(self) -> None:
+        if not self.secret_key.exists():
+            raise InputError(f"{self.root} is not the data folder of a site")
+
+    def start_django(self) -> None:
+        import django
+
+        os.environ["ARENA_DATA"] = str(self.root)
+        os.environ["DJANGO_SETTINGS_MODULE"] = "arena.site.settings"
+        os.environ.setdefault("ARENA_CACHE", str(self.root / "cache"))
+        django.setup()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with self.secret_key.open() as file:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise ArenaError(f"the site in {self.root} is already being served; stop it first") from None
+            yield
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[IO[bytes]]:
+        """A file that appears whole and on the disk, or not at all."""
+        draft = self.scratch / secrets.token_hex(8)
+        try:
+            with draft.open("xb") as file:
+                yield file
+            draft.chmod(0o600)
+            put_in_place(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    _sync(draft)
+    draft.replace(path)
+    _sync(path.parent)
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

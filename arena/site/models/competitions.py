@@ -1,0 +1,158 @@
+"""Competitions, and who has entered what."""
+
+import secrets
+from datetime import datetime
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils import timezone
+
+from arena.limits import Limits
+from arena.rules import Rules
+from arena.site.models.accounts import User
+from arena.tournament.final import hash_of
+from arena.tournament.settings import Settings
+
+_CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
+
+
+def new_code() -> str:
+    """For people to pass on, so without the letters that look like digits."""
+    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
+
+
+def new_secret() -> str:
+    return secrets.token_hex(32)
+
+
+def _count(default: int, most: int) -> "models.IntegerField[int, int]":
+    return models.IntegerField(default=default, validators=[MinValueValidator(1), MaxValueValidator(most)])
+
+
+class Competition(models.Model):
+    name = models.CharField(max_length=80)
+    slug = models.SlugField(max_length=40, unique=True)
+    description = models.TextField(max_length=5000, blank=True)
+    deadline = models.DateTimeField()
+    time_zone = models.CharField(max_length=64, default="UTC")
+    is_open = models.BooleanField(default=True)
+    """Otherwise it is for those on its class list."""
+    team_size = _count(3, 100)
+    uploads_per_day = _count(10, 1000)
+    storage_mb = _count(1000, 1_000_000)
+    provisional_boards = _count(500, 1_000_000)
+    settled_boards = _count(10_000, 100_000_000)
+    runtimes = models.JSONField(default=list)
+    packages = models.JSONField(default=list)
+    variants = models.JSONField(default=list)
+    values = models.JSONField(default=dict)
+    limits = models.JSONField(default=dict)
+    is_paused = models.BooleanField(default=False)
+    secret = models.CharField(max_length=64, default=new_secret)
+    public_source = models.CharField(max_length=200, blank=True)
+    finals_abandoned = models.IntegerField(default=0)
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(Rules(self.variants, self.values), Limits(**self.limits), tuple(self.packages))
+
+    @property
+    def hash(self) -> str:
+        return hash_of(self.secret)
+
+    @property
+    def has_closed(self) -> bool:
+        return timezone.now() >= self.deadline
+
+    @property
+    def has_final(self) -> bool:
+        return hasattr(self, "final")
+
+
+class Invitation(models.Model):
+    """A line of a class list."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="invitations")
+    name = models.CharField(max_length=200)
+    email = models.CharField(max_length=200)
+    student_id = models.CharField(max_length=200)
+    code = models.CharField(max_length=12, unique=True, default=new_code)
+    user = models.ForeignKey(User, models.SET_NULL, null=True)
+
+
+class Team(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
+    name = models.CharField(max_length=48)
+    folded_name = models.TextField()
+    join_code = models.CharField(max_length=12, unique=True, default=new_code)
+    is_house = models.BooleanField(default=False)
+    active = models.ForeignKey("Version", models.SET_NULL, null=True, related_name="+")
+    extension = models.DateTimeField(null=True)
+    disqualified = models.CharField(max_length=300, blank=True)
+    """The reason."""
+    merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("competition", "folded_name"), name="one_team_of_a_name"),)
+
+    @property
+    def deadline(self) -> datetime:
+        return max(self.competition.deadline, self.extension or self.competition.deadline)
+
+
+class Member(models.Model):
+    competition = models.ForeignKey(Competition, models.CASCADE)
+    user = models.ForeignKey(User, models.CASCADE)
+    team = models.ForeignKey(Team, models.CASCADE, related_name="members")
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=("competition", "user"), name="one_team_for_a_user"),)
+
+
+class Version(models.Model):
+    """One set of files, which never changes, and its record."""
+
+    QUEUED, PASSED, FAILED = "queued", "passed", "failed"
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="versions")
+    number = models.IntegerField()
+    digest = models.CharField(max_length=64)
+    size = models.BigIntegerField()
+    runtime = models.CharField(max_length=20)
+    created = models.DateTimeField(default=timezone.now)
+    status = models.CharField(max_length=10, default=QUEUED, db_index=True)
+    benched = models.CharField(max_length=300, blank=True)
+    """The reason."""
+    strikes = models.IntegerField(default=0)
+    """Its latest matches in a row in which it mostly failed."""
+    boards = models.BigIntegerField(default=0)
+    chips = models.BigIntegerField(default=0)
+    bid = models.BigIntegerField(default=0)
+    made = models.BigIntegerField(default=0)
+    faults = models.BigIntegerField(default=0)
+    cpu_seconds = models.FloatField(default=0)
+    start_seconds = models.FloatField(default=0)
+    charted_boards = models.BigIntegerField(default=0)
+    """Its boards at the latest point of its history."""
+    contracts = models.JSONField(default=dict)
+    verdict = models.TextField(blank=True)
+    log = models.TextField(blank=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=("team", "number"), name="one_version_of_a_number"),
+            models.UniqueConstraint(fields=("team", "digest"), name="one_version_of_some_bytes"),
+        )
+
+    @property
+    def label(self) -> str:
+        return self.team.name if self.team.is_house else f"{self.team.name} v{self.number}"
+
+
+class Upload(models.Model):
+    """A team's choice of a version. The latest whose version has passed is active."""
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="uploads")
+    version = models.ForeignKey(Version, models.CASCADE)
+    user = models.ForeignKey(User, models.SET_NULL, null=True)
+    created = models.DateTimeField(default=timezone.now)

@@ -1,0 +1,117 @@
+"""Backing a site up, restoring it, and moving it to another database."""
+
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import Error as DatabaseError
+from django.db import connection, connections, transaction
+
+from arena.errors import ArenaError, HostError, InputError
+from arena.site import databases
+from arena.site.folder import DataFolder, put_in_place
+from arena.site.server import migrate
+from arena.tournament.store import PLAN_FILE, Results
+
+_OTHER = "other"
+_ROWS_AT_ONCE = 200
+
+
+def back_up(folder: DataFolder, target: Path) -> None:
+    """It may run beside the server. The database goes first, since files are always written before their rows."""
+    folder.require()
+    if target.exists():
+        raise InputError(f"{target} already exists, and a backup is never overwritten")
+    folder.start_django()
+    with tempfile.TemporaryDirectory(dir=target.parent) as name:
+        copy, draft = DataFolder(Path(name, "site")), Path(name, "draft")
+        copy.root.mkdir()
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                cursor.execute("VACUUM INTO %s", [str(copy.sqlite)])
+        else:
+            _copy_database(folder, databases.sqlite(copy.sqlite))
+        draft.touch(0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            live = [folder.secret_key, *folder.uploads.iterdir()]
+            for plan in folder.finals.glob(f"*/{PLAN_FILE}"):
+                with Results(plan.parent) as results:
+                    results.copy_to(copy.finals / plan.parent.name)
+                live += plan.parent.glob("logs/*")
+                if (download := plan.parent / "final.zip").exists():
+                    live += [download, *plan.parent.glob("report/**/*")]
+                archive.mkdir(f"finals/{plan.parent.name}/logs")
+            for root, paths in ((copy.root, copy.root.rglob("*")), (folder.root, live)):
+                for path in filter(Path.is_file, paths):
+                    archive.write(path, path.relative_to(root))
+        put_in_place(draft, target)
+
+
+def restore(source: Path, folder: DataFolder) -> None:
+    """A backup always holds SQLite, whatever the site ran on."""
+    if folder.root.exists() and any(folder.root.iterdir()):
+        raise InputError(f"{folder.root} is not empty, and a site is never overwritten; name a new folder")
+    folder.root.mkdir(parents=True, exist_ok=True)
+    folder.root.chmod(0o700)
+    try:
+        with zipfile.ZipFile(source) as archive, tempfile.TemporaryDirectory(dir=folder.root) as name:
+            if not {folder.sqlite.name, folder.secret_key.name} <= set(archive.namelist()):
+                raise InputError(f"{source} is not a site's backup")
+            archive.extractall(name)
+            # The key is what makes a folder a site, so it goes last.
+            for path in sorted(Path(name).iterdir(), key=lambda path: path.name == folder.secret_key.name):
+                put_in_place(path, folder.root / path.name)
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise ArenaError(f"{source} is not a backup, or is damaged: {error}") from None
+    folder.create()
+
+
+def move_database(folder: DataFolder, url: str) -> int:
+    """Return the number of rows moved. The old database is left as it was."""
+    folder.require()
+    target = databases.postgresql(url)
+    with folder.locked():
+        folder.start_django()
+        migrate(folder)
+        rows = _copy_database(folder, target)
+        with folder.writing(folder.database_url) as file:
+            file.write(url.encode())
+    return rows
+
+
+def _copy_database(folder: DataFolder, target: dict[str, Any]) -> int:
+    """Copy every row, as of one instant, to an empty database."""
+    models = [model for label in ("site", "sessions") for model in apps.get_app_config(label).get_models()]
+    with _connected(target):
+        migrate(folder, _OTHER)
+        if any(model._default_manager.using(_OTHER).exists() for model in models):
+            raise InputError("that database already holds a site, which is never overwritten")
+        copied = 0
+        with transaction.atomic(), transaction.atomic(_OTHER):
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            for model in models:
+                rows = model._default_manager.iterator(_ROWS_AT_ONCE)
+                while batch := list(islice(rows, _ROWS_AT_ONCE)):
+                    copied += len(model._default_manager.using(_OTHER).bulk_create(batch))
+            for statement in connections[_OTHER].ops.sequence_reset_sql(no_style(), models):
+                connections[_OTHER].cursor().execute(statement)
+    return copied
+
+
+@contextmanager
+def _connected(target: dict[str, Any]) -> Iterator[None]:
+    connections.settings[_OTHER] = connections.configure_settings({"default": target})["default"]
+    try:
+        yield
+    except DatabaseError as error:
+        raise HostError(f"the database cannot be copied: {error}") from None
+    finally:
+        connections[_OTHER].close()

@@ -1,0 +1,11 @@
+"""Saying no to a visitor."""
+
+from http import HTTPStatus
+
+
+class Refused(Exception):
+    """Its text is a sentence for the visitor, whether on a page or from the API."""
+
+    def __init__(self, text: str, status: int = HTTPStatus.BAD_REQUEST) -> None:
+        super().__init__(text)
+        self.status = status

@@ -1,0 +1,33 @@
+"""Reading a ladder match's boards."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from arena.referee.records import BoardRecord
+from arena.report.replays import board_data
+from arena.site.models import Match, Replay
+from arena.site.refusal import Refused
+from arena.tournament.plan import entry_names
+from arena.tournament.stretch import Stretch
+
+
+def boards_of(match: Match) -> list[BoardRecord]:
+    """None, once the replay is pruned."""
+    replay = Replay.objects.filter(match=match).first()
+    return Stretch(match.pk, 0, match.boards, "", bytes(replay.records)).unpack() if replay else []
+
+
+def names_in(match: Match) -> list[str]:
+    return entry_names([place.version.label for place in match.places.select_related("version__team")])
+
+
+def replay_of(number: int, board: int) -> dict[str, Any]:
+    match = get_object_or_404(Match, pk=number)
+    if not 0 <= board < match.boards:
+        raise Http404
+    if not (boards := boards_of(match)):
+        raise Refused("That replay has been pruned.", HTTPStatus.GONE)
+    return board_data(boards[board], names_in(match), match.competition.settings.rules)

@@ -1,0 +1,35 @@
+"""Building and checking an upload, as `arena check` does."""
+
+from django.db import transaction
+
+from arena.report.checkup import checkup_text
+from arena.site import teams
+from arena.site.models import Version
+from arena.site.uploads import snapshot_of
+from arena.text import for_terminal
+from arena.tournament.field import Field
+from arena.tournament.jobs import Checked, CheckJob
+
+
+def check_job(version: Version, sandbox: str) -> CheckJob:
+    bots = {version.label: snapshot_of(version.digest, version.label)}
+    return CheckJob(Field(bots, version.team.competition.settings, sandbox, is_strict=True))
+
+
+@transaction.atomic
+def store_check(version: Version, checked: Checked) -> None:
+    team = teams.locked(version.team)
+    if isinstance(checked.findings, str):
+        version.status, version.verdict = Version.FAILED, for_terminal(checked.findings)
+        if "--build-" in version.verdict:
+            version.verdict += (
+                "\n\nOn this site, builds have no network and fixed limits. Upload all that the bot needs."
+            )
+    else:
+        checkup, conditions = checked.findings
+        version.status = Version.FAILED if checkup.faults else Version.PASSED
+        version.verdict = checkup_text(version.label, checkup, conditions)
+        version.start_seconds = checkup.conduct.start_seconds
+    version.log = for_terminal(checked.log.decode(errors="replace"))
+    version.save(update_fields=["status", "verdict", "log", "start_seconds"])
+    teams.settle_active(team)

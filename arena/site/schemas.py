@@ -1,0 +1,156 @@
+"""The shapes of the API's requests and answers."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from ninja import Field, Schema
+
+from arena.site import uploads
+from arena.site.models import Team, Version
+
+Text = Annotated[str, Field(max_length=200)]
+
+
+class Credentials(Schema):
+    username: Text
+    password: Annotated[str, Field(max_length=4096)]
+    name: Text = Field("token", description="To tell this token from your others.")
+
+
+class TeamName(Schema):
+    name: Text
+
+
+class JoinCode(Schema):
+    code: Text
+
+
+class TokenOut(Schema):
+    id: int
+    name: str
+    created: datetime
+
+
+class NewToken(Schema):
+    id: int
+    token: str = Field(description="It is shown only this once.")
+
+
+class CompetitionOut(Schema):
+    slug: str
+    name: str
+    description: str
+    deadline: datetime
+    time_zone: str
+    is_open: bool
+    is_paused: bool
+    team_size: int
+    uploads_per_day: int
+    runtimes: list[str]
+    hash: str = Field(description="SHA-256 of the secret behind the final's seed.")
+    public_source: str
+
+
+class StandingOut(Schema):
+    rank: int
+    name: str
+    version: int
+    status: Literal["house", "provisional", "rated", "benched"] = "rated"
+    rating: float | None = Field(description="Chips per 100 deals. On the ladder, steady is zero.")
+    low: float | None
+    high: float | None
+    best_rank: int
+    worst_rank: int
+    beats_next: float | None
+    deals: int
+    chips: int
+    bid: int
+    made: int
+    faults: int
+
+
+class FinalOut(Schema):
+    deals: int
+    deals_played: int
+    finished: datetime | None
+    public_value: str
+    secret: str | None = Field(description="Once the final has finished.")
+    standings: list[StandingOut]
+
+
+class VersionOut(Schema):
+    id: int
+    label: str
+    number: int
+    digest: str
+    runtime: str
+    created: datetime
+    status: Literal["queued", "passed", "failed"]
+    is_active: bool
+    benched: str
+    boards: int
+    chips: int
+    faults: int
+
+    @staticmethod
+    def resolve_is_active(version: Version) -> bool:
+        return version.team.active_id == version.pk
+
+
+class CheckOut(Schema):
+    status: Literal["queued", "passed", "failed"]
+    verdict: str
+    log: str
+
+
+class TeamOut(Schema):
+    competition: str
+    name: str
+    join_code: str
+    members: list[str]
+    active_id: int | None = Field(description="The active version.")
+    deadline: datetime
+    uploads_left: int
+    bytes_left: int
+    bot_mb: int
+    obstacle: str | None = Field(description="Why the team cannot upload now.")
+
+    @staticmethod
+    def resolve_competition(team: Team) -> str:
+        return team.competition.slug
+
+    @staticmethod
+    def resolve_members(team: Team) -> list[str]:
+        return [member.user.username for member in team.members.all()]
+
+    @staticmethod
+    def resolve_bot_mb(team: Team) -> int:
+        return team.competition.settings.limits.bot_mb
+
+    resolve_uploads_left = staticmethod(uploads.uploads_left)
+    resolve_bytes_left = staticmethod(uploads.bytes_left)
+    resolve_obstacle = staticmethod(uploads.obstacle)
+
+
+class Me(Schema):
+    username: str
+    token: int = Field(description="The id of the token that asked.")
+    teams: list[TeamOut]
+
+
+class PlaceOut(Schema):
+    index: int
+    version_id: int
+    name: str = Field(alias="version.label")
+    chips: int
+    bid: int
+    made: int
+    faults: int
+
+
+class MatchOut(Schema):
+    id: int
+    created: datetime
+    boards: int
+    replay_bytes: int = Field(description="Zero once the replay and logs are pruned.")
+    places: list[PlaceOut]

@@ -1,0 +1,31 @@
+"""What the site's templates can use, beside all that the report's can."""
+
+from datetime import datetime
+from types import SimpleNamespace
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import jinja2
+from django.contrib.messages import get_messages
+from django.templatetags.static import static
+from django.urls import reverse
+
+from arena.limits import MB
+from arena.report.html import add_filters
+from arena.rules import Contract
+
+
+def environment(**options: Any) -> jinja2.Environment:
+    env = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, **options)
+    add_filters(env)
+    env.globals.update(static=static, url=lambda name, *args: reverse(name, args=args), get_messages=get_messages)
+    env.globals.update(page_of=lambda row: reverse("version", args=[row.version]), Contract=Contract, MB=MB)
+    env.filters.update(
+        when=_when, thousands="{:,}".format, as_rows=lambda rows: [SimpleNamespace(**row) for row in rows]
+    )
+    return env
+
+
+def _when(moment: datetime, zone: str = "UTC") -> str:
+    local = moment.astimezone(ZoneInfo(zone))
+    return f"{local.day} {local:%b %Y, %H:%M %Z}"

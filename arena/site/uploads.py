@@ -1,0 +1,162 @@
+"""Taking in a bot. Its files are on the disk before its row is, so a row always has its files."""
+
+import dataclasses
+import shutil
+import tempfile
+from datetime import timedelta
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.db.models import Sum
+from django.utils import timezone
+
+from arena.bots.bundled import HOUSE_BOT
+from arena.bots.snapshot import Snapshot, cached_snapshot, take_snapshot
+from arena.errors import HostError, InputError
+from arena.limits import MB, Limits
+from arena.site import teams
+from arena.site.models import Competition, Leaderboard, Team, User, Version
+from arena.site.refusal import Refused
+
+FREE_DISK_MB = 1024
+"""Uploads stop while there is still room for results."""
+PACKING_BYTES = 4 * MB
+"""What a zip and a form may add to the size of a bot's files."""
+
+
+def uploads_left(team: Team) -> int:
+    recent = team.uploads.filter(created__gt=timezone.now() - timedelta(days=1)).count()
+    return max(0, team.competition.uploads_per_day - recent)
+
+
+def bytes_left(team: Team) -> int:
+    used: int = team.versions.aggregate(total=Sum("size"))["total"] or 0
+    return max(0, team.competition.storage_mb * MB - used)
+
+
+def require_open(team: Team) -> None:
+    competition = team.competition
+    if team.disqualified:
+        raise Refused(f"Your team is disqualified: {team.disqualified}", HTTPStatus.FORBIDDEN)
+    if timezone.now() >= team.deadline or competition.has_final:
+        raise Refused("The deadline has passed.", HTTPStatus.FORBIDDEN)
+    if competition.is_paused:
+        raise Refused("The competition is paused.", HTTPStatus.FORBIDDEN)
+    if not uploads_left(team):
+        most = competition.uploads_per_day
+        raise Refused(f"Your team has had its {most} uploads in the last 24 hours.", HTTPStatus.TOO_MANY_REQUESTS)
+
+
+def obstacle(team: Team) -> str | None:
+    """Why the team cannot upload now."""
+    try:
+        require_open(team)
+    except Refused as refusal:
+        return str(refusal)
+    return None
+
+
+def require_room(team: Team, size: int) -> None:
+    """Asked before an upload's body is read."""
+    require_open(team)
+    limit_mb = team.competition.settings.limits.bot_mb
+    if size > limit_mb * MB + PACKING_BYTES:
+        raise Refused(f"A bot may be {limit_mb} MB at most.", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    _require_storage(team, size)
+    if shutil.disk_usage(settings.FOLDER.root).free < FREE_DISK_MB * MB + 3 * size:
+        raise Refused("The site's disk is nearly full. Tell an organiser.", HTTPStatus.INSUFFICIENT_STORAGE)
+
+
+def take_upload(user: User, team: Team, file: "UploadedFile[Any]") -> Version:
+    require_open(team)
+    snapshot = _snapshot_of_upload(file, team.competition)
+    # Unpacked, since that is how the cache holds it.
+    size = sum(path.stat().st_size for path in snapshot.folder.rglob("*"))
+    if not team.versions.filter(digest=snapshot.digest).exists():
+        _require_storage(team, size)
+    _keep(snapshot)
+    with transaction.atomic():
+        team = teams.locked(team)
+        require_open(team)
+        if not (version := team.versions.filter(digest=snapshot.digest).first()):
+            _require_storage(team, size)
+            version = team.versions.create(
+                number=team.versions.count() + 1, digest=snapshot.digest, size=size, runtime=snapshot.manifest.runtime
+            )
+        elif version.status == Version.FAILED:
+            # The host may since have added what it lacked.
+            version.status = Version.QUEUED
+            version.save(update_fields=["status"])
+        team.uploads.create(version=version, user=user)
+        teams.settle_active(team)
+    return version
+
+
+@transaction.atomic
+def activate(user: User, version: Version) -> None:
+    """Go back to an earlier version, which is the same as uploading it again."""
+    team = teams.locked(version.team)
+    if not team.members.filter(user=user).exists():
+        raise Refused("Only a version's own team can make it active.", HTTPStatus.FORBIDDEN)
+    require_open(team)
+    if version.status != Version.PASSED:
+        raise Refused("That version has not passed its check.", HTTPStatus.CONFLICT)
+    team.uploads.create(version=version, user=user)
+    teams.settle_active(team)
+
+
+def seat_the_house(competition: Competition) -> None:
+    """A competition keeps its own copy of the house bot, so that an upgrade cannot move the zero of its scale."""
+    snapshot = take_snapshot(HOUSE_BOT, Limits().bot_mb)
+    _keep(snapshot)
+    team = competition.teams.create(name=HOUSE_BOT, folded_name=HOUSE_BOT, is_house=True)
+    team.active = team.versions.create(
+        number=1, digest=snapshot.digest, size=0, runtime=snapshot.manifest.runtime, status=Version.PASSED
+    )
+    team.save()
+    Leaderboard.objects.create(competition=competition)
+
+
+def source_of(digest: str) -> Path:
+    return Path(settings.FOLDER.uploads, f"{digest}.zip")
+
+
+def snapshot_of(digest: str, name: str) -> Snapshot:
+    if cached := cached_snapshot(name, "", digest):
+        return cached
+    try:
+        # It was within its competition's limit when it came.
+        return dataclasses.replace(take_snapshot(str(source_of(digest)), 2**20, name), source="")
+    except InputError:
+        raise HostError(f"{source_of(digest)} is missing or damaged; restore it from a backup") from None
+
+
+def _require_storage(team: Team, size: int) -> None:
+    if size > bytes_left(team):
+        text = f"That would pass your team's {team.competition.storage_mb} MB of storage. An organiser can raise it."
+        raise Refused(text, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+
+def _snapshot_of_upload(file: "UploadedFile[Any]", competition: Competition) -> Snapshot:
+    name = "bot.py" if str(file.name).lower().endswith(".py") else "bot.zip"
+    limit_mb = min(competition.settings.limits.bot_mb, competition.storage_mb)
+    with tempfile.TemporaryDirectory(dir=settings.FOLDER.scratch) as folder:
+        with Path(folder, name).open("wb") as copy:
+            shutil.copyfileobj(file, copy)
+        try:
+            snapshot = take_snapshot(copy.name, limit_mb)
+        except InputError as error:
+            raise Refused(str(error).replace(copy.name, str(file.name))) from None
+    if (runtime := snapshot.manifest.runtime) not in competition.runtimes:
+        raise Refused(f"This competition does not take the {runtime} runtime, only: {', '.join(competition.runtimes)}.")
+    return snapshot
+
+
+def _keep(snapshot: Snapshot) -> None:
+    if not source_of(snapshot.digest).exists():
+        with settings.FOLDER.writing(source_of(snapshot.digest)) as file:
+            snapshot.write_zip(file)

@@ -1,0 +1,92 @@
+"""A team's own pages."""
+
+from django.contrib.auth.decorators import login_required
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from arena.site import finals, teams, uploads
+from arena.site.access import competition_at, log_of, own_team, private_version, require_insider, team_of
+from arena.site.models import Version
+from arena.site.refusal import Refused
+from arena.site.views.helpers import SignedIn, page, plain_text
+from arena.site.views.public import finished_final
+
+
+@login_required
+def team(request: SignedIn, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    if not (own := team_of(request.user, competition)):
+        return page(request, "no_team", competition=competition, may_enter=teams.may_enter(request.user, competition))
+    return page(
+        request,
+        "team",
+        competition=competition,
+        team=own,
+        versions=own.versions.defer("log", "verdict", "contracts").order_by("-number"),
+        obstacle=uploads.obstacle(own),
+        uploads_left=uploads.uploads_left(own),
+        bytes_left=uploads.bytes_left(own),
+    )
+
+
+@require_POST
+@login_required
+def change_team(request: SignedIn, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    match request.POST.get("action"):
+        case "start":
+            teams.start_team(request.user, competition, request.POST.get("name", ""))
+        case "join":
+            teams.join_team(request.user, competition, request.POST.get("code", ""))
+        case "leave":
+            teams.leave_team(request.user, own_team(request.user, competition))
+        case "renew":
+            teams.renew_code(own_team(request.user, competition))
+        case _:
+            raise Refused("There is no such action.")
+    return redirect("team", slug)
+
+
+@require_POST
+@login_required
+def upload(request: SignedIn, slug: str) -> HttpResponse:
+    if "file" not in request.FILES:
+        raise Refused("Choose a file first.")
+    version = uploads.take_upload(request.user, own_team(request.user, competition_at(slug)), request.FILES["file"])  # type: ignore[arg-type]
+    return redirect("version", version.pk)
+
+
+@require_POST
+@login_required
+def activate(request: SignedIn, number: int) -> HttpResponse:
+    version = private_version(request.user, number)
+    uploads.activate(request.user, version)
+    return redirect("team", version.team.competition.slug)
+
+
+@login_required
+def source(request: SignedIn, number: int) -> FileResponse:
+    return source_response(private_version(request.user, number))
+
+
+def source_response(version: Version) -> FileResponse:
+    return FileResponse(
+        uploads.source_of(version.digest).open("rb"), as_attachment=True, filename=f"{version.label}.zip"
+    )
+
+
+@login_required
+def match_log(request: SignedIn, number: int, index: int) -> HttpResponse:
+    return plain_text(log_of(request.user, number, index))
+
+
+@login_required
+def final_log(request: SignedIn, slug: str, number: int) -> FileResponse:
+    final = finished_final(slug)
+    require_insider(request.user, get_object_or_404(Version, pk=number).team)
+    for entry in final.entries:
+        if entry["version"] == number:
+            log = finals.folder_of(final) / "logs" / f"{entry['name']}.log"
+            return FileResponse(log.open("rb"), as_attachment=True, content_type="text/plain; charset=utf-8")
+    raise Http404

@@ -1,0 +1,170 @@
+"""What anyone may see."""
+
+import re
+import shutil
+import tempfile
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+from django.core.cache import cache
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+from django.views.static import serve
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from arena.bots.bundled import LANGUAGES, shipped
+from arena.bots.kits import make_kit
+from arena.referee.boards import ROTATIONS
+from arena.site import finals
+from arena.site.access import competition_at, is_insider, team_of, visible_version
+from arena.site.charts import history_chart
+from arena.site.listings import matches_of
+from arena.site.models import Competition, Final, Leaderboard, Match
+from arena.site.replays import boards_of, names_in
+from arena.site.views.helpers import attachment, page, spreadsheet
+
+ROWS_PER_PAGE = 100
+_MATCHES_PER_PAGE = 25
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    return page(request, "home", competitions=Competition.objects.order_by("-deadline"))
+
+
+def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    edition, table = _table(competition, request.GET.get("page", ""))
+    return page(request, "leaderboard", competition=competition, table=table, edition=edition)
+
+
+def leaderboard_table(request: HttpRequest, slug: str) -> HttpResponse:
+    """What an open leaderboard asks for every few seconds."""
+    edition, table = _table(competition_at(slug), request.GET.get("page", ""))
+    if request.GET.get("edition") == str(edition):
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
+    return HttpResponse(table, headers={"X-Edition": edition})
+
+
+def _table(competition: Competition, number: str) -> tuple[int, Markup]:
+    """Each page of each edition is drawn once."""
+    number = number if number.isdecimal() and len(number) <= 3 else "1"
+    edition = Leaderboard.objects.values_list("edition", flat=True).get(competition=competition)
+
+    def drawn() -> str:
+        rows = Paginator(competition.leaderboard.rows, ROWS_PER_PAGE).get_page(number)
+        return render_to_string("site/table.html", {"rows": rows})
+
+    return edition, Markup(cache.get_or_set(f"{competition.hash}:{edition}:{number}", drawn))
+
+
+def standings_csv(request: HttpRequest, slug: str) -> HttpResponse:
+    return spreadsheet(competition_at(slug).leaderboard.rows, f"{slug}-ladder.csv")
+
+
+def rules(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    return page(request, "rules", competition=competition, settings=competition.settings)
+
+
+def full_rules(request: HttpRequest) -> HttpResponse:
+    # Links to the manual's other pages would lead nowhere here.
+    text = re.sub(r"\[([^]]*)\]\([^)#]+\.md[^)]*\)", r"\1", (shipped("docs") / "rules.md").read_text("utf-8"))
+    return page(request, "full_rules", text=Markup(MarkdownIt("js-default").render(text)))
+
+
+def rules_file(request: HttpRequest, slug: str) -> HttpResponse:
+    return attachment(competition_at(slug).settings.to_toml(), "rules.toml", "application/toml")
+
+
+def start(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    languages = [name for name in competition.runtimes if name in LANGUAGES]
+    return page(request, "start", competition=competition, languages=languages)
+
+
+def kit(request: HttpRequest, language: str) -> HttpResponse:
+    if language not in LANGUAGES:
+        raise Http404
+    with tempfile.TemporaryDirectory() as folder:
+        make_kit(Path(folder, "mine"), language)
+        archive = Path(shutil.make_archive(f"{folder}/kit", "zip", folder, "mine"))
+        return attachment(archive.read_bytes(), f"{language}-kit.zip", "application/zip")
+
+
+def version(request: HttpRequest, number: int) -> HttpResponse:
+    found = visible_version(request.user, number)
+    competition, team = found.team.competition, found.team
+    history = list(found.history.order_by("boards"))
+    is_private = is_insider(request.user, team)
+    others = team.versions.only("number", "status", "team").order_by("-number")
+    return page(
+        request,
+        "version",
+        competition=competition,
+        version=found,
+        row=next((row for row in competition.leaderboard.rows if row["version"] == found.pk), None),
+        latest=history[-1] if history else None,
+        chart=history_chart(history),
+        is_insider=is_private,
+        versions=others if is_private else others.filter(status=found.PASSED),
+        matches=Paginator(matches_of(competition, found), 10).get_page(request.GET.get("page")),
+    )
+
+
+def matches(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    listed = Paginator(matches_of(competition), _MATCHES_PER_PAGE).get_page(request.GET.get("page"))
+    return page(request, "matches", competition=competition, matches=listed)
+
+
+def match(request: HttpRequest, number: int, board: int | None = None) -> HttpResponse:
+    found = get_object_or_404(Match, pk=number)
+    context: dict[str, Any] = {"competition": found.competition, "match": found}
+    if board is not None:
+        if board >= found.boards:
+            raise Http404
+        return page(request, "replay", board=board, **context)
+    places = [
+        (place, name, is_insider(request.user, place.version.team))
+        for place, name in zip(found.places.all(), names_in(found), strict=True)
+    ]
+    scores = [
+        [sum(each.deals[turn].score(each.places(turn).index(place)) for turn in range(ROTATIONS)) for place in range(4)]
+        for each in boards_of(found)
+    ]
+    widest = sorted(enumerate(scores), key=lambda numbered: min(numbered[1]) - max(numbered[1]))[:10]
+    return page(request, "match", places=places, widest=widest, **context)
+
+
+def final(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    found = competition.final if competition.has_final else None
+    rows = Paginator((found.standings or found.entries) if found else [], ROWS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    team = team_of(request.user, competition)
+    own = [each for each in found.entries if team and each["version"] == team.active_id] if found else []
+    barred = set(competition.teams.exclude(disqualified="").values_list("active", flat=True))
+    return page(request, "final", competition=competition, final=found, rows=rows, own=own, barred=barred)
+
+
+def final_csv(request: HttpRequest, slug: str) -> HttpResponse:
+    return spreadsheet(finished_final(slug).standings, f"{slug}-final.csv")
+
+
+def final_download(request: HttpRequest, slug: str) -> FileResponse:
+    path = finals.download_of(finished_final(slug))
+    return FileResponse(path.open("rb"), as_attachment=True, filename=f"{slug}-final.zip")
+
+
+def final_report(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
+    return serve(request, path, str(finals.folder_of(finished_final(slug)) / "report"))
+
+
+def finished_final(slug: str) -> Final:
+    return get_object_or_404(Final, competition=competition_at(slug), finished__isnull=False)

@@ -1,0 +1,94 @@
+"""People and bots for the tests that run the site in their own process. Import Django only after it is set up."""
+
+import time
+
+from hosts import PASSWORD, bot_zip
+
+from arena.limits import MB
+from arena.tournament.runner import LocalRunner
+
+
+class Person:
+    """Signed in, and with a token. With no name, a stranger."""
+
+    def __init__(self, name=None, is_organiser=False, **options):
+        from django.test import Client
+
+        from arena.site.accounts import new_token
+        from arena.site.models import User
+
+        self.browser, self.script = Client(**options), Client()
+        self.get, self.post = self.browser.get, self.browser.post
+        if name:
+            self.user = User(username=name, is_organiser=is_organiser)
+            self.user.set_password(PASSWORD)
+            self.user.save()
+            self.browser.force_login(self.user)
+            self.token, secret = new_token(self.user, "test")
+            self.script = Client(headers={"Authorization": f"Bearer {secret}"})
+
+    def api(self, method, path, body=None):
+        return getattr(self.script, method)(f"/api/{path}", body, content_type="application/json")
+
+    def start_team(self, name=None):
+        from arena.site.models import Team
+
+        answer = self.api("post", "competitions/cup/team", {"name": name or self.user.username})
+        assert answer.status_code == 201, answer.json()
+        self.team = Team.objects.get(members__user=self.user)
+        return self
+
+    def send(self, file):
+        return self.script.post("/api/competitions/cup/uploads", {"file": file})
+
+    def upload(self, *arguments, **files):
+        from arena.site.models import Version
+
+        answer = self.send(bot_zip(*arguments, **files))
+        assert answer.status_code == 201, answer.json()
+        return Version.objects.get(pk=answer.json()["id"])
+
+    def active(self):
+        return self.api("get", "competitions/cup/team").json()["active_id"]
+
+
+def entrant(name):
+    return Person(name).start_team()
+
+
+def change(competition, **fields):
+    type(competition).objects.filter(pk=competition.pk).update(**fields)
+    competition.refresh_from_db()
+
+
+def pass_unchecked(version):
+    """For tests that are not about the check, which takes seconds."""
+    from arena.site.teams import settle_active
+
+    change(version, status="passed")
+    settle_active(version.team)
+    return version
+
+
+def run_until(condition, replay_bytes=100 * MB, may_fail=False):
+    """The real steward, with real workers and sandboxes."""
+    from arena.site.models import Failure
+    from arena.site.running.steward import Steward
+
+    deadline = time.monotonic() + 600
+    with LocalRunner(1) as runner:
+        steward = Steward(runner, "bubblewrap", replay_bytes)
+        while not condition():
+            assert time.monotonic() < deadline
+            assert may_fail or not list(Failure.objects.values_list("text"))
+            steward.step()
+
+
+def is_checked():
+    from arena.site.models import Version
+
+    return not Version.objects.filter(status="queued").exists()
+
+
+def standings():
+    return {row["name"]: row for row in Person().api("get", "competitions/cup/standings").json()["items"]}

@@ -1,0 +1,54 @@
+"""Every test here runs on SQLite, and again on PostgreSQL when ARENA_TEST_DATABASE names a server."""
+
+import os
+from datetime import timedelta
+
+import pytest
+from hosts import Live, new_database
+
+from arena.site.folder import DataFolder
+
+# Playwright leaves an event loop running in the tests' thread, though nothing here is asynchronous.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+
+@pytest.fixture(scope="session")
+def django(tmp_path_factory, private_cache):
+    """The site in this process."""
+    from django.test import override_settings
+
+    from arena.site.server import migrate
+
+    folder = DataFolder(tmp_path_factory.mktemp("site"))
+    folder.create()
+    if url := new_database():
+        folder.database_url.write_text(url)
+    folder.start_django()
+    migrate(folder)
+    quick_hash = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    with override_settings(ALLOWED_HOSTS=["testserver"], PASSWORD_HASHERS=quick_hash):
+        yield folder
+
+
+@pytest.fixture
+def site(django):
+    """An empty site with one competition, called cup."""
+    from django.core.management import call_command
+    from django.utils import timezone
+
+    from arena.site.models import Competition
+    from arena.site.uploads import seat_the_house
+
+    call_command("flush", interactive=False, verbosity=0, inhibit_post_migrate=True, reset_sequences=False)
+    deadline = timezone.now() + timedelta(days=1)
+    competition = Competition.objects.create(name="Cup", slug="cup", deadline=deadline, runtimes=["python", "perl"])
+    seat_the_house(competition)
+    return competition
+
+
+@pytest.fixture
+def live(bubblewrap, tmp_path):
+    """A real server, not yet started."""
+    server = Live(tmp_path / "data")
+    yield server
+    server.stop()

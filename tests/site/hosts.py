@@ -1,0 +1,127 @@
+"""Real servers and databases, and visitors who reach them over HTTP."""
+
+import io
+import os
+import re
+import secrets
+import subprocess
+import zipfile
+from urllib.parse import urlsplit
+
+import psycopg
+import requests
+from support import ARENA, wait_for
+
+PASSWORD = "four by honours"
+QUIET = "from arena.sdk import *\nserve(Bot())\n"
+COMPETITION = {
+    "name": "Cup", "slug": "cup", "deadline": "2100-01-01T12:00", "time_zone": "UTC", "is_open": "on", "team_size": 3,
+    "uploads_per_day": 10, "storage_mb": 1000, "runtimes": ["python", "perl"], "provisional_boards": 500,
+    "settled_boards": 10_000, "decision_ms": 100, "bank_seconds": 10, "start_seconds": 30, "memory_mb": 1024,
+    "processes": 256, "scratch_mb": 64, "bot_mb": 250, "build_seconds": 600, "build_mb": 4096,
+}  # fmt: skip
+
+
+def new_database():
+    """The URL of an empty one, or None for SQLite."""
+    if not (server := os.environ.get("ARENA_TEST_DATABASE")):
+        return None
+    name = f"arena_{secrets.token_hex(6)}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return urlsplit(server)._replace(path=f"/{name}").geturl()
+
+
+def zipped(files):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    file.seek(0)
+    file.name = "bot.zip"
+    return file
+
+
+def bot_zip(code=QUIET, manifest="", **files):
+    return zipped({"bot.toml": f'run = "python bot.py"\n{manifest}', "bot.py": code, **files})
+
+
+class Live:
+    def __init__(self, data):
+        self.data, self.process, self.port, self.database = data, None, 0, new_database()
+
+    def start(self, *options):
+        log = self.data.with_suffix(".log")
+        command = [*ARENA, "serve", "--data", self.data, f"--port={self.port}", "--jobs=2", *options]
+        with log.open("w") as file:
+            environment = os.environ | {"ARENA_DATABASE": self.database or ""}
+            self.process = subprocess.Popen(command, stderr=file, env=environment)
+
+        def address():
+            assert self.process.poll() is None, log.read_text()
+            return re.search(r"at (http://127.0.0.1:(\d+))/", log.read_text())
+
+        self.url, self.port = wait_for(address).groups()
+        requests.get(self.url, timeout=120).raise_for_status()
+        return self
+
+    @property
+    def output(self):
+        return self.data.with_suffix(".log").read_text()
+
+    @property
+    def welcome(self):
+        return re.search(r"/welcome/\S+", self.output)[0]
+
+    def stop(self):
+        if self.process:
+            self.process.terminate()
+            self.process.wait()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        wait_for(self._is_gone)
+
+    def _is_gone(self):
+        try:
+            requests.get(self.url, timeout=60)
+        except requests.RequestException:
+            return True
+
+    def api(self, path):
+        answer = requests.get(f"{self.url}/api/{path}", timeout=60)
+        answer.raise_for_status()
+        return answer.json()
+
+    def organiser(self, **settings):
+        organiser = Visitor(self, "organiser", self.welcome)
+        organiser.post("/manage/new/", COMPETITION | settings)
+        return organiser
+
+    def entrant(self, name):
+        entrant = Visitor(self, name, "/sign-up/")
+        entrant.post("/c/cup/team/change/", {"action": "start", "name": name})
+        return entrant
+
+
+class Visitor:
+    def __init__(self, server, name, door):
+        self.server, self.session = server, requests.Session()
+        self.get(door)
+        self.post(door, {"username": name, "password1": PASSWORD, "password2": PASSWORD})
+
+    def get(self, path):
+        answer = self.session.get(self.server.url + path, timeout=120, headers={"Connection": "close"})
+        assert answer.ok, answer.text
+        return answer
+
+    def post(self, path, data=None, **options):
+        headers = {"X-CSRFToken": self.session.cookies["csrftoken"], "Connection": "close"}
+        answer = self.session.post(self.server.url + path, data, headers=headers, timeout=120, **options)
+        assert answer.ok, answer.text
+        return answer
+
+    def upload(self, file):
+        """The version's id."""
+        return int(self.post("/c/cup/upload/", files={"file": file}).url.split("/")[-2])

@@ -1,0 +1,90 @@
+from collections import Counter
+from random import Random
+
+from cast import Person, change, entrant, is_checked, pass_unchecked, run_until, standings
+from hosts import QUIET
+
+from arena.site.running.matchmaking import Candidate, next_table
+
+HOUSE = 0
+FAILING = "from arena.sdk import *\nclass Failing(Bot):\n    bid = None\nserve(Failing())"
+
+
+def tables(candidates, count=400):
+    rng = Random(1)
+    return [next_table(candidates, HOUSE, 500, 10_000, rng) for _ in range(count)]
+
+
+def test_the_house_fills_a_small_field_and_no_entrant_sits_twice():
+    assert sorted(tables([Candidate(1, 0, False, None)])[0]) == [HOUSE, HOUSE, HOUSE, 1]
+    for table in tables([Candidate(number, 600, True, 10) for number in range(1, 6)]):
+        assert len(set(table)) == 4
+
+
+def test_a_new_entry_plays_first_and_is_linked_to_the_house():
+    field = [Candidate(1, 0, False, None), *(Candidate(number, 600, True, 10) for number in range(2, 30))]
+
+    assert all({1, HOUSE} <= set(table) for table in tables(field))
+
+
+def test_uncertain_entries_play_more_and_a_settled_ladder_rests():
+    field = [Candidate(number, 600, True, 30 if number == 1 else 10) for number in range(1, 30)]
+    played = Counter(number for table in tables(field) for number in table)
+
+    assert played[1] > 3 * played[2] > 0
+    assert tables([each._replace(boards=10_000) for each in field], 1) == [None]
+
+
+def test_the_ladder_rates_against_steady_on_fresh_boards_and_prunes_only_replays(site, bubblewrap):
+    from arena.site.models import Match
+    from arena.site.replays import boards_of
+    from arena.site.running.ladder import prune_replays
+    from arena.site.running.leaderboard import refit
+
+    change(site, provisional_boards=10**6)
+    version = pass_unchecked(entrant("ann").upload())
+    run_until(lambda: standings().get("ann", {}).get("low") is not None)
+    refit(site)
+    rows, (first, second, *_) = standings(), Match.objects.order_by("pk")
+
+    assert (rows["steady"]["rating"], rows["ann"]["status"]) == (0, "provisional")
+    assert abs(rows["ann"]["rating"] - 100 * rows["ann"]["chips"] / rows["ann"]["deals"]) < 1e-3
+    assert rows["ann"]["high"] < 0
+    assert not {board.layout for board in boards_of(first)} & {board.layout for board in boards_of(second)}
+    assert version.history.exists()
+
+    prune_replays(sum(Match.objects.values_list("replay_bytes", flat=True)) - 1)
+    change(site, provisional_boards=1)
+    refit(site)
+    assert [Person().api("get", f"matches/{each.pk}/boards/0").status_code for each in (first, second)] == [410, 200]
+    assert "pruned" in Person().get(f"/matches/{first.pk}/").text
+    assert standings()["ann"] == rows["ann"] | {"status": "rated"}
+
+
+def test_a_bot_that_keeps_failing_is_benched_with_the_reason(site, bubblewrap):
+    from arena.site.running.ladder import STRIKES, next_match
+
+    ann = entrant("ann")
+    version = pass_unchecked(ann.upload(FAILING))
+    change(version, strikes=STRIKES - 1)
+    run_until(lambda: standings().get("ann", {}).get("status") == "benched")
+
+    assert "fined in most deals" in ann.get("/c/cup/team/").text
+    assert next_match(site, []) is None
+
+
+def test_a_host_failure_charges_nobody_and_is_shown_to_the_organisers(site, django, bubblewrap):
+    import shutil
+
+    from arena.bots.cache import cache_folder
+    from arena.site.models import Failure
+
+    version = entrant("ann").upload(f"{QUIET}# {django.root}")
+    (django.uploads / f"{version.digest}.zip").unlink()
+    shutil.rmtree(cache_folder("snapshots") / version.digest)
+    run_until(Failure.objects.exists, may_fail=True)
+    page = Person("organiser", is_organiser=True).get("/manage/").text
+
+    assert "restore it from a backup" in page
+    assert "1 upload to check" in page
+    assert not is_checked()

@@ -1,0 +1,172 @@
+"""A whole competition, in a real browser. Set ARENA_TEST_SCREENSHOTS to a folder to see every page."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hosts import PASSWORD
+from playwright.sync_api import expect
+from support import need_runtime, run_arena
+
+pytestmark = pytest.mark.slow
+
+HOSTILE = '<img src=x onerror="alert(1)">'
+PATIENCE = 600_000
+
+
+class Person:
+    def __init__(self, browser, server):
+        self.page = page = browser.new_context(base_url=server.url).new_page()
+        self.complaints = []
+        page.set_default_timeout(120_000)
+        page.on(
+            "dialog", lambda dialog: dialog.accept() if dialog.type == "confirm" else self.complaints.append(dialog)
+        )
+        page.on("console", lambda line: line.type == "error" and self.complaints.append(line.text))
+        page.on("pageerror", lambda error: self.complaints.append(error))
+
+    def sign_up(self, door, name):
+        self.page.goto(door)
+        self.look("sign-up")
+        self.page.get_by_label("Username").fill(name)
+        self.page.get_by_label("Password", exact=True).fill(PASSWORD)
+        self.page.get_by_label("Password confirmation").fill(PASSWORD)
+        self.page.locator("main button").click()
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+        self.page.wait_for_load_state()
+
+    def follow(self, name):
+        self.page.get_by_role("link", name=name, exact=True).first.click()
+        self.page.wait_for_load_state()
+
+    def sees(self, text):
+        expect(self.page.locator("main")).to_contain_text(text, timeout=PATIENCE)
+
+    def look(self, title):
+        """No page may be wider than the screen, or hold an image that a user's text put there."""
+        for device, width in (("phone", 375), ("desktop", 1280)):
+            self.page.set_viewport_size({"width": width, "height": 700})
+            assert self.page.evaluate("document.documentElement.scrollWidth") <= width, (title, device)
+            if folder := os.environ.get("ARENA_TEST_SCREENSHOTS"):
+                self.page.screenshot(path=Path(folder, f"{device}-{title}.png"), full_page=True)
+        assert self.page.locator("main img").count() == 0
+        assert self.complaints == []
+
+    def tour(self, state):
+        for tab in ("Ladder", "Matches", "Final", "Rules", "Get started", "Team", "Manage", "Organise"):
+            self.follow(tab)
+            self.look(f"{tab.lower().replace(' ', '-')}-{state}")
+
+    def upload(self, bot):
+        self.follow("Team")
+        self.page.get_by_label("A zip of its folder").set_input_files(bot)
+        self.press("Upload")
+
+
+def test_a_competition_from_start_to_finish(browser, live):
+    for language in ("perl", "c"):
+        need_runtime(language)
+    live.start()
+    organiser = Person(browser, live)
+    organiser.sign_up(live.welcome, "organiser")
+    organiser.look("home-empty")
+    organiser.follow("New competition")
+    organiser.look("new-competition")
+    for label, text in {
+        "Name": "Spring cup",
+        "Short name": "cup",
+        "Description": f"For the whole club. {HOSTILE}",
+        "Source of a public value": "The club's raffle",
+        "Provisional boards": "100",
+    }.items():
+        organiser.page.get_by_label(label, exact=True).fill(text)
+    organiser.page.get_by_label("Time zone").select_option("Europe/London")
+    organiser.page.get_by_label("overtricks").check()
+    organiser.press("Save")
+    organiser.tour("empty")
+    organiser.page.goto("/c/cup/final/")
+    published = organiser.page.locator("#hash").inner_text()
+    organiser.follow("Ladder")
+
+    entrants = {}
+    for language, team in {"python": HOSTILE, "perl": "Perl divers", "c": "Sea dogs"}.items():
+        entrants[language] = entrant = Person(browser, live)
+        entrant.sign_up("/sign-up/?next=/c/cup/team/", f"{language}-author")
+        entrant.page.get_by_label("Team name").fill(team)
+        entrant.press("Start team")
+        entrant.look("own-team-empty")
+        entrant.follow("Get started")
+        with entrant.page.expect_download() as download:
+            entrant.page.get_by_role("link", name=language, exact=True).click()
+        download.value.save_as(f"{language}.zip")
+
+    entrants["perl"].upload("perl.zip")
+    entrants["perl"].sees("passed")
+    shutil.unpack_archive("c.zip", "broken")
+    with Path("broken/mine/strategy.c").open("a") as file:
+        file.write(f"int broken = nonesuch; // {HOSTILE}\n")
+    entrants["c"].upload(shutil.make_archive("broken", "zip", "broken"))
+    entrants["c"].sees("It failed its check")
+    entrants["c"].sees("nonesuch")
+    entrants["c"].look("version-failed")
+    entrants["c"].upload("c.zip")
+    entrants["c"].sees("passed")
+
+    home = {"XDG_CONFIG_HOME": str(Path("config").resolve())}
+    run_arena("login", live.url, input=f"python-author\n{PASSWORD}\n", env=home)
+    assert "no faults" in run_arena("submit", "python.zip", env=home).stdout
+
+    # The organiser's page has been open all along, and was not loaded again.
+    rows = organiser.page.locator("tbody tr")
+    expect(rows).to_have_count(4, timeout=PATIENCE)
+    expect(rows.filter(has_text="provisional")).to_have_count(0, timeout=PATIENCE)
+    assert "steady" in rows.first.inner_text()
+
+    entrant = entrants["c"]
+    entrant.follow("Team")
+    entrant.look("own-team-full")
+    entrant.follow("v2")
+    entrant.sees("Rating history")
+    entrant.look("version")
+    entrant.page.locator("tbody a", has_text="Match").first.click()
+    entrant.sees("Where they differed most")
+    entrant.look("match")
+    entrant.follow("Watch from the start")
+    entrant.sees("Sea dogs v2")
+    entrant.page.keyboard.press("End")
+    entrant.look("replay")
+    entrant.follow("Account")
+    entrant.look("account")
+
+    organiser.follow("Manage")
+    organiser.press("Close now")
+    organiser.follow("Sea dogs")
+    organiser.look("manage-team")
+    organiser.follow("Manage")
+    organiser.follow("Plan the final")
+    organiser.page.get_by_label("Deals for each finalist").fill("200")
+    organiser.page.get_by_label("Public value").fill("ticket 52")
+    organiser.press("Forecast")
+    organiser.sees("chips per 100 deals")
+    organiser.look("plan-final")
+    organiser.press("Start the final")
+    organiser.look("final-playing")
+    organiser.sees("The secret was")
+    with organiser.page.expect_download() as download:
+        organiser.page.get_by_role("link", name="Download the results").click()
+    download.value.save_as("final.zip")
+    organiser.tour("full")
+    for title, path in {"home-full": "/", "full-rules": "/rules/", "report": "/c/cup/final/report/index.html"}.items():
+        organiser.page.goto(path)
+        organiser.look(title)
+    organiser.page.goto("/api/docs")
+    expect(organiser.page.get_by_text("/api/me")).to_be_visible(timeout=PATIENCE)
+
+    verdict = run_arena("verify", "final.zip", "--hash", published).stdout
+    assert "Verified 216 deals" in verdict
+    assert '"ticket 52"' in verdict
+    assert "Host failure" not in live.output
+    assert "Traceback" not in live.output

@@ -1,0 +1,122 @@
+import io
+import zipfile
+from datetime import timedelta
+
+import pytest
+from cast import Person, change, entrant, is_checked, pass_unchecked, run_until
+from hosts import QUIET, bot_zip, zipped
+
+from arena.limits import MB
+
+
+class Unread(io.RawIOBase):
+    def read(self, size=-1):
+        raise AssertionError("the body was read")
+
+
+def announce(client, path, size):
+    body = {"wsgi.input": Unread(), "CONTENT_LENGTH": str(size), "CONTENT_TYPE": "multipart/form-data; boundary=x"}
+    return client.generic("POST", path, **body).status_code
+
+
+def test_versions_keep_their_records_and_a_failure_leaves_the_last_good_one_active(site, bubblewrap):
+    ann = entrant("ann")
+    first = ann.upload()
+    broken = ann.upload("print('starting')\nimport nonesuch")
+    run_until(is_checked)
+    verdict = ann.api("get", f"versions/{broken.pk}/check").json()
+
+    assert (verdict["status"], ann.active()) == ("failed", first.pk)
+    assert "No module named 'nonesuch'" in verdict["verdict"]
+    change(first, boards=24)
+    second = pass_unchecked(ann.upload(f"{QUIET}# changed"))
+    assert (second.number, ann.active()) == (3, second.pk)
+    again = ann.send(zipped({"mine/bot.toml": 'run = "python bot.py"\n', "mine/bot.py": QUIET, "mine/.env": "key"}))
+    assert (again.json()["id"], again.json()["boards"], ann.active()) == (first.pk, 24, first.pk)
+    ann.post(f"/bots/{second.pk}/activate/")
+    assert ann.active() == second.pk
+    with zipfile.ZipFile(io.BytesIO(ann.get(f"/bots/{first.pk}/source.zip").getvalue())) as source:
+        assert source.namelist() == ["bot.py", "bot.toml"]
+
+
+def test_a_slow_check_does_not_displace_a_later_upload(site):
+    ann = entrant("ann")
+    earlier, later = ann.upload(), ann.upload(f"{QUIET}# later")
+    pass_unchecked(later)
+    pass_unchecked(earlier)
+
+    assert ann.active() == later.pk
+
+
+@pytest.mark.parametrize(
+    ("file", "message"),
+    [
+        (zipped({"../bot.toml": ""}), "leads out of the folder"),
+        (zipped({"bot.toml": 'runtime = "docker"'}), "does not take the docker runtime"),
+        (zipped({"bot.toml": "run ="}), "bot.zip/bot.toml is not valid TOML"),
+        (bot_zip(weights=bytes(3 * MB)), "limit of 2 MB at weights"),
+    ],
+    ids=["escaping", "docker", "manifest", "bomb"],
+)
+def test_a_bad_upload_is_refused_at_once_and_costs_no_upload(site, django, file, message):
+    change(site, limits={"bot_mb": 2})
+    ann = entrant("ann")
+    answer = ann.send(file)
+
+    assert answer.status_code == 400
+    assert message in answer.json()["detail"]
+    assert str(django.root) not in answer.json()["detail"]
+    assert ann.api("get", "competitions/cup/team").json()["uploads_left"] == 10
+
+
+def test_size_and_storage_are_refused_before_the_body_is_read(site):
+    change(site, storage_mb=2)
+    ann = entrant("ann")
+    ann.upload(weights=bytes(MB))
+
+    for client, path in ((ann.browser, "/c/cup/upload/"), (ann.script, "/api/competitions/cup/uploads")):
+        assert announce(client, path, 300 * MB) == 413
+        assert announce(client, path, MB + 1000) == 413
+        assert announce(Person().browser, path, 100 * MB) == 401
+    assert announce(Person().browser, "/sign-in/", 2 * MB) == 413
+    assert ann.send(bot_zip(more=bytes(MB))).status_code == 413
+
+
+def test_uploads_are_limited_by_day_and_throttled(site):
+    change(site, uploads_per_day=2)
+    ann, bob = entrant("ann"), entrant("bob")
+
+    assert [ann.send(bot_zip(f"# {number}")).status_code for number in range(3)] == [201, 201, 429]
+    assert [bob.send(zipped({})).status_code for _ in range(21)] == [400] * 20 + [429]
+
+
+def test_the_deadline_an_extension_and_a_pause(site):
+    from django.utils import timezone
+
+    ann, bob, organiser = entrant("ann"), entrant("bob"), Person("organiser", is_organiser=True)
+    change(site, deadline=timezone.now(), time_zone="Pacific/Kiritimati")
+    # That is 14 hours ahead, so an hour from now in UTC's figures is long past.
+    for person, hours in ((ann, 15), (bob, 1)):
+        extension = f"{timezone.now() + timedelta(hours=hours):%Y-%m-%dT%H:%M}"
+        organiser.post(f"/manage/teams/{person.team.pk}/", {"action": "extend", "extension": extension})
+
+    assert (ann.send(bot_zip()).status_code, bob.send(bot_zip()).status_code) == (201, 403)
+    organiser.post("/c/cup/manage/change/", {"action": "pause"})
+    assert "paused" in ann.send(bot_zip()).json()["detail"]
+
+
+@pytest.mark.slow
+def test_a_hosts_pinned_package_is_there_for_every_bot(site, bubblewrap):
+    import numpy
+
+    from arena.bots.cache import cache_folder
+
+    change(site, packages=[f"numpy=={numpy.__version__}"])
+    versions = [entrant("ann").upload(f"import numpy\n{QUIET}")]
+    versions.append(entrant("bob").upload(f"import numpy\n{QUIET}", **{"requirements.txt": "numpy"}))
+    run_until(is_checked)
+
+    for version in versions:
+        version.refresh_from_db()
+        assert version.status == "passed", version.verdict
+    assert list(cache_folder("runtimes").glob("*/packages/numpy"))
