@@ -1,11 +1,12 @@
 """The commands for hosting a competition."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from arena.cli.options import a_number, require_extra, runner_options, sandbox_option, say
-from arena.limits import MB
+from arena.limits import MB, Limits
 
 _data_option = click.option(
     "--data", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The folder that holds the site."
@@ -38,22 +39,29 @@ def serve(
     url: str | None,
     database: str | None,
     replay_mb: float,
-    jobs: int | None,
     sandbox: str,
+    **where: Any,
 ) -> None:
     """Host competitions: the site, and the matches behind it."""
     require_extra("site", "django")
+    from arena.cli import runners
+    from arena.rules import STANDARD
     from arena.sandbox.base import Program
+    from arena.sandbox.bubblewrap import Bubblewrap
     from arena.sandbox.choice import choose_strict_sandbox
     from arena.site import server
     from arena.site.folder import DataFolder
-    from arena.tournament.runner import LocalRunner, cores
+    from arena.tournament.field import Field
+    from arena.tournament.settings import Settings
 
-    chosen = choose_strict_sandbox(sandbox)
-    if chosen.exposes(data, Program((), data)):
+    if Bubblewrap().exposes(data, Program((), data)):
         raise click.UsageError(f"bots can read {data}, so the site cannot go there; name another folder with --data")
-    with LocalRunner(jobs or cores()) as runner:
-        server.serve(DataFolder(data), host, port, url, database, runner, chosen.name, int(replay_mb * MB), say)
+    with runners.runner_of(**where) as runner:
+        if where["cluster"]:
+            runners.try_remotely(Field({}, Settings(STANDARD, Limits()), sandbox, is_strict=True), runner)
+        else:
+            sandbox = choose_strict_sandbox(sandbox).name
+        server.serve(DataFolder(data), host, port, url, database, runner, sandbox, int(replay_mb * MB), say)
 
 
 @click.command()

@@ -105,10 +105,17 @@ format_option = click.option(
 )
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 seed_option = click.option("--seed", callback=_a_seed, help="Decides every board. Default: 128 random bits.")
+_file = click.Path(exists=True, dir_okay=False, path_type=Path)
 runner_options: Decorator = together(
     click.option(
         "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Blocks at once. Default: one for each core."
     ),
+    click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."),
+    click.option(
+        "--tls-ca-file", type=_file, metavar="FILE", help="The authority that signed the cluster's certificates."
+    ),
+    click.option("--tls-cert", type=_file, metavar="FILE", help="This machine's certificate, for the cluster."),
+    click.option("--tls-key", type=_file, metavar="FILE", help="Its key."),
 )
 run_options: Decorator = together(runner_options, format_option)
 sandbox_option = click.option(

@@ -14,6 +14,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from arena.bots.bundled import HOUSE_BOT
+from arena.cli import runners
 from arena.cli.field import field_of, made_ready
 from arena.cli.options import say
 from arena.errors import ArenaError
@@ -26,7 +27,7 @@ from arena.tournament.comparison import Judge
 from arena.tournament.coordinator import play_out
 from arena.tournament.field import Field
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox, release_bots
-from arena.tournament.runner import LocalRunner, Runner, cores
+from arena.tournament.runner import Runner
 from arena.tournament.schedule import schedule
 from arena.tournament.settings import Settings
 from arena.tournament.standings import standings_of
@@ -39,14 +40,14 @@ def play_tournament(
     deals: int,
     seed: str | None,
     out: Path | None,
-    jobs: int | None,
     form: str,
     **options: Any,
 ) -> None:
     tables = schedule(max(4, len(bots)), matches)
     refuse_existing(out)
+    where = runners.taken_from(options)
     field = field_of([*bots, *[HOUSE_BOT] * (4 - len(bots))], **options)
-    with _prepared(field, out, jobs) as (field, runner):
+    with _prepared(field, out, where) as (field, runner):
         if len(bots) < 4:
             say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seat' if len(bots) == 3 else 'seats'}.")
         plan = field.plan(seed or new_seed(), tables, deals // ROTATIONS)
@@ -66,13 +67,13 @@ def play_comparison(
     deals: int,
     seed: str | None,
     out: Path | None,
-    jobs: int | None,
     form: str,
     **options: Any,
 ) -> None:
     refuse_existing(out)
+    where = runners.taken_from(options)
     field = field_of([new, old, *([*(against or [HOUSE_BOT])] * 3)[:3]], **options)
-    with _prepared(field, out, jobs) as (field, runner):
+    with _prepared(field, out, where) as (field, runner):
         plan = field.plan(seed or new_seed(), [tuple(range(5))], deals, margin)
         with Results.create(out or _new_folder(), plan) as results:
             pair = " with ".join(plan.names(0)[:2])
@@ -83,11 +84,11 @@ def play_comparison(
 def resume_run(
     folder: Path,
     pass_if: Sequence[str],
-    jobs: int | None,
     form: str,
     sandbox: str,
     build_network: bool,
     show_output: bool,
+    **where: Any,
 ) -> None:
     with Results(folder) as results:
         results.lock()
@@ -96,7 +97,7 @@ def resume_run(
             sandbox = kept_sandbox(results) if sandbox == "auto" else sandbox
             settings = Settings(plan.rules, plan.limits, plan.packages)
             field = Field(kept_bots(results), settings, sandbox, build_network, show_output)
-            with _prepared(field, folder, jobs) as (field, runner):
+            with _prepared(field, folder, where) as (field, runner):
                 _play(results, field, runner, f"Playing the last {left:,} of {plan.deals:,} deals")
         else:
             say(f"The run in {folder} is already complete.")
@@ -104,12 +105,16 @@ def resume_run(
 
 
 @contextmanager
-def _prepared(field: Field, out: Path | None, jobs: int | None) -> Iterator[tuple[Field, Runner]]:
-    """The field with its sandbox settled and its bots known to start, and a runner for it."""
-    with LocalRunner(1 if field.has_attached_bot else jobs or cores()) as runner:
-        ready = made_ready(field)
-        ready.refuse_exposed(out or Path.cwd())
-        yield dataclasses.replace(field, sandbox=ready.conditions.sandbox.name), runner
+def _prepared(field: Field, out: Path | None, where: dict[str, Any]) -> Iterator[tuple[Field, Runner]]:
+    """The field with its bots known to start, and a runner for it."""
+    with runners.runner_of(**where | {"jobs": 1} if field.has_attached_bot else where) as runner:
+        if where["cluster"]:
+            runners.try_remotely(field, runner)
+        else:
+            ready = made_ready(field)
+            ready.refuse_exposed(out or Path.cwd())
+            field = dataclasses.replace(field, sandbox=ready.conditions.sandbox.name)
+        yield field, runner
 
 
 def _play(results: Results, field: Field, runner: Runner, announcement: str) -> None:
@@ -119,7 +124,8 @@ def _play(results: Results, field: Field, runner: Runner, announcement: str) -> 
         with runner, _progress_bar(results, field.shows_output) as progress:
             play_out(results, field, runner, progress)
     except (KeyboardInterrupt, ArenaError, OSError):
-        say(f"Stopped. To go on from here:\n\n    arena resume {shlex.quote(str(results.folder))}\n")
+        command = ["arena", "resume", str(results.folder), *runners.words_for_cluster()]
+        say(f"Stopped. To go on from here:\n\n    {shlex.join(command)}\n")
         raise
 
 

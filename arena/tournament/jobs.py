@@ -51,12 +51,10 @@ class BlockJob(Job):
 
 
 class TrialJob(Job):
-    """Builds and starts each bot, and gives the name of the sandbox."""
+    """Builds and starts each bot."""
 
-    def run(self, progress: Progress) -> str:
-        ready = self.field.make_ready()
-        ready.try_starting()
-        return ready.conditions.sandbox.name
+    def run(self, progress: Progress) -> None:
+        self.field.make_ready().try_starting()
 
 
 class Checked(NamedTuple):

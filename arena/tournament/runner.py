@@ -15,8 +15,10 @@ _STOP_SECONDS = 1.5
 
 
 class Runner(ABC):
-    jobs: int
-    """How many it has cores for. It takes more if it is given them."""
+    @property
+    @abstractmethod
+    def jobs(self) -> int:
+        """How many it has cores for. It takes more if it is given them."""
 
     @abstractmethod
     def submit(self, job: Job) -> None: ...
@@ -73,8 +75,12 @@ class LocalRunner(Runner):
     """Worker processes on this machine, started as they are needed."""
 
     def __init__(self, jobs: int) -> None:
-        self.jobs = jobs
+        self._jobs = jobs
         self._workers: list[_Worker] = []
+
+    @property
+    def jobs(self) -> int:
+        return self._jobs
 
     def submit(self, job: Job) -> None:
         if all(worker.job for worker in self._workers):

@@ -6,11 +6,13 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
 import requests
+from clusters import Cluster
 from hosts import PASSWORD, QUIET, Live, bot_zip
 from support import error_of, folder_of, is_alive, run_arena, wait_for
 
@@ -178,3 +180,16 @@ def test_a_backup_taken_while_matches_run_restores_whole_and_can_move_to_postgre
         check_ladder_adds_up(copy, version)
     finally:
         copy.stop()
+
+
+def test_a_site_checks_and_plays_on_a_cluster(live):
+    with closing(Cluster()) as cluster:
+        worker = cluster.add_worker()
+        live.start(f"--cluster={cluster.address}").organiser()
+        version = live.entrant("ann").upload(bot_zip(QUIET))
+        wait_for(lambda: matches(live), 600)
+        digest = live.api(f"versions/{version}")["digest"]
+        live.stop()
+
+    assert (worker.cache / "snapshots" / digest).is_dir()
+    assert "Host failure" not in live.output

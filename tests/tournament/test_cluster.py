@@ -1,0 +1,112 @@
+import json
+import signal
+import subprocess
+from contextlib import closing
+
+import pytest
+from clusters import Cluster, is_playing, only_on_path, tls_options
+from support import ARENA, error_of, export_of, need_runtime, run_arena, wait_for, write_bot
+
+from arena.tournament.cluster.link import is_safe
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("bubblewrap")]
+
+DAWDLER = "def bid(self, turn):\n    time.sleep(0.02)\n    return turn.rng.choice(turn.legal[:3])"
+MATCH = ("match", "mine.py", "mine.py", "random", "steady", "--deals=96", "--seed=1")
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("local")
+    write_bot(folder / "mine.py", DAWDLER)
+    run_arena(*MATCH, "--out=out", cwd=folder)
+    lines = export_of(folder / "out")
+    assert not any(line["faults"] for line in lines)
+    return lines
+
+
+@pytest.fixture
+def cluster():
+    write_bot("mine.py", DAWDLER)
+    with closing(Cluster()) as cluster:
+        yield cluster
+
+
+def start(cluster, *command):
+    return subprocess.Popen([*ARENA, *command, f"--cluster={cluster.address}"], stderr=subprocess.PIPE, text=True)
+
+
+def finish(run, local):
+    errors = run.communicate(timeout=600)[1]
+    assert run.returncode == 0, errors
+    assert "Traceback" not in errors, errors
+    assert export_of("out") == local
+    return errors
+
+
+@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+def test_a_worker_that_fails_in_the_middle_of_a_block(cluster, local, blow):
+    victim, survivor = cluster.add_worker(), cluster.add_worker()
+    run = start(cluster, *MATCH, "--out=out")
+    wait_for(lambda: is_playing(victim) and is_playing(survivor), 300)
+    victim.send_signal(blow)
+
+    finish(run, local)
+    assert len(list(survivor.cache.glob("snapshots/*"))) == 3
+
+
+def test_a_scheduler_that_is_restarted(cluster, local):
+    worker = cluster.add_worker()
+    run = start(cluster, *MATCH, "--out=out")
+    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None), 300)
+    cluster.scheduler.kill()
+    cluster.scheduler.wait()
+    cluster.start_scheduler()
+    cluster.add_worker()
+
+    assert "is gone" in finish(run, local)
+    wait_for(lambda: not is_playing(worker))
+
+
+def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):
+    worker = cluster.add_worker()
+    run = start(cluster, *MATCH, "--out=out")
+    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None), 300)
+    run.send_signal(signal.SIGINT)
+
+    assert f"arena resume out --cluster={cluster.address}\n" in run.communicate()[1]
+    wait_for(lambda: not any("arena.tournament.worker" in child.cmdline() for child in worker.children()))
+    finish(start(cluster, "resume", "out"), local)
+
+
+def test_workers_with_no_sandbox_or_no_runtime_are_passed_over(cluster):
+    need_runtime("javascript")
+    run_arena("new", "kit", "--language=javascript")
+    options = ("--deals=96", "--seed=1", "--format=json", "--sandbox=auto")
+    cluster.add_worker(**only_on_path("nothing"))
+    assert "needs a sandbox" in run_arena("match", "kit", *options, f"--cluster={cluster.address}", status=1).stderr
+    cluster.add_worker(**only_on_path("no-toolchain", "bwrap"))
+    cluster.add_worker()
+    run = run_arena("match", "kit", *options, f"--cluster={cluster.address}", "--out=there")
+    run_arena("match", "kit", *options, "--out=here")
+
+    assert "needs a sandbox" in run.stderr
+    assert "javascript runtime's toolchain is missing" in run.stderr
+    assert export_of("there") == export_of("here")
+    assert {row["faults"] for row in json.loads(run.stdout)["standings"]} == {0}
+
+
+def test_mutual_tls_admits_the_clusters_own_and_nobody_else():
+    ours, theirs = tls_options("ours"), tls_options("theirs", trusting="ours")
+    command = ("compare", "steady", "random", "--deals=48", "--seed=1", "--format=json")
+    with closing(Cluster(*ours)) as cluster:
+        cluster.add_worker()
+
+        assert run_arena(*command, f"--cluster={cluster.address}", *ours).stdout == run_arena(*command).stdout
+        assert "cannot reach" in error_of(*command, f"--cluster={cluster.address}", *theirs, status=1)
+        assert "needs mutual TLS" in error_of(*command, f"--cluster={cluster.address}")
+
+
+def test_off_loopback_only_tls_is_safe():
+    assert all(map(is_safe, ["tcp://127.0.0.1:1", "tcp://[::1]:1", "tcp://localhost:1", "tls://dask.invalid:1"]))
+    assert not any(map(is_safe, ["tcp://192.0.2.1:1", "tcp://0.0.0.0:1", "tcp://127.0.0.1.invalid:1", "tcp://:1"]))
