@@ -127,6 +127,11 @@ def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
     from django.urls import get_resolver, resolve
 
     people, ids = world
+    log = people["owner"].get("/matches/{match}/logs/{place}/".format(**ids))
+    assert log["Content-Type"].startswith("text/plain")
+    assert b"private output <script>" in log.content
+    assert b"private traceback" in log.content
+
     tried, admitted = set(), {}
     for door in sorted(OPEN_TO, key=lambda door: "sign-out" in door):
         method, path = door.format(**ids).split()
@@ -162,7 +167,3 @@ def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
         expected = (401, 403, 404, 405, 422) if path.startswith("/api/") else (403,)
         if path not in ("/api/docs", "/api/openapi.json", "/api/tokens"):
             assert forger.post(path).status_code in expected, door
-    log = people["owner"].get("/matches/{match}/logs/{place}/".format(**ids))
-    assert log["Content-Type"].startswith("text/plain")
-    assert b"private output <script>" in log.content
-    assert b"private traceback" in log.content
