@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PROTO_OUT ?= .
 
-.PHONY: install demo test test-slow lint proto bench clean
+.PHONY: install demo test test-slow test-site lint proto bench clean
 
 install: .venv/installed
 
@@ -27,6 +27,9 @@ test: .venv/installed-test
 test-slow: .venv/installed-test
 	$(BIN)/pytest --numprocesses 8 --dist worksteal -m slow
 
+test-site: .venv/installed-test
+	$(BIN)/pytest --numprocesses 3 --dist worksteal tests/site
+
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -40,7 +43,7 @@ lint: .venv/installed-lint
 proto: .venv/installed-lint
 	$(BIN)/python -m grpc_tools.protoc -Iarena/protocol=proto/arena/v1 --python_out=$(PROTO_OUT) --pyi_out=$(PROTO_OUT) arena/protocol/bot.proto
 
-bench: .venv/installed
+bench: .venv/installed-test
 	$(BIN)/python -m benchmarks.speed
 
 clean:

@@ -1,39 +1,82 @@
-"""Deals per second in a sandboxed match, as a multiple of the bare gRPC loop's on the same two cores."""
+"""Deals a second, as multiples of the bare gRPC loop's on the same two cores."""
 
-import os
 import sys
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from statistics import median
 
 import click
 
-from benchmarks import bare_grpc
-from benchmarks.harness import BOTS, timed_run
+from arena.bots.bundled import shipped
+from arena.bots.workshop import runtime_named
+from arena.errors import HostError
+from arena.sandbox.docker import Docker
+from benchmarks import yardsticks
+from benchmarks.harness import BOTS, seconds_of, timed_run, use_two_cores
 
-TARGET = 15
+BARE, MATCH, ROUND_ROBIN = "bare unary gRPC loop", "match, trivial Python bots", "round-robin of 8, 70 x 400 deals"
+TARGETS = {MATCH: 50, ROUND_ROBIN: 20}
+TRIVIAL = BOTS / "trivial.py"
+COMPILED = ("go", "rust", "cpp", "c")
 
 
-def match_rate(deals: int) -> float:
-    bots = [BOTS / "trivial.py"] * 4
-    seconds, table = timed_run("match", *bots, "--deals", deals, "--jobs", 2, "--sandbox", "bubblewrap")
-    if table["deals"] != deals or any(row["faults"] for row in table["standings"]):
-        sys.exit(f"The match did not go as it should: {table}")
-    return deals / seconds
+def rate(command: str, bots: list[object], deals: int, sandbox: str = "bubblewrap") -> float:
+    seconds, table = timed_run(command, *bots, "--deals", deals, "--jobs", 2, "--sandbox", sandbox)
+    if table["deals"] != table["deals_planned"] or any(row["faults"] for row in table["standings"]):
+        sys.exit(f"The run did not go as it should: {table}")
+    return float(table["deals"] / seconds)
+
+
+def measures(deals: int) -> dict[str, Callable[[], float]]:
+    """Each bot is built first, by a short match that is not timed."""
+    found: dict[str, Callable[[], float]] = {
+        BARE: yardsticks.bare_grpc,
+        MATCH: partial(rate, "match", [TRIVIAL] * 4, deals),
+        ROUND_ROBIN: partial(rate, "round-robin", [TRIVIAL] * 8, 400),
+        "bare JSON-lines loop": yardsticks.bare_json_lines,
+        "OpenSpiel's Hearts, in process": yardsticks.hearts_in_process,
+    }
+    rate("match", [TRIVIAL], 4)
+    for language in COMPILED:
+        try:
+            runtime_named(language).locate()
+        except HostError:
+            print(f"There is no {language} toolchain, so that kit is left out.")
+            continue
+        kit = shipped("sample_bots") / language
+        rate("match", [kit], 4)
+        found[f"match, {language} kit"] = partial(
+            rate, "match", [kit] * 4, deals // 20 * 4 if language == "c" else deals
+        )
+    if problem := Docker().problem():
+        print(f"Docker is left out: {problem}.")
+    else:
+        rate("match", [TRIVIAL], 4, "docker")
+        found["match, trivial Python bots in Docker"] = partial(rate, "match", [TRIVIAL] * 4, deals, "docker")
+    return found
 
 
 @click.command()
-@click.option("--deals", default=20_000, show_default=True)
-@click.option("--runs", default=5, show_default=True)
-def main(deals: int, runs: int) -> None:
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    bare, arena = [], []
+@click.option("--deals", default=100_000, show_default=True)
+@click.option("--runs", default=3, show_default=True)
+@click.option("--brief", is_flag=True, help="Measure only what has a target.")
+def main(deals: int, runs: int, brief: bool) -> None:
+    use_two_cores()
+    rates = defaultdict(list)
+    chosen = {name: each for name, each in measures(deals).items() if not brief or name in (BARE, *TARGETS)}
     for run in range(1, runs + 1):
-        bare.append(bare_grpc.deals_per_second())
-        arena.append(match_rate(deals))
-        print(f"run {run}: bare loop {bare[-1]:6.1f} deals/s, arena {arena[-1]:7.1f} deals/s")
-    ratio = median(arena) / median(bare)
-    print(f"median: bare loop {median(bare):6.1f} deals/s, arena {median(arena):7.1f} deals/s")
-    print(f"The arena plays {ratio:.1f} times as many deals a second. The target is {TARGET}.")
-    sys.exit(ratio < TARGET)
+        for name, measure in chosen.items():
+            rates[name].append(measure())
+            print(f"run {run}: {name}: {rates[name][-1]:,.0f}", file=sys.stderr)
+    ratios = {name: median(each) / median(rates[BARE]) for name, each in rates.items()}
+    for name, ratio in ratios.items():
+        target = f"  (target {TARGETS[name]})" if name in TARGETS else ""
+        print(f"{name:38} {median(rates[name]):7,.0f} deals/s {ratio:6.1f} times{target}")
+    helping = median(seconds_of("--help") for _ in range(9))
+    short = median(timed_run("match", *[TRIVIAL] * 4)[0] for _ in range(5))
+    print(f"arena --help: {helping:.2f} s (target 0.2). A match of 400 deals: {short:.1f} s (target 4).")
+    sys.exit(any(ratios[name] < target for name, target in TARGETS.items()) or helping > 0.2 or short > 4)
 
 
 if __name__ == "__main__":

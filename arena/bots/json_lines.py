@@ -1,23 +1,19 @@
 """The second transport: the same messages as protobuf JSON, one a line, on the bot's stdin and stdout."""
 
-import json
 import os
 import select
 import time
 from typing import Any
 
-from google.protobuf import json_format
-
 from arena.bots.connection import Connection
 from arena.bots.failures import BotFailure, FaultKind
 from arena.errors import HostError
 from arena.protocol import MAX_REPLY_BYTES
-from arena.protocol import bot_pb2 as pb
+from arena.protocol.json_form import read_response, request_line
 
-_MEMBERS = {field.name.title().replace("_", ""): field for field in pb.Request.DESCRIPTOR.fields}
 _POLL_MILLISECONDS = 50
 # A reply has one for each answer. The parser is slow enough that a million of them would hold up the referee.
-_MOST_OBJECTS = 100_000
+_MOST_OBJECTS = 10_000
 
 
 class JsonLinesConnection(Connection):
@@ -27,19 +23,13 @@ class JsonLinesConnection(Connection):
         os.set_blocking(stdin, False)
 
     def call(self, method: str, request: bytes, seconds: float) -> Any:
-        member = _MEMBERS[method]
-        message = getattr(pb, f"{method}Request").FromString(request)
-        fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
-        line = self._exchange(json.dumps({member.json_name: fields}, separators=(",", ":")).encode() + b"\n", seconds)
+        line = self._exchange(request_line(method, request), seconds)
         try:
             if line.count(b"{") > _MOST_OBJECTS:
                 raise ValueError("too many objects")
-            response = json_format.Parse(line, pb.Response(), ignore_unknown_fields=True)
-            if response.WhichOneof("method") != member.name:
-                raise ValueError(f'it has no "{member.json_name}"')
-        except (json_format.ParseError, ValueError, RecursionError) as error:
+            return read_response(method, line)
+        except ValueError as error:
             raise _malformed(f"wrote a line that is not a Response: {str(error)[:200]}", line) from None
-        return getattr(response, member.name)
 
     def close(self) -> None:
         self._is_closed = True

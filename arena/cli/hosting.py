@@ -52,16 +52,22 @@ def serve(
     from arena.site import server
     from arena.site.folder import DataFolder
     from arena.tournament.field import Field
+    from arena.tournament.runner import cores
     from arena.tournament.settings import Settings
 
     if Bubblewrap().exposes(data, Program((), data)):
         raise click.UsageError(f"bots can read {data}, so the site cannot go there; name another folder with --data")
+    folder = DataFolder(data)
+    folder.use_own_cache()
+    if not where["cluster"]:
+        # A core is left for the pages and the database.
+        where["jobs"] = where["jobs"] or max(1, cores() - 1)
     with runners.runner_of(**where) as runner:
         if where["cluster"]:
             runners.try_remotely(Field({}, Settings(STANDARD, Limits()), sandbox, is_strict=True), runner)
         else:
             sandbox = choose_strict_sandbox(sandbox).name
-        server.serve(DataFolder(data), host, port, url, database, runner, sandbox, int(replay_mb * MB), say)
+        server.serve(folder, host, port, url, database, runner, sandbox, int(replay_mb * MB), say)
 
 
 @click.command()

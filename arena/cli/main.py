@@ -47,6 +47,8 @@ for command in (
 
 
 def main() -> NoReturn:
+    # The cores are for bots, and numpy's idle threads spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = arena.main(prog_name="arena", standalone_mode=False)

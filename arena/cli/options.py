@@ -108,7 +108,10 @@ seed_option = click.option("--seed", callback=_a_seed, help="Decides every board
 _file = click.Path(exists=True, dir_okay=False, path_type=Path)
 runner_options: Decorator = together(
     click.option(
-        "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Blocks at once. Default: one for each core."
+        "--jobs",
+        type=click.IntRange(1, 1024),
+        metavar="N",
+        help="Blocks at once. Default: one for each core; for serve, one fewer.",
     ),
     click.option("--cluster", metavar="ADDRESS", help="Play on the workers of this Dask scheduler."),
     click.option(

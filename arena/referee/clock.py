@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from arena.limits import Limits
+from arena.limits import MAX_BATCH, Limits
 
 _WALL_PER_CPU_SECOND = 2
 _WALL_GRACE_SECONDS = 1
@@ -64,4 +64,4 @@ class BatchSize:
     def learn(self, turns: int, seconds: float) -> None:
         # A small batch that was quick says nothing, since the cost of the call itself outweighs its turns.
         if not self._is_fixed and (turns == self.turns or seconds > _BATCH_SECONDS):
-            self.turns = max(1, int(turns * _BATCH_SECONDS / max(seconds, _BATCH_SECONDS / 4)))
+            self.turns = min(MAX_BATCH, max(1, int(turns * _BATCH_SECONDS / max(seconds, _BATCH_SECONDS / 4))))

@@ -13,6 +13,8 @@ from arena.referee.table import Board, DealtBoard, Table
 from arena.rules import SEATS, Phase, Rules, Seat
 
 _FIRST_WAVE = 8
+_LARGEST_WAVE = 4 * MAX_BATCH
+"""Each of four bots has about a quarter of a wave's turns at one step."""
 _WAVE_GROWTH = 8
 _USUAL_MOVES = 57
 
@@ -64,11 +66,11 @@ class _Referee:
             records += self._play_wave(wave, rotation)
             seconds = max(self._playing_time() - began, 1e-3)
             seconds_left -= seconds
-            size = min(size * _WAVE_GROWTH, MAX_BATCH, int(len(wave) * seconds_left / seconds))
+            size = min(size * _WAVE_GROWTH, _LARGEST_WAVE, int(len(wave) * seconds_left / seconds))
         return records
 
     def _whole_rotation(self, rotation: int) -> list[DealRecord]:
-        waves = (self._wave(start, MAX_BATCH) for start in range(0, len(self._boards), MAX_BATCH))
+        waves = (self._wave(start, _LARGEST_WAVE) for start in range(0, len(self._boards), _LARGEST_WAVE))
         return [record for wave in waves for record in self._play_wave(wave, rotation)]
 
     def _wave(self, start: int, size: int) -> list[DealtBoard]:

@@ -1,5 +1,6 @@
 """The gRPC server of a Python bot."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -44,6 +45,9 @@ def serve(bot: Bot) -> NoReturn:
     server = grpc.server(main_thread, [grpc.method_handlers_generic_handler(SERVICE, handlers)])  # type: ignore[arg-type]
     server.add_insecure_port(address)
     server.start()
+    # A batch's turns would otherwise set off a collection over all that was imported.
+    gc.freeze()
+    gc.set_threshold(10_000)
     main_thread.run()
 
 

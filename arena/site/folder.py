@@ -43,8 +43,12 @@ class DataFolder:
 
         os.environ["ARENA_DATA"] = str(self.root)
         os.environ["DJANGO_SETTINGS_MODULE"] = "arena.site.settings"
-        os.environ.setdefault("ARENA_CACHE", str(self.root / "cache"))
+        self.use_own_cache()
         django.setup()
+
+    def use_own_cache(self) -> None:
+        """For this process and for those that it starts from now on."""
+        os.environ.setdefault("ARENA_CACHE", str(self.root / "cache"))
 
     @contextmanager
     def locked(self) -> Iterator[None]:

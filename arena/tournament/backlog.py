@@ -8,7 +8,7 @@ from math import ceil
 from arena.referee.table import Board
 from arena.tournament.plan import Plan
 
-MAX_BOARDS = 6400
+MAX_BOARDS = 12_800
 MIN_BOARDS = 8
 MAX_ENTRIES = 8
 """Each has a process, and its memory, for as long as the block lasts."""
@@ -28,8 +28,8 @@ class Backlog:
         self._least = self._most = max(MIN_BOARDS, ceil(self.boards / (jobs * rounds)))
         self._fitted = MAX_BOARDS
 
-    def take(self) -> list[Board]:
-        size = min(self._most, max(self._least, ceil(self.boards / self._jobs)))
+    def take(self, as_many_as_fit: bool = False) -> list[Board]:
+        size = self.boards if as_many_as_fit else min(self._most, max(self._least, ceil(self.boards / self._jobs)))
         if self._plan.is_paired:
             # Boards are read in order, and all that is played beyond the verdict is wasted.
             taken_so_far = self._plan.boards_per_match - self.boards

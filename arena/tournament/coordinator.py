@@ -14,6 +14,8 @@ from arena.tournament.store import Results
 BLOCK_SECONDS = 30
 STARTS_PER_BLOCK_SECONDS = 10 * ROTATIONS
 """A block lasts at least this many times the slowest start, which keeps starting to a tenth of the time."""
+_SHORT_RUN_BOARDS = 128
+_PROBE_SECONDS = 10
 _TRIES = 3
 
 
@@ -26,6 +28,9 @@ class Coordinator:
         self._judge = Judge(results) if results.plan.is_paired else None
         if self._judge:
             self._judge.end_at_verdict()
+        # Starting four bots fills two cores, so quick bots finish a short run sooner in one block than in two. Slow
+        # ones soon hand the rest back.
+        self._is_probing = jobs == 2 and self._backlog.boards <= _SHORT_RUN_BOARDS
         self._start_seconds = dict.fromkeys(field.bots, 0.0)
         self.deals_stored = results.plan.deals - self._backlog.boards * results.plan.rotations
 
@@ -36,9 +41,11 @@ class Coordinator:
     def next_job(self) -> BlockJob | None:
         if not self._backlog.boards:
             return None
-        boards = self._backlog.take()
+        boards = self._backlog.take(as_many_as_fit=self._is_probing)
         names = {name for board in boards for name in board.entries}
         seconds = max(BLOCK_SECONDS, STARTS_PER_BLOCK_SECONDS * max(self._start_seconds[name] for name in names))
+        if self._is_probing:
+            self._is_probing, seconds = False, _PROBE_SECONDS
         return BlockJob(self._field.only(names), boards, seconds)
 
     def store(self, job: BlockJob, outcome: Outcome) -> None:

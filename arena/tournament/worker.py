@@ -1,5 +1,6 @@
 """A process that does the jobs that its coordinator sends, and dies with it."""
 
+import gc
 import os
 import sys
 import threading
@@ -30,6 +31,9 @@ def _listen(coordinator: Connection, jobs: SimpleQueue[Job]) -> None:
 
 
 def _main(coordinator: Connection) -> None:
+    # A block makes millions of short-lived objects and next to no cycles.
+    gc.freeze()
+    gc.set_threshold(100_000)
     jobs: SimpleQueue[Job] = SimpleQueue()
     threading.Thread(target=_listen, args=(coordinator, jobs), daemon=True).start()
     last_told = 0.0

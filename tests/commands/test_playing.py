@@ -9,7 +9,7 @@ from support import error_of, export_of, rows_of, run_arena, write_bot
 def test_a_round_robin_plays_every_table_of_four_and_prints_the_table(finished_run):
     lines = finished_run.stdout.splitlines()
 
-    assert lines[0].split() == ["Rank", "Bot", "Rating", "95%", "interval", "Deals", "Chips", "Bid", "Made", "Faults"]
+    assert lines[0].split() == "Rank Bot Rating 95% interval Range Leads Deals Chips Bid Made Faults".split()
     assert lines[6].split()[:2] == ["5", "random"]
     assert "400/400 deals" in finished_run.stderr
     assert len({frozenset(line["players"].values()) for line in export_of(finished_run.folder)}) == 5
@@ -19,7 +19,7 @@ def test_a_bot_that_raises_has_its_first_traceback_shown_beside_its_log(finished
     log = finished_run.folder / "logs" / "clumsy.log"
 
     assert finished_run.stderr.count("Traceback") == 1
-    assert finished_run.stderr.endswith(f"    ZeroDivisionError: division by zero\nIts log: {log}\n")
+    assert f"    ZeroDivisionError: division by zero\nIts log: {log}\nThe deal: arena replay " in finished_run.stderr
     assert 'clumsy.py", line' in finished_run.stderr
     assert "ZeroDivisionError" in log.read_text()
 

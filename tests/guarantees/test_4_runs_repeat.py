@@ -20,7 +20,7 @@ def test_jobs_batches_and_sandbox_do_not_change_the_deals():
     alone = export_with("one", "--jobs", 1)
 
     assert alone.count("\n") >= 120
-    assert export_with("two", "--jobs", 2, "--batch-size", 3, "--sandbox", "none") == alone
+    assert export_with("three", "--jobs", 3, "--batch-size", 3, "--sandbox", "none") == alone
 
 
 def test_a_block_that_runs_out_of_time_plays_its_first_boards_just_the_same():

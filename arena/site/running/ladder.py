@@ -28,9 +28,18 @@ from arena.tournament.stretch import Totals
 
 BOARDS = 240
 SECONDS = 10
-"""Short, since a new upload waits for a match to end before its own first one."""
+"""Short, so that many different tables are played."""
 STRIKES = 3
 LOG_BYTES = 64 * 1024
+
+
+def debut(competition: Competition, playing: Iterable[int]) -> list[int] | None:
+    """A version's first match is against the house alone, so that no slow bot can keep it waiting for a rating."""
+    teams = competition.teams.filter(disqualified="", active__benched="").values_list("active", flat=True)
+    newcomer = (
+        teams.filter(is_house=False, active__boards=0).exclude(active__in=list(playing)).order_by("active").first()
+    )
+    return [newcomer, *[teams.get(is_house=True)] * 3] if newcomer else None
 
 
 def next_match(competition: Competition, playing: Iterable[int]) -> list[int] | None:

@@ -101,16 +101,18 @@ class Steward:
                     self._runner.submit(job)
 
     def _start_ladder_matches(self) -> None:
-        if not self._has_room:
-            return
+        """Debuts have as many places again, of their own."""
         ladders = Competition.objects.filter(is_paused=False, final=None)
         for competition in sorted(ladders, key=lambda each: self._last_served.get(each.pk, 0)):
             key = ("ladder", competition.pk)
-            if not (self._has_room and self._is_due(key)):
+            if len(self._blocks) >= 2 * self._runner.jobs or not self._is_due(key):
                 continue
             with self._guarded(key):
                 playing = [version for task in self._blocks.values() for version in task.versions]
-                if not (table := ladder.next_match(competition, playing)):
+                table = ladder.debut(competition, playing)
+                if not (table or self._has_room):
+                    continue
+                if not (table := table or ladder.next_match(competition, playing)):
                     self._rest(key, _IDLE_SECONDS)
                     continue
                 job = ladder.match_job(competition, table, self._sandbox)

@@ -1,6 +1,7 @@
 """What the views share."""
 
 import io
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from http import HTTPStatus
@@ -9,6 +10,7 @@ from typing import Any, TypeVar, cast
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import cache_page
 
 from arena.report.tables import write_csv
 from arena.site.models import User
@@ -29,6 +31,18 @@ def for_organisers(view: V) -> V:
         return view(request, **arguments)
 
     return cast(V, login_required(guarded))
+
+
+def shared(view: V) -> V:
+    """For a busy page that is the same for all: one thread draws it, and for a second everyone gets that."""
+    cached, lock = cache_page(1)(view), threading.Lock()
+
+    @wraps(view)
+    def in_turn(*arguments: Any, **named: Any) -> Any:
+        with lock:
+            return cached(*arguments, **named)
+
+    return cast(V, in_turn)
 
 
 def page(request: HttpRequest, template: str, **context: Any) -> HttpResponse:

@@ -26,7 +26,7 @@ from arena.site.charts import history_chart
 from arena.site.listings import matches_of
 from arena.site.models import Competition, Final, Leaderboard, Match
 from arena.site.replays import boards_of, names_in
-from arena.site.views.helpers import attachment, page, spreadsheet
+from arena.site.views.helpers import attachment, page, shared, spreadsheet
 
 ROWS_PER_PAGE = 100
 _MATCHES_PER_PAGE = 25
@@ -37,11 +37,21 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
+    """All strangers see the same page, so for a second they share one."""
+    is_stranger = not {"sessionid", "messages"} & request.COOKIES.keys()
+    return (_shared_leaderboard if is_stranger else _leaderboard)(request, slug)
+
+
+def _leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
     competition = competition_at(slug)
     edition, table = _table(competition, request.GET.get("page", ""))
     return page(request, "leaderboard", competition=competition, table=table, edition=edition)
 
 
+_shared_leaderboard = shared(_leaderboard)
+
+
+@shared
 def leaderboard_table(request: HttpRequest, slug: str) -> HttpResponse:
     """What an open leaderboard asks for every few seconds."""
     edition, table = _table(competition_at(slug), request.GET.get("page", ""))
