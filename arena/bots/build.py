@@ -40,9 +40,15 @@ class BuildFailure(Exception):
 
 
 def build(
-    program: Program, target: Path, sandbox: Sandbox, limits: Limits, output: Output, tell: Callable[[str], None]
+    program: Program,
+    target: Path,
+    sandbox: Sandbox,
+    limits: Limits,
+    kept_mb: int,
+    output: Output,
+    tell: Callable[[str], None],
 ) -> None:
-    """Run `program` in a copy of its folder, and publish that copy as `target`."""
+    """Run `program` in a copy of its folder, and publish that copy, of up to `kept_mb`, as `target`."""
     builder = dataclasses.replace(program, command=("sh", "-c", _SCRIPT, "build", *program.command), uses_stdio=True)
     room = Limits(memory_mb=limits.build_mb, scratch_mb=limits.build_mb, processes=_PROCESSES)
     with cache.draft() as scratch, cache.draft() as built:
@@ -55,7 +61,7 @@ def build(
         try:
             with closing(SmallReads(scratch / "built.tar", MB, "a header is too large")) as file:
                 members = _members(tarfile.open(fileobj=cast(IO[bytes], file), mode="r:"))  # noqa: SIM115
-                copy_files(members, built, limits.build_mb, MAX_BUILT_FILES)
+                copy_files(members, built, kept_mb, MAX_BUILT_FILES)
         except (tarfile.TarError, ValueError, RecursionError) as error:
             raise BuildFailure(f"left files that cannot be used: {error}") from None
         cache.publish(built, target)

@@ -4,7 +4,7 @@ import fcntl
 import os
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -67,11 +67,20 @@ def mark_used(folder: Path) -> Path:
 
 def prune() -> None:
     """Remove what has not been used for a long time. Any of it can be made again."""
-    oldest = time.time() - KEEP_DAYS * 86_400
-    for kind in ("snapshots", "builds", "runtimes", "drafts", "unconfined"):
+    _remove_unused(("snapshots", "builds", "runtimes", "drafts", "unconfined"), KEEP_DAYS * 86_400, ())
+
+
+def prune_bots(seconds: float, but: Container[str]) -> None:
+    """Remove the snapshots and builds that have not been used for this long, but for those of some digests."""
+    _remove_unused(("snapshots", "builds"), seconds, but)
+
+
+def _remove_unused(kinds: Iterable[str], seconds: float, kept: Container[str]) -> None:
+    oldest = time.time() - seconds
+    for kind in kinds:
         for folder in cache_folder(kind).iterdir():
             with suppress(FileNotFoundError):
-                if folder.is_dir() and folder.stat().st_mtime < oldest:
+                if folder.stat().st_mtime < oldest and folder.name.partition("-")[0] not in kept:
                     # Moved aside first, so that no half-removed folder is taken for a whole one.
                     with draft() as bin_folder:
                         folder.rename(bin_folder / "old")

@@ -1,12 +1,13 @@
 """A bot's files, frozen in the cache under a hash of their contents."""
 
-import codecs
 import hashlib
 import io
 import json
 import os
+import re
 import zipfile
-from collections.abc import Iterable
+import zlib
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -22,6 +23,7 @@ from arena.limits import MB
 from arena.spelling import plain, unknown
 
 _LARGEST_SCRIPT = MB
+_BLOCK_BYTES = 4096
 
 
 @dataclass(frozen=True)
@@ -41,15 +43,19 @@ class Snapshot:
         return self.source in BUNDLED
 
     def write_zip(self, file: IO[bytes]) -> None:
-        """A snapshot of that zip is this one again."""
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path in sorted(self.folder.rglob("*")):
                 if path.is_file():
                     archive.write(path, path.relative_to(self.folder))
 
 
-def take_snapshot(bot: str, limit_mb: int, name: str | None = None) -> Snapshot:
-    """`bot` is a bundled name, a folder with a bot.toml, a zip of one, or one .py file."""
+def take_snapshot(
+    bot: str, limit_mb: int, name: str | None = None, admit: Callable[[Snapshot, int], None] = lambda *_: None
+) -> Snapshot:
+    """`bot` is a bundled name, a folder with a bot.toml, a zip of one, or one .py file.
+
+    `admit` is given the snapshot and its bytes, and may raise to keep it out of the cache.
+    """
     is_bundled = bot in BUNDLED or (plain(bot) in BUNDLED and not Path(bot).exists())
     path = shipped("sample_bots") / plain(bot) if is_bundled else Path(os.path.abspath(bot))  # noqa: PTH100
     if path.name == FILE_NAME and path.is_file():
@@ -63,6 +69,7 @@ def take_snapshot(bot: str, limit_mb: int, name: str | None = None) -> Snapshot:
         manifest = read_manifest(draft, bot.rstrip("/"))
         name = name or manifest.name or _name_of(path)
         snapshot = Snapshot(name, plain(bot) if is_bundled else str(path), folder_digest(draft), manifest)
+        admit(snapshot, size_of(draft))
         cache.publish(draft, snapshot.folder)
     return snapshot
 
@@ -70,6 +77,24 @@ def take_snapshot(bot: str, limit_mb: int, name: str | None = None) -> Snapshot:
 def cached_snapshot(name: str, source: str, digest: str) -> Snapshot | None:
     folder = cache.cache_folder("snapshots") / digest
     return Snapshot(name, source, digest, read_manifest(cache.mark_used(folder), name)) if folder.is_dir() else None
+
+
+def install(digest: str, archive: Path | IO[bytes]) -> None:
+    """Put what `write_zip` wrote back in the cache, exactly as it was. Raises `ValueError` if it has changed."""
+    with cache.draft() as draft:
+        try:
+            with zipfile.ZipFile(archive) as files:
+                files.extractall(draft)
+        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+            raise ValueError(error) from None
+        if folder_digest(draft) != digest:
+            raise ValueError("a bot's files do not have their hash")
+        cache.publish(draft, cache.cache_folder("snapshots") / digest)
+
+
+def size_of(folder: Path) -> int:
+    """Roughly what it takes on a disk, where even an empty file has a block."""
+    return sum(max(path.stat().st_size, _BLOCK_BYTES) for path in folder.rglob("*"))
 
 
 def folder_digest(folder: Path) -> str:
@@ -122,7 +147,7 @@ def _mend_scripts(folder: Path) -> None:
     """Undo what a Windows editor does to a script, which a shell or the kernel would choke on."""
     for path in folder.rglob("*"):
         if path.is_file() and path.stat().st_size <= _LARGEST_SCRIPT:
-            content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+            content = re.sub(rb"\A(\xef\xbb\xbf)+", b"", path.read_bytes())
             is_script = content.startswith(b"#!") or path.suffix.lower() in (".sh", ".mk") or path.name == "Makefile"
             if is_script and b"\0" not in content:
-                path.write_bytes(content.replace(b"\r\n", b"\n"))
+                path.write_bytes(b"\n".join(line.rstrip(b"\r") for line in content.split(b"\n")))

@@ -14,6 +14,7 @@ from arena.limits import MB
 
 MAX_FILES = 10_000
 MAX_DEPTH = 32
+_LONGEST_PATH = 1000
 RESULTS_FILE = "results.sqlite"
 """Marks a results folder, whose seed must never reach a sandbox."""
 
@@ -67,6 +68,8 @@ def safe_path(name: str) -> PurePosixPath:
         raise ValueError(f"{name} is an absolute path")
     if ".." in path.parts:
         raise ValueError(f"{name} leads out of the folder")
+    if len(os.fsencode(path)) > _LONGEST_PATH:
+        raise ValueError(f"the path {name[:80]}... is longer than {_LONGEST_PATH:,} bytes")
     if len(path.parts) > MAX_DEPTH:
         raise ValueError(f"{name[:80]} is more than {MAX_DEPTH} folders deep")
     return path

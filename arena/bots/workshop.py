@@ -49,6 +49,8 @@ class Workshop:
     news: News = lambda title, line: None
     packages: Sequence[str] = ()
     """Added to the Python runtime."""
+    kept_mb: int | None = None
+    """What a build may leave, if that is less than its limit."""
     _toolchains: dict[str, Toolchain] = field(default_factory=dict)
 
     def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
@@ -63,11 +65,12 @@ class Workshop:
             toolchain = self._toolchains[runtime.name]
             needs_build = bool(manifest.build or (runtime.builds_if and (snapshot.folder / runtime.builds_if).exists()))
 
+        cache.mark_used(snapshot.folder)
         program = self._with(toolchain, snapshot, self.limits.memory_mb)
         if not needs_build:
             return program
-        identity = f"{snapshot.digest} {toolchain.identity} {self.sandbox.name}"
-        target = cache.cache_folder("builds") / hashlib.sha256(identity.encode()).hexdigest()
+        tools = hashlib.sha256(f"{toolchain.identity} {self.sandbox.name}".encode()).hexdigest()[:16]
+        target = cache.cache_folder("builds") / f"{snapshot.digest}-{tools}"
         # Jobs that need the same build wait for one of them to do it.
         with cache.lock(target.name):
             if not target.exists():
@@ -82,9 +85,9 @@ class Workshop:
             environment["ARENA_BUILD_NETWORK"] = "1"
         command = snapshot.manifest.build or ("true",)
         builder = dataclasses.replace(builder, command=command, environment=environment, has_network=self.network)
-        title = f"Building {snapshot.name}"
+        title, kept_mb = f"Building {snapshot.name}", min(self.kept_mb or self.limits.build_mb, self.limits.build_mb)
         try:
-            build(builder, target, self.sandbox, self.limits, output, lambda line: self.news(title, line))
+            build(builder, target, self.sandbox, self.limits, kept_mb, output, lambda line: self.news(title, line))
         except BuildFailure as failure:
             raise self._bad_build(snapshot, str(failure), output.last_lines(count=40)) from None
 

@@ -55,6 +55,8 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> tuple[SourceFile
     path = safe_path(name)
     if name.endswith("/") or not path.parts:
         return None
+    if info.header_offset < 0:
+        raise zipfile.BadZipFile("its start is missing")
     objection = ""
     if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG):
         objection = f"{name} is a link or a special file"

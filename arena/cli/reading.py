@@ -84,8 +84,9 @@ def verify(path: Path, commitment: str | None) -> None:
     if path.is_dir() or path.suffix.lower() == ".zip":
         with nullcontext(path) if path.is_dir() else unzipped(path) as folder, Results(folder) as results:
             is_final = commitment is not None or (folder / FINAL_FILE).exists()
+            deals = verify_folder(results)
             drawing = verify_final(results, commitment) if is_final else None
-            click.echo(f"Verified {verify_folder(results):,} deals: the boards, every move and the table.")
+        click.echo(f"Verified {deals:,} deals: the boards, every move and the table.")
         if drawing:
             click.echo(for_terminal(drawing))
         return

@@ -120,7 +120,7 @@ def _prepared(field: Field, out: Path | None, where: dict[str, Any]) -> Iterator
 def _play(results: Results, field: Field, runner: Runner, announcement: str) -> None:
     try:
         say(f"{announcement}. Sandbox: {field.sandbox}. Results: {results.folder}")
-        keep_bots(results)
+        keep_bots(results, field.sandbox)
         with runner, _progress_bar(results, field.shows_output) as progress:
             play_out(results, field, runner, progress)
     except (KeyboardInterrupt, ArenaError, OSError):

@@ -1,6 +1,8 @@
 """Setting up a final."""
 
+import shutil
 from collections.abc import Sequence
+from functools import partial
 from http import HTTPStatus
 from math import ceil, comb, sqrt
 from pathlib import Path
@@ -48,10 +50,11 @@ def hindrance(competition: Competition) -> str | None:
     """Why the entries are not yet frozen."""
     if not competition.has_closed:
         return "The deadline has not passed."
-    if competition.teams.filter(extension__gt=timezone.now(), disqualified="", merged_into=None).exists():
+    teams = competition.teams.filter(disqualified="", merged_into=None)
+    if teams.filter(extension__gt=timezone.now()).exists():
         return "A team's extension has not ended."
-    if Version.objects.filter(team__competition=competition, status=Version.QUEUED).exists():
-        return "Some uploads are still being checked."
+    if teams.filter(versions__status=Version.QUEUED).exists():
+        return "Some uploads are still being checked. Any that is stuck can be rejected on the Organise page."
     return None
 
 
@@ -99,13 +102,15 @@ def start_final(competition: Competition, finalists: Sequence[Version], size: Fo
 @transaction.atomic
 def abandon_final(competition: Competition) -> None:
     """It is counted in public, since an organiser with the secret could otherwise try again until they liked it."""
-    if not Final.objects.filter(competition=competition, finished=None).delete()[0]:
+    if not (final := Final.objects.select_for_update().filter(competition=competition, finished=None).first()):
         raise Refused("No final is being played.", HTTPStatus.CONFLICT)
+    transaction.on_commit(partial(shutil.rmtree, folder_of(final), ignore_errors=True))
+    final.delete()
     Competition.objects.filter(pk=competition.pk).update(finals_abandoned=F("finals_abandoned") + 1)
 
 
 def folder_of(final: Final) -> Path:
-    return Path(settings.FOLDER.finals, str(final.pk))
+    return Path(settings.FOLDER.finals, f"{final.competition.pk}-{final.competition.finals_abandoned}")
 
 
 def download_of(final: Final) -> Path:

@@ -47,6 +47,10 @@ class SignUpForm(BaseUserCreationForm):  # type: ignore[type-arg]
         self.fields["password1"].help_text = "At least 8 characters, and not a common one."
         self.fields["password2"].help_text = ""
 
+    def clean_username(self) -> str:
+        # Before its length is checked, since folding can make it longer.
+        return User.normalize_username(self.cleaned_data["username"])
+
 
 class SignInForm(forms.Form):
     username = forms.CharField(max_length=100, widget=forms.TextInput({"autocomplete": "username", "autofocus": True}))
@@ -97,7 +101,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         help_texts: ClassVar = {
             "slug": "For its address, such as spring-2027.",
             "public_source": "Optional. Something drawn after the deadline, such as a named lottery draw. It goes into "
-            "the final's seed, so that not even you can know the boards.",
+            "the final's seed, so that not even you can know the boards beforehand.",
             "is_open": "Otherwise only those on a class list, which you import next.",
             "provisional_boards": "A rating is provisional until its version has played this many boards.",
             "settled_boards": "The ladder rests once every version has played this many.",
@@ -106,6 +110,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         competition = self.instance
+        self._had_closed = bool(competition.pk and competition.has_closed)
         for name, contract in _VALUES.items():
             label = f"Value of {spelled(contract)}"
             self.fields[name] = forms.IntegerField(label=label, min_value=1, max_value=MAX_VALUE, required=False)
@@ -129,7 +134,11 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         if competition.has_final:
             return [name for name in self.fields if name not in ("name", "description")]
         has_entries = Version.objects.filter(team__competition=competition, team__is_house=False).exists()
-        return ["slug", *["public_source"] * competition.has_closed, *self.GROUPS["Rules"] * has_entries]
+        return [
+            "slug",
+            *["public_source"] * (competition.has_closed or competition.was_reopened),
+            *self.GROUPS["Rules"] * has_entries,
+        ]
 
     def full_clean(self) -> None:
         zone = self.initial["time_zone"] if self.fields["time_zone"].disabled else self.data.get("time_zone")
@@ -146,6 +155,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         competition, data = self.instance, self.cleaned_data
         competition.runtimes, competition.variants = data["runtimes"], data["variants"]
         competition.packages = data["packages"]
+        competition.was_reopened |= self._had_closed and not competition.has_closed
         competition.values = {str(contract): data[name] for name, contract in _VALUES.items() if data[name]}
         competition.limits = {limit.name: data[limit.name] for limit in _LIMITS}
         return super().save(commit)

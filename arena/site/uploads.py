@@ -1,6 +1,5 @@
 """Taking in a bot. Its files are on the disk before its row is, so a row always has its files."""
 
-import dataclasses
 import shutil
 import tempfile
 from datetime import timedelta
@@ -15,7 +14,7 @@ from django.db.models import Sum
 from django.utils import timezone
 
 from arena.bots.bundled import HOUSE_BOT
-from arena.bots.snapshot import Snapshot, cached_snapshot, take_snapshot
+from arena.bots.snapshot import Snapshot, cached_snapshot, install, size_of, take_snapshot
 from arena.errors import HostError, InputError
 from arena.limits import MB, Limits
 from arena.site import teams
@@ -73,11 +72,8 @@ def require_room(team: Team, size: int) -> None:
 
 def take_upload(user: User, team: Team, file: "UploadedFile[Any]") -> Version:
     require_open(team)
-    snapshot = _snapshot_of_upload(file, team.competition)
-    # Unpacked, since that is how the cache holds it.
-    size = sum(path.stat().st_size for path in snapshot.folder.rglob("*"))
-    if not team.versions.filter(digest=snapshot.digest).exists():
-        _require_storage(team, size)
+    snapshot = _snapshot_of_upload(file, team)
+    size = size_of(snapshot.folder)
     _keep(snapshot)
     with transaction.atomic():
         team = teams.locked(team)
@@ -126,13 +122,12 @@ def source_of(digest: str) -> Path:
 
 
 def snapshot_of(digest: str, name: str) -> Snapshot:
-    if cached := cached_snapshot(name, "", digest):
-        return cached
-    try:
-        # It was within its competition's limit when it came.
-        return dataclasses.replace(take_snapshot(str(source_of(digest)), 2**20, name), source="")
-    except InputError:
-        raise HostError(f"{source_of(digest)} is missing or damaged; restore it from a backup") from None
+    while not (snapshot := cached_snapshot(name, "", digest)):
+        try:
+            install(digest, source_of(digest))
+        except (FileNotFoundError, ValueError):
+            raise HostError(f"{source_of(digest)} is missing or damaged; restore it from a backup") from None
+    return snapshot
 
 
 def _require_storage(team: Team, size: int) -> None:
@@ -141,19 +136,26 @@ def _require_storage(team: Team, size: int) -> None:
         raise Refused(text, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
-def _snapshot_of_upload(file: "UploadedFile[Any]", competition: Competition) -> Snapshot:
+def _snapshot_of_upload(file: "UploadedFile[Any]", team: Team) -> Snapshot:
+    competition = team.competition
+
+    def admit(snapshot: Snapshot, size: int) -> None:
+        if (runtime := snapshot.manifest.runtime) not in competition.runtimes:
+            taken = ", ".join(competition.runtimes)
+            raise Refused(f"This competition does not take the {runtime} runtime, only: {taken}.")
+        if not team.versions.filter(digest=snapshot.digest).exists():
+            _require_storage(team, size)
+
     name = "bot.py" if str(file.name).lower().endswith(".py") else "bot.zip"
-    limit_mb = min(competition.settings.limits.bot_mb, competition.storage_mb)
     with tempfile.TemporaryDirectory(dir=settings.FOLDER.scratch) as folder:
         with Path(folder, name).open("wb") as copy:
             shutil.copyfileobj(file, copy)
         try:
-            snapshot = take_snapshot(copy.name, limit_mb)
+            return take_snapshot(
+                copy.name, min(competition.settings.limits.bot_mb, competition.storage_mb), None, admit
+            )
         except InputError as error:
             raise Refused(str(error).replace(copy.name, str(file.name))) from None
-    if (runtime := snapshot.manifest.runtime) not in competition.runtimes:
-        raise Refused(f"This competition does not take the {runtime} runtime, only: {', '.join(competition.runtimes)}.")
-    return snapshot
 
 
 def _keep(snapshot: Snapshot) -> None:

@@ -50,6 +50,7 @@ urlpatterns = [
     path("manage/", organisers.overview, name="overview"),
     path("manage/new/", organisers.edit, name="new_competition"),
     path("manage/failures/clear/", organisers.clear_failures, name="clear_failures"),
+    path("manage/queue/<int:number>/reject/", organisers.reject, name="reject"),
     path("manage/users/<int:number>/", organisers.change_user, name="change_user"),
     path("manage/teams/<int:number>/", organisers.manage_team, name="manage_team"),
     path("api/", api.urls),

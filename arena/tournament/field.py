@@ -45,6 +45,8 @@ class Field:
     shows_output: bool = False
     is_strict: bool = False
     """Whether the bots are strangers', for which only limits that the kernel enforces will do."""
+    kept_mb: int | None = None
+    """What a build may leave, if that is less than its limit."""
 
     @property
     def snapshots(self) -> dict[str, Snapshot]:
@@ -69,7 +71,7 @@ class Field:
             sandbox, why_none = choose_sandbox(wanted, [name for name, bot in snapshots.items() if not bot.is_bundled])
             if why_none:
                 news(f"No sandbox works here ({why_none}), so the bundled bots run as plain processes", "")
-        workshop = Workshop(sandbox, limits, self.build_network, news, packages)
+        workshop = Workshop(sandbox, limits, self.build_network, news, packages, self.kept_mb)
         programs = {}
         for name, bot in self.bots.items():
             try:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arena.bots.snapshot import size_of
 from arena.bots.workshop import BadBuild
 from arena.referee.block import Block, play_block
 from arena.referee.checkup import Checkup, check_up
@@ -60,18 +61,21 @@ class TrialJob(Job):
 class Checked(NamedTuple):
     findings: tuple[Checkup, Conditions] | str
     """Or why the bot did not get as far as its first turn."""
-    log: bytes
+    log: bytes = b""
+    size: int = 0
+    """In bytes, once built."""
 
 
 class CheckJob(Job):
     """What `arena check` does, for a field of one."""
 
     def run(self, progress: Progress) -> Checked:
-        output = Output(_CHECK_LOG_BYTES)
+        output, size = Output(_CHECK_LOG_BYTES), 0
         try:
             ready = self.field.make_ready(output=output)
+            (program,) = ready.programs.values()
+            size = size_of(program.folder)
             ready.try_starting()
         except (BadBuild, BadStart) as error:
-            return Checked(str(error), output.kept())
-        (program,) = ready.programs.values()
-        return Checked((check_up(program, ready.conditions, output), ready.conditions), output.kept())
+            return Checked(str(error), output.kept(), size)
+        return Checked((check_up(program, ready.conditions, output), ready.conditions), output.kept(), size)

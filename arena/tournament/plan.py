@@ -40,6 +40,11 @@ class Plan:
     """Set for a comparison, which is one match of five entries, and may stop early. In chips per 100 deals."""
     packages: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        size, known = 5 if self.is_paired else 4, set(range(len(self.entries)))
+        if not self.matches or any(len(table) != size or len(known & set(table)) != size for table in self.matches):
+            raise ValueError("the schedule does not fit the entries")
+
     @cached_property
     def rules(self) -> Rules:
         return Rules(self.variants, self.values)

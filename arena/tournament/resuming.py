@@ -16,8 +16,8 @@ from arena.tournament.store import PLAN_FILE, Results
 _BOTS = "bots"
 
 
-def keep_bots(results: Results) -> None:
-    if results.plan.sandbox == "none":
+def keep_bots(results: Results, sandbox: str) -> None:
+    if sandbox == "none":
         _consent(results).mkdir(exist_ok=True)
     for digest in {entry.digest for entry in results.plan.entries} - {""}:
         shutil.copytree(cache.cache_folder("snapshots") / digest, results.folder / _BOTS / digest, dirs_exist_ok=True)

@@ -174,6 +174,8 @@ class Results:
         merged: dict[int, Totals] = {}
         with self._reading():
             for match, text in self._database.execute("SELECT match, totals FROM stretches").fetchall():
+                if match not in range(len(self.plan.matches)):
+                    raise ValueError(f"match {match} is not in the schedule")
                 merged[match] = merged[match] + Totals.from_json(text) if match in merged else Totals.from_json(text)
         return merged
 

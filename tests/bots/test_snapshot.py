@@ -1,8 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
 from support import folder_of
 
+from arena.bots.cache import prune_bots
 from arena.bots.snapshot import take_snapshot
 from arena.errors import InputError
 
@@ -78,3 +80,13 @@ def test_a_mistake_in_the_manifest_is_named(manifest, message):
 
     assert str(error.value).startswith("mine/bot.toml: ")
     assert message in str(error.value)
+
+
+def test_pruning_spares_what_is_fresh_or_wanted(monkeypatch):
+    monkeypatch.setenv("ARENA_CACHE", "cache")
+    stale, wanted, fresh = (take_snapshot(folder_with({"bot.py": text}), 1) for text in "abc")
+    for snapshot in (stale, wanted):
+        os.utime(snapshot.folder, (0, 0))
+    prune_bots(3600, but={wanted.digest})
+
+    assert [snapshot.folder.exists() for snapshot in (stale, wanted, fresh)] == [False, True, True]

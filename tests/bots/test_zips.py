@@ -67,6 +67,7 @@ def link(name):
         ({"bomb": bytes(2_000_000)}, "limit of 1 MB at bomb"),
         ({f"many/{number}": "" for number in range(MAX_FILES)}, "limit of 10,000 files at many/"),
         ({"bot.py/inner": "x"}, "bot.py/inner clashes"),
+        ({("long" * 50 + "/") * 6 + "file": "x"}, "longer than 1,000 bytes"),
         ({"deep/" * 40 + "file": "x"}, "more than 32 folders deep"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -90,7 +91,9 @@ def test_a_size_that_is_understated_gains_nothing():
 
 def test_other_mistakes_get_one_line():
     Path("text.zip").write_text("not a zip")
+    Path("cut.zip").write_bytes(Path(zip_of(FILES)).read_bytes()[10:])
 
+    assert "is damaged" in error_of("check", "cut.zip")
     assert "is not a zip" in error_of("check", "text.zip")
     assert "has no bot.toml" in error_of("check", zip_of({"bot.py": ""}))
     assert "more than one bot" in error_of("check", zip_of({"a/bot.toml": "", "b/bot.toml": ""}))

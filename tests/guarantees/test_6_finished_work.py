@@ -110,4 +110,8 @@ def test_a_folder_from_elsewhere_cannot_ask_for_no_sandbox(bubblewrap):
     shutil.copytree("out", "sent")
 
     assert "Sandbox: none" in run_arena("resume", "out", "--sandbox=auto").stderr
-    assert "Sandbox: bubblewrap" in run_arena("resume", "sent", "--sandbox=auto", env={"ARENA_CACHE": "theirs"}).stderr
+    for _ in range(2):
+        run = run_arena("resume", "sent", "--sandbox=auto", env={"ARENA_CACHE": "theirs"})
+        assert "Sandbox: bubblewrap" in run.stderr
+        with closing(sqlite3.connect("sent/results.sqlite")) as database, database:
+            database.execute("DELETE FROM stretches")

@@ -73,6 +73,7 @@ OPEN_TO = {
     **dict.fromkeys(
         [
             "GET /manage/", "GET /manage/new/", "POST /manage/new/", "POST /manage/failures/clear/",
+            "POST /manage/queue/{failed}/reject/",
             "POST /manage/users/{user}/", "GET /manage/teams/{team}/", "POST /manage/teams/{team}/",
             "GET /c/cup/manage/", "POST /c/cup/manage/change/", "GET /c/cup/manage/edit/", "POST /c/cup/manage/edit/",
             "GET /c/open/manage/final/", "POST /c/open/manage/final/",

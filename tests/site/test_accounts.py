@@ -25,6 +25,7 @@ def test_the_organisers_link_works_once(site):
 def test_a_user_name_is_the_same_in_any_case(site):
     assert sign_up(Person(), " Zoë ").status_code == 302
     assert sign_up(Person(), "ZOË").status_code == 400
+    assert sign_up(Person(), "ß" * 40).status_code == 400
     assert sign_in("zoË ", PASSWORD) == 302
 
 

@@ -28,7 +28,7 @@ def test_a_final_waits_until_the_entries_are_frozen_and_for_its_public_value(sit
     assert "extension has not ended" in start(organiser, [version]).text
     change(ann.team, extension=None)
     assert "still being checked" in start(organiser, [version]).text
-    change(queued, status="failed")
+    organiser.post(f"/manage/queue/{queued.pk}/reject/")
     assert "public value must be given" in start(organiser, [version]).text
     assert start(organiser, [version], public_value="52").status_code == 302
 
@@ -72,6 +72,9 @@ def test_a_final_verifies_and_any_tampering_is_named(site, bubblewrap):
     assert {row["name"]: row["deals"] for row in published["standings"]} == dict.fromkeys(
         ["ann", "bob", "steady", "steady-2"], 96
     )
+    assert Person().get(f"/c/cup/final/report/{'x' * 300}").status_code == 404
+    assert "damaged" in edited("run.json", lambda plan: plan.update(matches=[[0, 1, 2, 9]]))
+    assert "not in the schedule" in edited("run.json", lambda plan: plan.update(boards_per_match=1))
     assert "Verified 96 deals" in run_arena("verify", "final.zip", "--hash", site.hash.upper()).stdout
     assert "not the one given" in error_of("verify", "final.zip", "--hash", "0" * 64, status=1)
     assert "does not have the hash" in edited("final.json", lambda final: final.update(secret="another"))
@@ -81,3 +84,17 @@ def test_a_final_verifies_and_any_tampering_is_named(site, bubblewrap):
     assert "published table" in edited("final.json", lambda final: final["standings"][0].update(rating=999.0))
     with closing(sqlite3.connect("final/results.sqlite")) as database:
         assert database.execute("SELECT * FROM conduct").fetchall() == []
+
+
+def test_a_finalist_that_no_longer_builds_is_fined_and_the_final_ends(site, bubblewrap, monkeypatch):
+    from django.utils import timezone
+
+    from arena.site.models import Final
+
+    monkeypatch.setattr("arena.site.running.steward._RETRY_SECONDS", 0)
+    version = pass_unchecked(entrant("ann").upload(QUIET, 'build = "false"'))
+    change(site, deadline=timezone.now())
+    start(Person("organiser", is_organiser=True), [version])
+    run_until(Final.objects.exclude(finished=None).exists, may_fail=True)
+
+    assert [row["name"] for row in Final.objects.get().standings if row["faults"]] == ["ann"]

@@ -61,6 +61,7 @@ def test_the_rules_are_fixed_by_the_first_upload_and_the_public_source_by_the_de
     entrant("ann").upload()
     organiser.post("/c/cup/manage/change/", {"action": "close"})
     organiser.post("/c/cup/manage/edit/", COMPETITION | {"variants": ["goulash"], "public_source": "x", "name": "New"})
+    organiser.post("/c/cup/manage/edit/", COMPETITION | {"public_source": "after reopening", "name": "New"})
     site.refresh_from_db()
 
     assert (site.name, site.variants, site.public_source) == ("New", [], "")

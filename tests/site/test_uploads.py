@@ -1,4 +1,5 @@
 import io
+import shutil
 import zipfile
 from datetime import timedelta
 
@@ -6,6 +7,8 @@ import pytest
 from cast import Person, change, entrant, is_checked, pass_unchecked, run_until
 from hosts import QUIET, bot_zip, zipped
 
+from arena.bots.cache import cache_folder
+from arena.bots.snapshot import folder_digest
 from arena.limits import MB
 
 
@@ -39,6 +42,25 @@ def test_versions_keep_their_records_and_a_failure_leaves_the_last_good_one_acti
         assert source.namelist() == ["bot.py", "bot.toml"]
 
 
+def test_what_a_build_leaves_counts_against_the_teams_storage(site, bubblewrap):
+    change(site, storage_mb=6)
+    ann = entrant("ann")
+    for name in "ab":
+        version = ann.upload("", f'build = "truncate -s 4M {name}"')
+        run_until(is_checked)
+
+    assert "passes the limit of 2 MB at b" in ann.api("get", f"versions/{version.pk}/check").json()["verdict"]
+
+
+def test_an_upload_comes_back_exactly_when_the_cache_has_lost_it(site):
+    from arena.site.uploads import snapshot_of
+
+    version = entrant("ann").upload(**{"twice.sh": "echo\r\r\n"})
+    shutil.rmtree(cache_folder("snapshots") / version.digest)
+
+    assert folder_digest(snapshot_of(version.digest, "ann").folder) == version.digest
+
+
 def test_a_slow_check_does_not_displace_a_later_upload(site):
     ann = entrant("ann")
     earlier, later = ann.upload(), ann.upload(f"{QUIET}# later")
@@ -62,9 +84,11 @@ def test_a_bad_upload_is_refused_at_once_and_costs_no_upload(site, django, file,
     change(site, limits={"bot_mb": 2})
     ann = entrant("ann")
     answer = ann.send(file)
+    cached = [path.read_text() for path in cache_folder("snapshots").glob("*/bot.toml")]
 
     assert answer.status_code == 400
     assert message in answer.json()["detail"]
+    assert 'runtime = "docker"' not in cached
     assert str(django.root) not in answer.json()["detail"]
     assert ann.api("get", "competitions/cup/team").json()["uploads_left"] == 10
 
@@ -108,8 +132,6 @@ def test_the_deadline_an_extension_and_a_pause(site):
 @pytest.mark.slow
 def test_a_hosts_pinned_package_is_there_for_every_bot(site, bubblewrap):
     import numpy
-
-    from arena.bots.cache import cache_folder
 
     change(site, packages=[f"numpy=={numpy.__version__}"])
     versions = [entrant("ann").upload(f"import numpy\n{QUIET}")]

@@ -113,6 +113,7 @@ class Migration(migrations.Migration):
                 ("is_paused", models.BooleanField(default=False)),
                 ("secret", models.CharField(default=arena.site.models.competitions.new_secret, max_length=64)),
                 ("public_source", models.CharField(blank=True, max_length=200)),
+                ("was_reopened", models.BooleanField(default=False)),
                 ("finals_abandoned", models.IntegerField(default=0)),
             ],
         ),

@@ -50,6 +50,7 @@ class Competition(models.Model):
     is_paused = models.BooleanField(default=False)
     secret = models.CharField(max_length=64, default=new_secret)
     public_source = models.CharField(max_length=200, blank=True)
+    was_reopened = models.BooleanField(default=False)
     finals_abandoned = models.IntegerField(default=0)
 
     @property

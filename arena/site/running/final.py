@@ -1,9 +1,13 @@
 """Playing a final. Its deals go in an ordinary results folder, so it goes on from wherever it was stopped."""
 
+import dataclasses
 import shutil
+from collections import Counter
 
 from django.utils import timezone
 
+from arena.bots.manifest import Manifest
+from arena.bots.workshop import BadBuild
 from arena.report.folder import write_report
 from arena.site.finals import download_of, folder_of
 from arena.site.folder import put_in_place
@@ -17,11 +21,14 @@ from arena.tournament.schedule import schedule
 from arena.tournament.standings import standings_of
 from arena.tournament.store import PLAN_FILE, Results
 
+_BUILD_TRIES = 3
+
 
 class FinalRun:
     def __init__(self, final: Final, sandbox: str, jobs: int) -> None:
         self._final, folder, competition = final, folder_of(final), final.competition
         bots = {entry["name"]: snapshot_of(entry["digest"], entry["name"]) for entry in final.entries}
+        self._bots, self._failed_builds = bots, Counter[str]()
         field = Field(bots, competition.settings, sandbox, is_strict=True)
         seed = final_seed(competition.secret, [entry["digest"] for entry in final.entries], final.public_value)
         if not (folder / PLAN_FILE).exists():
@@ -44,6 +51,13 @@ class FinalRun:
 
     def give_back(self, job: BlockJob, error: Exception) -> None:
         self.coordinator.give_back(job)
+        if isinstance(error, BadBuild):
+            self._failed_builds[error.entry] += 1
+            if self._failed_builds[error.entry] >= _BUILD_TRIES:
+                # One bot may not stop the final, so it plays on as a bot that cannot start.
+                self._bots[error.entry] = dataclasses.replace(
+                    self._bots[error.entry], manifest=Manifest.model_validate({"run": "false"})
+                )
 
     def publish(self) -> None:
         """The row changes last, so until all is ready nothing is shown."""

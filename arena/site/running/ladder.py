@@ -29,6 +29,7 @@ from arena.tournament.stretch import Totals
 BOARDS = 240
 SECONDS = 10
 """Short, so that many different tables are played."""
+_MOST_SECONDS = 60
 STRIKES = 3
 LOG_BYTES = 64 * 1024
 
@@ -61,11 +62,12 @@ def next_match(competition: Competition, playing: Iterable[int]) -> list[int] | 
 
 def match_job(competition: Competition, table: Sequence[int], sandbox: str) -> BlockJob:
     """The entries are named by their places. The seed is fresh, and is not kept."""
-    versions = Version.objects.only("digest", "start_seconds").in_bulk(table)
+    versions = Version.objects.only("digest", "start_seconds", "boards").in_bulk(table)
     bots = {str(place): snapshot_of(versions[each].digest, f"version {each}") for place, each in enumerate(table)}
     seed = new_seed()
     boards = [Board(0, number, board_key(seed, 0, number), tuple(bots)) for number in range(BOARDS)]
-    seconds = max(SECONDS, STARTS_PER_BLOCK_SECONDS * max(version.start_seconds for version in versions.values()))
+    starting = STARTS_PER_BLOCK_SECONDS * max(version.start_seconds for version in versions.values())
+    seconds = min(max(SECONDS, starting), _MOST_SECONDS) if all(each.boards for each in versions.values()) else SECONDS
     return BlockJob(Field(bots, competition.settings, sandbox, is_strict=True), boards, seconds)
 
 

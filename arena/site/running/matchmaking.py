@@ -33,7 +33,7 @@ def next_table(
         return rng.choices(pool, [width**2 for width in widths])[0]
 
     if new := list(filter(is_new, candidates)):
-        table = [min(new, key=lambda each: (each.boards, rng.random()))]
+        table = [rng.choice(new)]
     elif unsettled := [each for each in candidates if each.boards < settled_boards]:
         table = [drawn(unsettled)]
     else:

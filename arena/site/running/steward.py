@@ -7,10 +7,11 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
+from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 
 from arena.bots import cache
@@ -27,6 +28,8 @@ from arena.tournament.runner import Runner
 
 _RETRY_SECONDS = 15
 _IDLE_SECONDS = 1
+_TIDY_SECONDS = 600
+_IDLE_BUILD_SECONDS = 3600
 _FAILURES_KEPT = 100
 _log = logging.getLogger(__name__)
 
@@ -46,7 +49,7 @@ class Steward:
         self._blocks: dict[Job, _Task] = {}
         self._finals: dict[int, FinalRun] = {}
         self._rests: dict[Hashable, float] = {}
-        self._last_served: dict[int, float] = {}
+        self._last_served: dict[Hashable, float] = {}
         Leaderboard.objects.update(is_stale=True)
 
     def step(self) -> None:
@@ -68,7 +71,9 @@ class Steward:
     def _start_checks(self) -> None:
         """They have places of their own, so they never wait for a match to end."""
         running = {task.key for task in self._checks.values()}
-        for number in Version.objects.filter(status=Version.QUEUED).order_by("pk").values_list("pk", flat=True):
+        queue = Version.objects.filter(status=Version.QUEUED).order_by("pk").values_list("pk", "team")
+        # Teams take turns, so that one with many slow builds cannot hold up the rest.
+        for number, team in sorted(queue, key=lambda row: self._last_served.get(("team", row[1]), 0)):
             key = ("check", number)
             if len(self._checks) >= self._runner.jobs:
                 return
@@ -76,8 +81,9 @@ class Steward:
                 with self._guarded(key):
                     version = Version.objects.get(pk=number)
                     if version.runtime not in version.team.competition.runtimes:
-                        checks.store_check(version, Checked(f"The {version.runtime} runtime is no longer taken.", b""))
+                        checks.store_check(version, Checked(f"The {version.runtime} runtime is no longer taken."))
                         continue
+                    self._last_served["team", team] = time.monotonic()
                     job = checks.check_job(version, self._sandbox)
                     self._checks[job] = _Task(key, partial(checks.store_check, version))
                     self._runner.submit(job)
@@ -147,8 +153,12 @@ class Steward:
         Session.objects.filter(expire_date__lt=timezone.now()).delete()
         ladder.prune_replays(self._replay_bytes)
         cache.prune()
+        if cache.cache_folder("builds").is_relative_to(settings.FOLDER.root.resolve()):
+            # A build may be far larger than its upload, and counts against no team's storage.
+            wanted = Version.objects.filter(Q(team__active=F("pk")) | Q(status=Version.QUEUED))
+            cache.prune_bots(_IDLE_BUILD_SECONDS, but=set(wanted.values_list("digest", flat=True)))
         self._rests = {key: until for key, until in self._rests.items() if not self._is_due(key)}
-        self._rest(self._tidy, 3600)
+        self._rest(self._tidy, _TIDY_SECONDS)
 
     @property
     def _has_room(self) -> bool:

@@ -16,8 +16,10 @@ from arena.site.access import competition_at
 from arena.site.forms import CompetitionForm, ExtensionForm, FinalForm
 from arena.site.models import Competition, Failure, Team, User, Version
 from arena.site.refusal import Refused
+from arena.site.running.checks import store_check
 from arena.site.views.helpers import SignedIn, for_organisers, page, posted, spreadsheet
 from arena.text import for_terminal
+from arena.tournament.jobs import Checked
 
 _PER_PAGE = 100
 
@@ -41,6 +43,13 @@ def overview(request: SignedIn) -> HttpResponse:
 @for_organisers
 def clear_failures(request: SignedIn) -> HttpResponse:
     Failure.objects.all().delete()
+    return redirect("overview")
+
+
+@require_POST
+@for_organisers
+def reject(request: SignedIn, number: int) -> HttpResponse:
+    store_check(get_object_or_404(Version, pk=number), Checked("The server could not check it. Ask an organiser why."))
     return redirect("overview")
 
 

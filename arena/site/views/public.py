@@ -173,6 +173,8 @@ def final_download(request: HttpRequest, slug: str) -> FileResponse:
 
 
 def final_report(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
+    if len(path) > 100:
+        raise Http404
     return serve(request, path, str(finals.folder_of(finished_final(slug)) / "report"))
 
 

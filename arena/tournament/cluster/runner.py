@@ -12,7 +12,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from arena.errors import HostError
+from arena.bots.snapshot import install
+from arena.errors import ArenaError, HostError
 from arena.tournament.cluster import tasks
 from arena.tournament.cluster.link import Link, Tls
 from arena.tournament.jobs import Job
@@ -83,7 +84,7 @@ class ClusterRunner(Runner):
         while True:
             try:
                 worker = self._claim(needs)
-            except HostError as error:
+            except ArenaError as error:
                 return error
             ticket = secrets.token_hex(8)
             with self._lock:
@@ -107,7 +108,7 @@ class ClusterRunner(Runner):
                     del self._deals[ticket]
 
     def _claim(self, needs: frozenset[str]) -> str:
-        """Wait for a worker with a thread to spare. Raises `HostError` if all have failed, or there are none."""
+        """Wait for a worker with a thread to spare. Raises if all have failed, or there are none."""
         last_alive = time.monotonic()
         while not self._is_stopped.is_set() and time.monotonic() - last_alive < _PATIENCE_SECONDS:
             if workers := self._link.workers:
@@ -124,14 +125,15 @@ class ClusterRunner(Runner):
                         self._busy[worker] += 1
                         return worker
             time.sleep(_POLL_SECONDS)
-        raise HostError(f"the cluster has had no workers for {_PATIENCE_SECONDS // 60} minutes")
+        # Not a `HostError`, which would be tried again.
+        raise ArenaError(f"the cluster has had no workers for {_PATIENCE_SECONDS // 60} minutes")
 
     def _attempt(self, job: Job, worker: str, ticket: str) -> Any:
         snapshots = {bot.digest: bot for bot in job.field.snapshots.values()}
         with self._sending[worker]:
             for digest in self._call(worker, tasks.lacking, list(snapshots), tasks.release()):
                 snapshots[digest].write_zip(archive := io.BytesIO())
-                self._call(worker, tasks.install, digest, archive.getvalue())
+                self._call(worker, install, digest, archive)
         return self._call(worker, tasks.do, job, ticket)
 
     def _call(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:

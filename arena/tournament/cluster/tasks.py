@@ -1,16 +1,13 @@
 """What runs on a Dask worker."""
 
 import importlib.metadata
-import io
 import time
-import zipfile
 from collections.abc import Iterable
 from typing import Any
 
 from distributed import get_worker
 
 from arena.bots import cache
-from arena.bots.snapshot import folder_digest
 from arena.errors import HostError
 from arena.tournament.jobs import Job
 from arena.tournament.runner import LocalRunner
@@ -29,14 +26,6 @@ def lacking(digests: Iterable[str], coordinators_release: str) -> list[str]:
     cache.prune()
     folders = [cache.cache_folder("snapshots") / digest for digest in digests]
     return [folder.name for folder in folders if not (folder.is_dir() and cache.mark_used(folder))]
-
-
-def install(digest: str, archive: bytes) -> None:
-    with cache.draft() as draft:
-        zipfile.ZipFile(io.BytesIO(archive)).extractall(draft)
-        if folder_digest(draft) != digest:
-            raise HostError("a bot's files changed on the way to it")
-        cache.publish(draft, cache.cache_folder("snapshots") / digest)
 
 
 def do(job: Job, ticket: str) -> Any:
