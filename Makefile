@@ -25,7 +25,7 @@ test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto -m 'not slow'
 
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 8 --dist worksteal -m slow
+	$(BIN)/pytest --numprocesses 6 --dist worksteal -m slow
 
 test-site: .venv/installed-test
 	$(BIN)/pytest --numprocesses 3 --dist worksteal tests/site

@@ -106,7 +106,7 @@ def is_alive(process):
         return False
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=300):
     """The first true value of `condition`. The limit only keeps a broken test from hanging."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

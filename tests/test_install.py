@@ -29,7 +29,7 @@ def git_url():
 @pytest.mark.parametrize("source", [wheel, git_url])
 def test_an_installed_arena_plays_a_round_robin(source):
     run(sys.executable, "-m", "venv", "env")
-    run("env/bin/pip", "install", source())
+    run("env/bin/pip", "install", "--no-compile", source())
     run("env/bin/arena", "new", "mine")
     table = run(
         "env/bin/arena", "round-robin", "mine", "random", "steady", "steady", "steady", "--deals=8", "--format=json"

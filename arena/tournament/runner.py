@@ -12,7 +12,6 @@ from arena.errors import HostError
 from arena.tournament.jobs import Job
 
 _STOP_SECONDS = 1.5
-_EARLY_WORKERS = 2
 
 
 class Runner(ABC):
@@ -77,8 +76,8 @@ class LocalRunner(Runner):
 
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
-        # These do their imports while the coordinator is still getting ready.
-        self._workers = [_Worker() for _ in range(min(jobs, _EARLY_WORKERS))]
+        # The first does its imports while the coordinator is still getting ready.
+        self._workers = [_Worker()]
 
     @property
     def jobs(self) -> int:

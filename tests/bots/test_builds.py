@@ -57,6 +57,7 @@ def test_a_missing_toolchain_is_named_with_its_remedy(bubblewrap):
     assert "Install Go" in errors
 
 
+@pytest.mark.slow
 def test_requirements_that_the_runtime_lacks_name_the_flag_that_fetches_them(bubblewrap):
     bot = folder_of({"bot.toml": 'run = "python bot.py"', "bot.py": QUIET, "requirements.txt": "numpy\n"})
     errors = run_arena("check", bot, status=1).stderr

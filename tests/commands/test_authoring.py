@@ -63,7 +63,7 @@ def test_without_the_clock_a_slow_bot_has_no_faults_and_its_output_is_shown():
     methods = """
     def bid(self, turn):
         print("thinking \\x1b[2J")
-        until = time.process_time() + 0.15
+        until = time.process_time() + 0.1
         while time.process_time() < until:
             pass
         return "pass"

@@ -15,6 +15,8 @@ from support import ARENA, error_of, export_of, need_runtime, run_arena, wait_fo
 
 from arena.bots.bundled import shipped
 
+pytestmark = pytest.mark.slow
+
 # A block holds eight entries at most, so this field needs several. Perl is the quickest to start.
 RUN = (
     "round-robin",

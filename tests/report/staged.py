@@ -2,12 +2,11 @@
 
 from random import Random
 
-from arena.tournament.outcome import Outcome
-
 from arena.limits import Limits
 from arena.referee.records import BoardRecord, Conduct
 from arena.referee.table import DealtBoard, Table
 from arena.rules import Call, Phase
+from arena.tournament.jobs import Outcome
 from arena.tournament.plan import Entry, Plan
 from arena.tournament.schedule import schedule
 from arena.tournament.store import Results

@@ -122,6 +122,7 @@ def routes(patterns, prefix=""):
             yield prefix + str(pattern.pattern)
 
 
+@pytest.mark.slow
 def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
     from django.db import transaction
     from django.test import Client

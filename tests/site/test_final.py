@@ -5,6 +5,7 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
 from cast import Person, change, entrant, pass_unchecked, run_until
 from hosts import QUIET
 from support import error_of, run_arena
@@ -55,6 +56,7 @@ def edited(name, change):
     return error_of("verify", "copy", status=1)
 
 
+@pytest.mark.slow
 def test_a_final_verifies_and_any_tampering_is_named(site, bubblewrap):
     from django.utils import timezone
 
@@ -86,6 +88,7 @@ def test_a_final_verifies_and_any_tampering_is_named(site, bubblewrap):
         assert database.execute("SELECT * FROM conduct").fetchall() == []
 
 
+@pytest.mark.slow
 def test_a_finalist_that_no_longer_builds_is_fined_and_the_final_ends(site, bubblewrap, monkeypatch):
     from django.utils import timezone
 

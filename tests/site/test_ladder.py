@@ -1,6 +1,7 @@
 from collections import Counter
 from random import Random
 
+import pytest
 from cast import Person, change, entrant, is_checked, pass_unchecked, run_until, standings
 from hosts import QUIET
 
@@ -35,6 +36,7 @@ def test_uncertain_entries_play_more_and_a_settled_ladder_rests():
     assert tables([each._replace(boards=10_000) for each in field], 1) == [None]
 
 
+@pytest.mark.slow
 def test_the_ladder_rates_against_steady_on_fresh_boards_and_prunes_only_replays(site, bubblewrap):
     from arena.site.models import Match
     from arena.site.replays import boards_of
@@ -61,6 +63,7 @@ def test_the_ladder_rates_against_steady_on_fresh_boards_and_prunes_only_replays
     assert standings()["ann"] == rows["ann"] | {"status": "rated"}
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_failing_is_benched_with_the_reason(site, bubblewrap):
     from arena.site.running.ladder import STRIKES, next_match
 

@@ -74,7 +74,7 @@ def test_a_slow_check_does_not_displace_a_later_upload(site):
     ("file", "message"),
     [
         (zipped({"../bot.toml": ""}), "leads out of the folder"),
-        (zipped({"bot.toml": 'runtime = "docker"'}), "does not take the docker runtime"),
+        (zipped({"bot.toml": 'runtime = "docker" # refused'}), "does not take the docker runtime"),
         (zipped({"bot.toml": "run ="}), "bot.zip/bot.toml is not valid TOML"),
         (bot_zip(weights=bytes(3 * MB)), "limit of 2 MB at weights"),
     ],
@@ -88,7 +88,7 @@ def test_a_bad_upload_is_refused_at_once_and_costs_no_upload(site, django, file,
 
     assert answer.status_code == 400
     assert message in answer.json()["detail"]
-    assert 'runtime = "docker"' not in cached
+    assert not any("# refused" in manifest for manifest in cached)
     assert str(django.root) not in answer.json()["detail"]
     assert ann.api("get", "competitions/cup/team").json()["uploads_left"] == 10
 

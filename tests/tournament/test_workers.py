@@ -35,6 +35,7 @@ def test_a_killed_workers_block_is_played_again_and_nobody_is_charged():
     run_arena("verify", "out")
 
 
+@pytest.mark.slow
 def test_a_referee_that_is_paused_for_five_seconds_charges_nobody():
     with start("--deals", "32", "--jobs", "1", "--decision-ms", "4", "--bank-seconds", "0.1") as coordinator:
         wait_for(lambda: busy_worker(coordinator))
