@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PROTO_OUT ?= .
+# Tests run side by side, and numpy's idle threads spin.
+export OPENBLAS_NUM_THREADS := 1
 
 .PHONY: install demo test test-slow test-site lint proto bench clean
 
@@ -25,7 +27,7 @@ test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto -m 'not slow'
 
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 6 --dist worksteal -m slow
+	$(BIN)/pytest --numprocesses 5 --dist worksteal -m slow
 
 test-site: .venv/installed-test
 	$(BIN)/pytest --numprocesses 3 --dist worksteal tests/site

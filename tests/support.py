@@ -108,8 +108,9 @@ def is_alive(process):
 
 def wait_for(condition, seconds=300):
     """The first true value of `condition`. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.02
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        # Some conditions are costly to test, and would take the cores from what they wait for.
+        time.sleep(pause := min(pause * 1.2, 0.25))
     return value

@@ -74,9 +74,12 @@ def test_a_run_that_is_killed_again_and_again_comes_out_the_same(uninterrupted):
 
 def test_ctrl_c_prints_the_command_that_goes_on_though_the_source_and_the_cache_have_changed(uninterrupted):
     run = started_run()
+    # Held still, or on a busy machine it might finish first.
+    run.send_signal(signal.SIGSTOP)
     assert "another process is playing" in error_of("resume", "out", status=1)
     so_far = json.loads(run_arena("standings", "out", "--format=json").stdout)
     run.send_signal(signal.SIGINT)
+    run.send_signal(signal.SIGCONT)
 
     assert "    arena resume out\n" in run.communicate()[1]
     assert run.returncode == 130

@@ -46,10 +46,11 @@ def finish(run, local):
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
 def test_a_worker_that_fails_in_the_middle_of_a_block(cluster, local, blow):
-    victim, survivor = cluster.add_worker(), cluster.add_worker()
+    victim = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
-    wait_for(lambda: is_playing(victim) and is_playing(survivor), 300)
+    wait_for(lambda: is_playing(victim), 300)
     victim.send_signal(blow)
+    survivor = cluster.add_worker()
 
     finish(run, local)
     assert len(list(survivor.cache.glob("snapshots/*"))) == 3
@@ -62,9 +63,10 @@ def test_a_scheduler_that_is_restarted(cluster, local):
     cluster.scheduler.kill()
     cluster.scheduler.wait()
     cluster.start_scheduler()
-    cluster.add_worker()
+    newcomer = cluster.add_worker()
 
-    assert "is gone" in finish(run, local)
+    finish(run, local)
+    assert len(list(newcomer.cache.glob("snapshots/*"))) == 3
     wait_for(lambda: not is_playing(worker))
 
 
