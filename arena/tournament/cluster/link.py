@@ -50,7 +50,8 @@ class Link:
         """The threads of each that is alive. It is replaced, never changed."""
         # They print a traceback for every broken connection, which this reports in a line.
         for name in ("distributed", "tornado", "asyncio"):
-            logging.getLogger(name).setLevel(logging.CRITICAL)
+            logger = logging.getLogger(name)
+            logger.handlers, logger.propagate = [logging.NullHandler()], False
         try:
             self.client = self._connect()
             self._look()
