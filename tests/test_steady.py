@@ -5,8 +5,9 @@ from random import Random
 from statistics import fmean
 
 import pytest
+from positions import position
 
-from arena.rules import PACK, SEATS, STANDARD, Card, Contract, Deal, Phase, Rules, Seat, Suit, Variant
+from arena.rules import PACK, SEATS, STANDARD, Contract, Deal, Phase, Rules, Seat, Variant
 from arena.sdk import Bot
 from benchmarks.steady import auctions, decide, load_steady, outcomes, play_out
 
@@ -26,21 +27,6 @@ class RandomPlay(Bot):
 
     def play(self, turn):
         return self.rng.choice(turn.legal)
-
-
-def position(moves, rules=STANDARD, **written):
-    """W deals and turns a heart. Hands are spades.hearts.diamonds.clubs, and the other seats share what is left."""
-    hands = {
-        Seat[seat]: [Card[suit + rank] for suit, ranks in zip("SHDC", text.split("."), strict=True) for rank in ranks]
-        for seat, text in written.items()
-    }
-    rest = [card for card in PACK if not any(card in hand for hand in hands.values())]
-    others = [seat for seat in SEATS if seat not in hands]
-    hands |= {seat: rest[start :: len(others)] for start, seat in enumerate(others)}
-    deal = Deal([hands[seat] for seat in SEATS], W, next(card for card in hands[W] if card.suit is Suit.HEARTS), rules)
-    for move in moves.split():
-        deal.apply(move)
-    return deal
 
 
 def test_four_of_it_throw_in_under_a_third_and_make_over_three_fifths():

@@ -36,7 +36,8 @@ def refit(competition: Competition) -> None:
     ids = np.array([*(version.pk for version in active), *retired.values_list("pk", flat=True)[:MOST_RETIRED]])
 
     matches, order = ladder_matches(competition), ids.argsort()
-    matches = Matches(*(column[np.isin(matches.entries, ids).all(axis=1)] for column in matches))
+    is_fitted = np.isin(matches.entries, ids).all(axis=1)
+    matches = Matches(*(column[is_fitted] for column in matches))
     matches = matches._replace(entries=order[np.searchsorted(ids[order], matches.entries)])
     ratings = rate(len(ids), matches, swing(competition.settings.rules)).among(range(len(active)))
     rows = ranked([version.team.name for version in active], ratings, zero=0)

@@ -154,7 +154,7 @@ class Steward:
         ladder.prune_replays(self._replay_bytes)
         cache.prune()
         if cache.cache_folder("builds").is_relative_to(settings.FOLDER.root.resolve()):
-            # A build may be far larger than its upload, and counts against no team's storage.
+            # A build may be far larger than its upload, and can be made again.
             wanted = Version.objects.filter(Q(team__active=F("pk")) | Q(status=Version.QUEUED))
             cache.prune_bots(_IDLE_BUILD_SECONDS, but=set(wanted.values_list("digest", flat=True)))
         self._rests = {key: until for key, until in self._rests.items() if not self._is_due(key)}
