@@ -3,6 +3,8 @@ BIN := .venv/bin
 PROTO_OUT ?= .
 # Tests run side by side, and numpy's idle threads spin.
 export OPENBLAS_NUM_THREADS := 1
+# Tests start the arena a thousand times, and each start would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-slow test-site lint proto bench clean
 

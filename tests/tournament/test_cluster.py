@@ -1,6 +1,7 @@
 import json
 import signal
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -68,6 +69,20 @@ def test_a_scheduler_that_is_restarted(cluster, local):
     finish(run, local)
     assert len(list(newcomer.cache.glob("snapshots/*"))) == 3
     wait_for(lambda: not is_playing(worker))
+
+
+def test_no_part_of_dask_logs_to_the_terminal(cluster):
+    script = f"""
+import logging
+from arena.tournament.cluster.link import Link, Tls
+link = Link("{cluster.address}", Tls(), print, print)
+for name in "distributed", "distributed.client", "distributed.gc", "distributed.core", "tornado.application", "asyncio":
+    logging.getLogger(name).critical("noise")
+logging.getLogger("arena").error("ours")
+link.close()
+"""
+
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr == "ours\n"
 
 
 def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):

@@ -48,10 +48,7 @@ class Link:
         self._is_closed = threading.Event()
         self.workers: dict[str, int] = {}
         """The threads of each that is alive. It is replaced, never changed."""
-        # They print a traceback for every broken connection, which this reports in a line.
-        for name in ("distributed", "tornado", "asyncio"):
-            logger = logging.getLogger(name)
-            logger.handlers, logger.propagate = [logging.NullHandler()], False
+        _silence_dask()
         try:
             self.client = self._connect()
             self._look()
@@ -106,6 +103,15 @@ class Link:
             for address, worker in workers.items()
             if is_safe(address) and now - heard[address][1] < SILENCE_SECONDS
         }
+
+
+def _silence_dask() -> None:
+    """It logs a traceback for every broken connection, which `Link` reports in a line."""
+    # Some loggers below these have handlers of their own, and pass nothing up.
+    for name in ("asyncio", *logging.root.manager.loggerDict):
+        if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
+            logger = logging.getLogger(name)
+            logger.handlers, logger.propagate = [logging.NullHandler()], False
 
 
 def _security(address: str, tls: Tls) -> Any:
