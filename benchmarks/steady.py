@@ -1,11 +1,8 @@
 """How four of `steady` fare together: `python -m benchmarks.steady`."""
 
 import argparse
-import runpy
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any
@@ -13,23 +10,10 @@ from typing import Any
 from arena.rules import SEATS, Contract, Deal, Phase, Rules, Variant
 from arena.rules.dealing import GOULASH_CUTS
 from arena.sdk import Bot
-
-FOLDER = Path(__file__).parent.parent / "sample_bots" / "steady"
+from arena.training import load
 
 Outcomes = dict[Contract | None, list[int]]
 """For each contract, what its first bidder collected in each deal. Deals that were thrown in are under None."""
-
-
-def load_steady() -> Bot:
-    """The bot in this process. Its modules have everyday names, so no later import may find them."""
-    sys.path.insert(0, str(FOLDER))
-    try:
-        bot: Bot = runpy.run_path(str(FOLDER / "bot.py"))["Steady"]()
-    finally:
-        sys.path.remove(str(FOLDER))
-        for path in FOLDER.glob("*.py"):
-            sys.modules.pop(path.stem, None)
-    return bot
 
 
 def decide(bot: Bot, deal: Deal) -> Any:
@@ -76,7 +60,7 @@ def main() -> None:
     if options.deals < 1:
         parser.error("--deals must be 1 or more")
 
-    bot = load_steady()
+    bot = load("steady")
     skipped = (Contract.PROP_AND_COP, Contract.SOLO) if options.rare else ()
     deals = auctions(bot, options.deals, Rules(options.variant), Random(options.seed))
     found = outcomes(bot, (deal for deal in deals if deal.contract not in skipped))

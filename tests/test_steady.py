@@ -9,10 +9,11 @@ from positions import position
 
 from arena.rules import PACK, SEATS, STANDARD, Contract, Deal, Phase, Rules, Seat, Variant
 from arena.sdk import Bot
-from benchmarks.steady import auctions, decide, load_steady, outcomes, play_out
+from arena.training import load
+from benchmarks.steady import auctions, decide, outcomes, play_out
 
 N, E, S, W = Seat
-STEADY = load_steady()
+STEADY = load("steady")
 
 WEAK = "J85.T96.J974.T87"
 FAIR = "A85.KJ6.A974.Q87"

@@ -22,14 +22,14 @@ def standings(folder: Path, form: str, in_pairs: bool) -> None:
     from arena.report.comparison import write_comparison
     from arena.report.standings import write_head_to_head, write_standings
     from arena.tournament.comparison import Judge
-    from arena.tournament.standings import head_to_head, standings_of
+    from arena.tournament.standings import Fit, standings_of
     from arena.tournament.store import Results
 
     with Results(folder) as results:
         if results.plan.is_paired:
             write_comparison(Judge(results).comparison(), form, sys.stdout)
         elif in_pairs:
-            write_head_to_head(list(head_to_head(results)), form, sys.stdout)
+            write_head_to_head(Fit(results).every_pair(), form, sys.stdout)
         else:
             write_standings(standings_of(results), form, sys.stdout)
 

@@ -19,7 +19,7 @@ from arena.report.survey import Survey
 from arena.rules import FINE, SEATS, SUITS
 from arena.text import for_terminal
 from arena.tournament.comparison import Comparison, Judge, fortune
-from arena.tournament.standings import head_to_head, standings_of
+from arena.tournament.standings import Fit
 from arena.tournament.store import Results
 
 
@@ -27,10 +27,11 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
     """Fill an empty folder. No template is given the plan, which holds the seed."""
     plan = results.plan
     extra = [_board(results, *key) for key in asked]
-    conduct, unplayed, standings = results.conduct(), results.unplayed(), standings_of(results)
+    conduct, unplayed, fit = results.conduct(), results.unplayed(), Fit(results)
+    standings = fit.standings
     comparison = Judge(results).comparison() if plan.is_paired else None
     names = [row.name for row in standings.standings]
-    rivals = rivals_of(names, () if comparison else head_to_head(results))
+    rivals = {name: {} for name in names} if comparison else rivals_of(fit)
     survey = Survey(plan, conduct, _counted_stretches(results, unplayed, comparison))
     featured = [_board(results, 0, each.board) for each in comparison.differed_most] if comparison else []
     replays = write_replays(folder, plan, extra, preferred_boards(survey, featured))

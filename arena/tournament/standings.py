@@ -1,6 +1,6 @@
 """The ratings table of a run."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
@@ -78,10 +78,36 @@ def ranked(names: Sequence[str], ratings: Ratings, zero: int | None = None) -> d
     return {index: rows[index] for index in order}
 
 
+class Fit:
+    """The ratings of the deals stored so far. A comparison's entries have counts but no ratings."""
+
+    def __init__(self, results: Results) -> None:
+        plan, totals = results.plan, results.totals()
+        tallies = [(plan.matches[match], each.tally) for match, each in totals.items() if not plan.is_paired]
+        self._ratings = rate(len(plan.entries), Matches.of(tallies), swing(plan.rules))
+        rows = ranked([entry.name for entry in plan.entries], self._ratings)
+        _add_counts(rows, plan, totals)
+        self._order = list(rows.items())
+        deals = sum(each.tally.boards for each in totals.values()) * plan.rotations
+        planned = len(plan.matches) * results.boards_per_match() * plan.rotations
+        self.standings = Standings(list(rows.values()), deals, planned, plan.unrated)
+
+    def head_to_head(self, first: int, second: int) -> HeadToHead:
+        """Between two rows of the table, counted from 0."""
+        (one, its), (other, others) = self._order[first], self._order[second]
+        difference, chance = self._ratings.difference(one, other), self._ratings.chance(one, other)
+        return HeadToHead(its.name, others.name, *difference, chance)
+
+    def every_pair(self) -> list[HeadToHead]:
+        """Each once, with the higher rated first."""
+        return [self.head_to_head(*pair) for pair in combinations(range(len(self._order)), 2)]
+
+
 def standings_of(results: Results) -> Standings:
-    """A comparison's entries have counts but no ratings."""
-    plan, totals = results.plan, results.totals()
-    rows = ranked([entry.name for entry in plan.entries], _ratings(plan, totals))
+    return Fit(results).standings
+
+
+def _add_counts(rows: Mapping[int, Standing], plan: Plan, totals: Mapping[int, Totals]) -> None:
     for match, each in totals.items():
         entries = plan.matches[match]
         for place, index in enumerate(entries):
@@ -92,20 +118,3 @@ def standings_of(results: Results) -> Standings:
             row.made += each.made[place]
             row.fines += each.tally.sums[len(entries) + place]
             row.faults = row.fines // FINE
-    deals = sum(each.tally.boards for each in totals.values()) * plan.rotations
-    planned = len(plan.matches) * results.boards_per_match() * plan.rotations
-    return Standings(list(rows.values()), deals, planned, plan.unrated)
-
-
-def head_to_head(results: Results) -> Iterator[HeadToHead]:
-    """Every pair once, with the higher rated first."""
-    ratings = _ratings(results.plan, results.totals())
-    rows = ranked([entry.name for entry in results.plan.entries], ratings)
-    for first, second in combinations(rows, 2):
-        difference, chance = ratings.difference(first, second), ratings.chance(first, second)
-        yield HeadToHead(rows[first].name, rows[second].name, *difference, chance)
-
-
-def _ratings(plan: Plan, totals: Mapping[int, Totals]) -> Ratings:
-    tallies = [(plan.matches[match], each.tally) for match, each in totals.items() if not plan.is_paired]
-    return rate(len(plan.entries), Matches.of(tallies), swing(plan.rules))

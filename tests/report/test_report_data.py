@@ -1,9 +1,10 @@
 import json
 from collections import Counter
+from pathlib import Path
 
 import jinja2
 import pytest
-from staged import plan_of, played
+from staged import plan_of, played, stored
 
 from arena.referee.records import Conduct
 from arena.report.contracts import contract_tallies, merged, role_rows
@@ -12,7 +13,8 @@ from arena.report.replays import board_data
 from arena.report.rivals import rivals_of
 from arena.report.survey import Survey
 from arena.rules import SEATS, Contract, winning_card
-from arena.tournament.standings import HeadToHead, Standing
+from arena.tournament.standings import Fit, HeadToHead, Standing
+from arena.tournament.store import Results
 from arena.tournament.stretch import Totals
 
 PLAN = plan_of("abcd", 60, ["goulash"])
@@ -61,10 +63,21 @@ def test_the_worst_boards_are_those_furthest_behind_the_others_in_that_seat():
     assert [each.shortfall for each in survey.profiles["a"].worst] == pytest.approx(expected)
 
 
-def test_a_difference_is_turned_round_for_the_other_bot():
-    rivals = rivals_of("ab", [HeadToHead("a", "b", 5.0, 1.0, 8.0, 0.75)])
+def test_rivals_are_the_leaders_and_near_neighbours_each_from_its_own_side():
+    plan = plan_of([f"bot-{number}" for number in range(16)], 2)
+    boards = [played(plan, match, number) for match in range(len(plan.matches)) for number in range(2)]
+    with Results(stored(Path("out"), plan, boards)) as results:
+        fit = Fit(results)
+    names, rivals = [row.name for row in fit.standings.standings], rivals_of(fit)
+    pair = fit.head_to_head(0, 1)
 
-    assert rivals["b"]["a"] == HeadToHead("b", "a", -5.0, -8.0, -1.0, 0.25)
+    assert list(rivals[names[0]]) == names[1:12]
+    assert list(rivals[names[11]]) == names[:11] + names[12:15]
+    assert list(rivals[names[15]]) == names[12:15]
+    assert rivals[names[0]][names[1]] == pair
+    assert rivals[names[1]][names[0]] == HeadToHead(
+        names[1], names[0], -pair.difference, -pair.high, -pair.low, 1 - pair.chance
+    )
 
 
 def test_the_leaderboard_plots_a_rating_without_an_interval():

@@ -18,7 +18,6 @@ from arena.tournament.field import Field
 from arena.tournament.final import Drawing, final_seed, unzipped, write_download
 from arena.tournament.jobs import BlockJob, Outcome
 from arena.tournament.schedule import schedule
-from arena.tournament.standings import standings_of
 from arena.tournament.store import PLAN_FILE, Results
 
 _BUILD_TRIES = 3
@@ -69,14 +68,14 @@ class FinalRun:
             public_value=final.public_value,
         )
         draft = download_of(final).with_suffix(".draft")
-        write_download(self._results, drawing, draft)
+        table = write_download(self._results, drawing, draft)
         # From the download, so that the pages hold nothing that it leaves out.
         with unzipped(draft) as folder, Results(folder) as public:
             write_report(public)
             shutil.copytree(folder / "report", folder_of(final) / "report", dirs_exist_ok=True)
         put_in_place(draft, download_of(final))
         versions = {entry["name"]: entry["version"] for entry in final.entries}
-        rows = [vars(row) | {"version": versions[row.name]} for row in standings_of(self._results).standings]
+        rows = [row | {"version": versions[row["name"]]} for row in table]
         Final.objects.filter(pk=final.pk).update(standings=rows, finished=timezone.now(), deals_played=final.deals)
 
     def close(self) -> None:
