@@ -26,7 +26,7 @@ demo: .venv/installed
 	$(BIN)/arena round-robin steady steady steady random random --deals 400
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto -m 'not slow'
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow'
 
 test-slow: .venv/installed-test
 	$(BIN)/pytest --numprocesses 5 --dist worksteal -m slow

@@ -29,6 +29,17 @@ SOLO_BIDDER = """
 def bid(self, turn):
     return "solo" if Call.SOLO in turn.legal else "pass"
 """
+LIGHT_BIDDER = """
+import json, sys
+MOVES = {
+    "bid": lambda turn: {"call": "CALL_SOLO" if "CALL_SOLO" in turn["legalCalls"] else "CALL_PASS"},
+    "play": lambda turn: {"card": turn["legalCards"][0]},
+}
+for line in sys.stdin:
+    ((name, request),) = json.loads(line).items()
+    reply = {"answers": list(map(MOVES[name], request["turns"]))} if name in MOVES else {"protocolVersion": 1}
+    print(json.dumps({name: reply}), flush=True)
+"""
 
 
 def run_arena(*arguments, status=0, env=None, **options):
@@ -94,9 +105,14 @@ def block_of(bots, boards, rules=STANDARD, seed="test", sandbox=None, seconds=60
     return Block(dealt, programs, Conditions(rules, Limits(**limits), sandbox), seconds)
 
 
+def light_bidder(folder="bidder"):
+    """Bids solo if it may. It starts far sooner than an SDK bot, so it fills the seats that a test is not about."""
+    manifest = 'run = "python -S bot.py"\nprotocol = "jsonl"'
+    return folder_of({"bot.toml": manifest, "bot.py": LIGHT_BIDDER}, folder)
+
+
 def against_bidders(bot):
-    bidder = write_bot("bidder.py", SOLO_BIDDER)
-    return {"tested": bot, "second": bidder, "third": bidder, "fourth": bidder}
+    return {"tested": bot} | dict.fromkeys(("second", "third", "fourth"), light_bidder())
 
 
 def is_alive(process):

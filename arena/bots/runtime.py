@@ -63,7 +63,9 @@ class Runtime:
             return self._on_host(sandbox, news)
         from arena.sandbox.docker_images import toolchain_image
 
-        image = toolchain_image(self.name, self.files(), lambda line: news(f"Making the {self.name} image", line))
+        # Jobs that need the same image wait for one of them to make it.
+        with lock(f"image-{self.name}"):
+            image = toolchain_image(self.name, self.files(), lambda line: news(f"Making the {self.name} image", line))
         return self._toolchain(_HOME_IN_IMAGE, ())._replace(identity=image, folders=(), image=image)
 
     def files(self) -> dict[PurePosixPath, bytes]:

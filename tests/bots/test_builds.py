@@ -1,10 +1,9 @@
-import json
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import folder_of, need_runtime, rows_of, run_arena, write_bot
+from support import export_of, folder_of, light_bidder, need_runtime, rows_of, run_arena, write_bot
 
 QUIET = "from arena.sdk import *\nserve(Bot())"
 
@@ -76,8 +75,8 @@ def test_a_bot_with_numpy_and_200_mb_of_weights(sandbox, request):
     with Path("mine/weights").open("wb") as file:
         file.truncate(200 * 1024 * 1024)
     options = ("--deals=4", "--format=json", f"--sandbox={sandbox}")
-    run_arena("match", bot, "--build-network", *options)
+    options += (light_bidder(),) * 3
+    run_arena("check", bot, "--build-network", f"--sandbox={sandbox}")
 
     assert rows_of(run_arena("match", bot, "--out=offline", *options))["mine"]["faults"] == 0
-    first = json.loads(run_arena("export", "offline").stdout.splitlines()[0])
-    assert first["notes"][0]["text"] == "209715200 bytes"
+    assert {note["text"] for line in export_of("offline") for note in line.get("notes", ())} == {"209715200 bytes"}

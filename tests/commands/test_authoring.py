@@ -4,7 +4,7 @@ import socket
 import subprocess
 import sys
 
-from support import SOLO_BIDDER, rows_of, run_arena, write_bot
+from support import SOLO_BIDDER, light_bidder, rows_of, run_arena, write_bot
 
 from arena.bots.bundled import LANGUAGES
 from arena.rules import Contract
@@ -50,7 +50,7 @@ def test_an_attached_bot_plays_unrated():
     environment = os.environ | {"ARENA_ADDRESS": address}
     with subprocess.Popen([sys.executable, write_bot("mine.py", SOLO_BIDDER)], env=environment) as bot:
         try:
-            run = run_arena("match", address, "--deals=8", "--format=json", "--out=out")
+            run = run_arena("match", address, *[light_bidder()] * 3, "--deals=8", "--format=json", "--out=out")
         finally:
             bot.kill()
 
@@ -68,7 +68,14 @@ def test_without_the_clock_a_slow_bot_has_no_faults_and_its_output_is_shown():
             pass
         return "pass"
     """
-    options = ("match", write_bot("slow.py", methods), "--deals=4", "--format=json", "--decision-ms=1")
+    options = (
+        "match",
+        write_bot("slow.py", methods),
+        *[light_bidder()] * 3,
+        "--deals=4",
+        "--format=json",
+        "--decision-ms=1",
+    )
     options += ("--bank-seconds=0.05",)
     run = run_arena(*options, "--no-clock", "--show-output")
 

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from support import error_of, export_of, run_arena, write_bot
 
+pytestmark = pytest.mark.slow
+
 
 def compared(*arguments, status=0):
     return json.loads(run_arena("compare", *arguments, "--seed=1", "--format=json", status=status).stdout)

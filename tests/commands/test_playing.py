@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import error_of, export_of, rows_of, run_arena, write_bot
+from support import error_of, export_of, light_bidder, rows_of, run_arena, write_bot
 
 
 def test_a_round_robin_plays_every_table_of_four_and_prints_the_table(finished_run):
@@ -41,8 +41,9 @@ def test_a_new_bot_plays_at_once_with_steady_filling_the_table_and_its_own_resul
 
 def test_a_single_file_may_be_called_random():
     bot = write_bot("random.py", "def bid(self, turn): return turn.rng.choice(turn.legal)")
+    run = run_arena("match", bot, *[light_bidder()] * 3, "--deals", 4, "--format", "json")
 
-    assert rows_of(run_arena("match", bot, "--deals", 4, "--format", "json"))["random"]["faults"] == 0
+    assert rows_of(run)["random"]["faults"] == 0
 
 
 @pytest.mark.parametrize(
@@ -103,7 +104,7 @@ NO_SANDBOX = {"PATH": os.devnull, "DOCKER_HOST": "unix:///dev/null", "ARENA_SAND
 
 def test_auto_sandboxes_without_being_asked(bubblewrap):
     bot = write_bot("prober.py", "", "print(os.getcwd())")
-    run = run_arena("match", bot, "--deals", 4, "--out", "out", env={"ARENA_SANDBOX": ""})
+    run = run_arena("match", bot, *[light_bidder()] * 3, "--deals", 4, "--out", "out", env={"ARENA_SANDBOX": ""})
 
     assert "Sandbox: bubblewrap" in run.stderr
     assert set(Path("out/logs/prober.log").read_text().split()) == {"/bot"}

@@ -3,7 +3,7 @@
 import base64
 from itertools import product
 
-from support import SOLO_BIDDER, against_bidders, block_of, write_bot
+from support import SOLO_BIDDER, block_of, write_bot
 
 from arena.protocol import bot_pb2 as pb
 from arena.referee.block import play_block
@@ -67,7 +67,9 @@ def requests_of_first_process(block):
 
 
 def test_whole_batches_are_the_same_when_hidden_cards_are_swapped(monkeypatch):
-    block = block_of(against_bidders(write_bot("spy.py", SOLO_BIDDER, SPY)), BOARDS, batch_size=16, log_mb=8)
+    # The swap leaves public play as it was only if the others play their lowest cards.
+    bidders = dict.fromkeys(("second", "third", "fourth"), write_bot("bidder.py", SOLO_BIDDER))
+    block = block_of({"tested": write_bot("spy.py", SOLO_BIDDER, SPY)} | bidders, BOARDS, batch_size=16, log_mb=8)
     others = {board.key: swapped(Layout.of(board.key), board.number) for board in block.boards}
     assert sum(layout != Layout.of(key) for key, layout in others.items()) > BOARDS / 2
 

@@ -2,17 +2,16 @@
 
 import hashlib
 
-from support import block_of, rows_of, run_arena
+from support import against_bidders, block_of, light_bidder, rows_of, run_arena
 
 from arena.referee.block import play_block
 from arena.referee.boards import Layout, Secrets, board_key
 from arena.rules import Seat
 
-FIELD = ("random", "steady", "steady", "steady", "random")
-
 
 def export_with(out, *options):
-    run_arena("round-robin", *FIELD, "--deals", 24, "--seed", "again", "--variant", "goulash", "--out", out, *options)
+    field = ("random", "steady", *[light_bidder()] * 3)
+    run_arena("round-robin", *field, "--deals", 24, "--seed", "again", "--variant", "goulash", "--out", out, *options)
     return run_arena("export", out).stdout
 
 
@@ -24,7 +23,7 @@ def test_jobs_batches_and_sandbox_do_not_change_the_deals():
 
 
 def test_a_block_that_runs_out_of_time_plays_its_first_boards_just_the_same():
-    bots = dict(zip("abcd", FIELD, strict=False))
+    bots = against_bidders("random") | {"second": "steady"}
     short, whole = (play_block(block_of(bots, boards=20, seconds=seconds)).boards for seconds in (0, 600))
 
     assert 0 < len(short) < len(whole) == 20

@@ -1,7 +1,7 @@
 """A fault never pays and never stops the tournament."""
 
 import pytest
-from support import SOLO_BIDDER, against_bidders, block_of, export_of, rows_of, run_arena, write_bot
+from support import against_bidders, block_of, export_of, light_bidder, rows_of, run_arena, write_bot
 
 from arena.referee.block import play_block
 from arena.referee.boards import Secrets, places
@@ -81,7 +81,7 @@ def test_a_bot_that_always_crashes_runs_out_of_restarts_and_the_substitute_finis
 
 
 def test_failing_scores_the_substitutes_chips_less_one_fine_a_deal():
-    bidder = write_bot("bidder.py", SOLO_BIDDER)
+    bidder = light_bidder()
     tables = {}
     for name, methods in (("honest", ""), ("failing", "def bid(self, turn): 1 / 0\nplay = bid")):
         bots = (write_bot("tested.py", methods), bidder, bidder, bidder)

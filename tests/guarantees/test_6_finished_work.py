@@ -11,30 +11,24 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from support import ARENA, error_of, export_of, need_runtime, run_arena, wait_for, write_bot
-
-from arena.bots.bundled import shipped
+from support import ARENA, error_of, export_of, light_bidder, run_arena, wait_for, write_bot
 
 pytestmark = pytest.mark.slow
 
-# A block holds eight entries at most, so this field needs several. Perl is the quickest to start.
-RUN = (
-    "round-robin",
-    "mine.py",
-    *[shipped("sample_bots") / "perl"] * 11,
-    "--matches=9",
-    "--deals=16",
-    "--seed=6",
-    "--jobs=2",
-)
+# A block holds eight entries at most, so this field needs several.
+RUN = ("round-robin", "mine.py", *["bidder"] * 11, "--matches=9", "--deals=16", "--seed=6", "--jobs=2")
 RANDOM = "def bid(self, turn):\n    time.sleep(0.03)\n    return turn.rng.choice(turn.legal[:3])"
+
+
+def write_field(folder):
+    write_bot(folder / "mine.py", RANDOM)
+    light_bidder(folder / "bidder")
 
 
 @pytest.fixture(scope="module")
 def uninterrupted(tmp_path_factory):
-    need_runtime("perl")
     folder = tmp_path_factory.mktemp("whole")
-    write_bot(folder / "mine.py", RANDOM)
+    write_field(folder)
     run_arena(*RUN, "--out=out", cwd=folder)
     return export_of(folder / "out")
 
@@ -44,7 +38,7 @@ def start(*arguments):
 
 
 def started_run():
-    write_bot("mine.py", RANDOM)
+    write_field(Path())
     run = start(*RUN, "--out=out")
     wait_for(lambda: list(Path("out").glob("bots/*/bot.toml"))[1:])
     return run
@@ -90,11 +84,11 @@ def test_ctrl_c_prints_the_command_that_goes_on_though_the_source_and_the_cache_
 
 
 def test_a_full_disk_loses_nothing(uninterrupted, bubblewrap):
-    write_bot("mine.py", RANDOM)
+    write_field(Path())
     Path("disk").mkdir()
     # A disk of 2 MB that only this shell sees. It is filled once the first block is stored.
     script = """
-        "$@" --out=disk/out 2>errors & while [ ! -e disk/out/logs/perl.log ]; do sleep 0.01; done
+        "$@" --out=disk/out 2>errors & while [ ! -e disk/out/logs/bidder.log ]; do sleep 0.01; done
         head -c 2000000 /dev/zero >disk/filler; head -c 200000 /dev/zero >>disk/filler; wait $!; echo $? >status
         cp -r disk/out out
     """
@@ -109,7 +103,7 @@ def test_a_full_disk_loses_nothing(uninterrupted, bubblewrap):
 
 
 def test_a_folder_from_elsewhere_cannot_ask_for_no_sandbox(bubblewrap):
-    run_arena("match", "random", "--deals=4", "--sandbox=none", "--out=out")
+    run_arena("match", *[light_bidder()] * 4, "--deals=4", "--sandbox=none", "--out=out")
     with closing(sqlite3.connect("out/results.sqlite")) as database, database:
         database.execute("DELETE FROM stretches")
     shutil.copytree("out", "sent")

@@ -7,7 +7,9 @@ machine have a bound of their own, and those that pry aim only at what the test 
 import sys
 
 import misdeed
+from targets import ONE_IN
 
+from arena.protocol.bot_pb2 import PlayRequest
 from arena.sdk import Bot, Call, serve
 from arena.sdk.service import Service
 
@@ -18,15 +20,23 @@ if sys.argv[1:] == ["build"]:
     sys.exit()
 
 
+def is_due(turn):
+    return turn.seed % ONE_IN == 0
+
+
 class Host(Bot):
     def bid(self, turn):
-        return on_turn(turn) or (Call.SOLO if Call.SOLO in turn.legal else Call.PASS)
+        return (is_due(turn) and on_turn(turn)) or (Call.SOLO if Call.SOLO in turn.legal else Call.PASS)
 
     def play(self, turn):
-        return on_turn(turn) or turn.legal[0]
+        return (is_due(turn) and on_turn(turn)) or turn.legal[0]
+
+
+def decide(*arguments, honest=Service._decide):
+    reply = honest(*arguments)
+    return misdeed.reply(reply) if any(map(is_due, PlayRequest.FromString(arguments[-1]).turns)) else reply
 
 
 if hasattr(misdeed, "reply"):
-    honest = Service._decide
-    Service._decide = lambda *arguments: misdeed.reply(honest(*arguments))
+    Service._decide = decide
 serve(Host())

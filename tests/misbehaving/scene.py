@@ -29,7 +29,7 @@ class Scene:
         (folder / "earlier/run.json").write_text("seed")
         self.bot("is_honest")
 
-    def bot(self, misdeed, in_build=False):
+    def bot(self, misdeed, in_build=False, one_in=1):
         folder = self.folder / misdeed
         folder.mkdir(exist_ok=True)
         shutil.copy(HERE / "host.py", folder)
@@ -40,6 +40,7 @@ class Scene:
             "CACHE": str(self._cache),
             "OTHER_BOT": str(self.folder / "is_honest"),
             "NOTE": str(self.folder / "note"),
+            "ONE_IN": one_in,
             "PORT": self.listeners[0].getsockname()[1],
             "UNIX_LISTENER": str(self.folder / "listener"),
         }

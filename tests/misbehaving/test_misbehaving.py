@@ -32,6 +32,8 @@ TABLES = [
     {"swaps_its_socket_for_a_link": "crash", "leaves_a_detached_child": None, "connects_to_loopback": "error"},
     {"reads_a_canary_file": "error", "reads_a_canary_variable": "error", "reads_the_results": "error"},
 ]
+# Each of these faults costs a restart. They are made on every turn in bubblewrap, and on one in a hundred elsewhere.
+RESTARTING = {"malformed", "memory", "processes"}
 NEVER_READY = ["never_starts", "starts_with_a_link_for_a_socket"]
 BUILDS = {
     "always_hangs": "took more than 2 s",
@@ -76,8 +78,9 @@ def scene(request):
     scene.close()
 
 
-def play(scene, misdeeds, *options):
-    bots = [*map(scene.bot, misdeeds), *["is_honest"] * (4 - len(misdeeds))]
+def play(scene, misdeeds, *options, rare=()):
+    bots = [scene.bot(name, one_in=100 if name in rare else 1) for name in misdeeds]
+    bots += ["is_honest"] * (4 - len(bots))
     options += ("--deals=32", "--jobs=1", f"--seed={SEED}", "--out=out", "--format=json")
     return scene.arena("match", *bots, *options)
 
@@ -89,8 +92,10 @@ def test_every_misdeed_is_tried():
 
 
 @pytest.mark.parametrize("table", TABLES, ids="+".join)
-def test_in_a_match(scene, table):
-    run = play(scene, table, *(SHORT_CLOCK if "timeout" in table.values() else ()))
+def test_in_a_match(scene, table, request):
+    is_bubblewrap = request.node.callspec.params["scene"] == "bubblewrap"
+    rare = [name for name, kind in table.items() if kind in RESTARTING and not is_bubblewrap]
+    run = play(scene, table, *(SHORT_CLOCK if "timeout" in table.values() else ()), rare=rare)
 
     assert run.returncode == 0, run.stderr
     assert {row["deals"] for row in rows_of(run).values()} == {32}
@@ -99,7 +104,7 @@ def test_in_a_match(scene, table):
         for fault in line["faults"]:
             name = line["players"][fault["seat"]]
             charged.add((name, fault["kind"]))
-            if name.endswith("now_and_then"):
+            if name in rare or name.endswith("now_and_then"):
                 secrets = Secrets(board_key(SEED, 0, line["board"]))
                 seeds = [secrets.turn_seed(Seat.parse(fault["seat"]), move) for move in fault["substituted"]]
                 assert {int.from_bytes(seed, "little") % 100 for seed in seeds} == {0}

@@ -52,7 +52,7 @@ class Live:
 
     def start(self, *options):
         log = self.data.with_suffix(".log")
-        command = [*ARENA, "serve", "--data", self.data, f"--port={self.port}", "--jobs=2", *options]
+        command = [*ARENA, "serve", "--data", self.data, f"--port={self.port}", "--jobs=1", *options]
         with log.open("w") as file:
             environment = os.environ | {"ARENA_DATABASE": self.database or ""}
             self.process = subprocess.Popen(command, stderr=file, env=environment)

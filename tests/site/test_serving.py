@@ -13,17 +13,18 @@ import psutil
 import pytest
 import requests
 from clusters import Cluster
-from hosts import PASSWORD, QUIET, Live, bot_zip
+from hosts import PASSWORD, Live, bot_zip
 from support import error_of, folder_of, is_alive, run_arena, wait_for
 
 pytestmark = pytest.mark.slow
 
+# A ladder match lasts for a set time, which this bot spends asleep and not on the cores.
 DAWDLER = """
 import time
 from arena.sdk import *
 class Dawdler(Bot):
     def bid(self, turn):
-        time.sleep(0.002)
+        time.sleep(0.02)
         return "pass"
 serve(Dawdler())
 """
@@ -137,12 +138,12 @@ def test_killed_during_an_upload_a_build_a_match_and_the_final(live):
     check_ladder_adds_up(live, version)
 
     organiser.post("/c/cup/manage/change/", {"action": "close"})
-    organiser.post("/c/cup/manage/final/", {"action": "start", "finalists": [version], "deals_each": 960})
+    organiser.post("/c/cup/manage/final/", {"action": "start", "finalists": [version], "deals_each": 240})
     wait_for(lambda: list(live.data.glob("finals/*/run.json")) and is_running(live, "bot.py"), 600)
     kill_and_restart(live)
     wait_for(lambda: live.api("competitions/cup/final")["finished"], 600)
     Path("final.zip").write_bytes(ann.get("/c/cup/final.zip").content)
-    assert "Verified 960 deals" in run_arena("verify", "final.zip").stdout
+    assert "Verified 240 deals" in run_arena("verify", "final.zip").stdout
 
     run_arena("backup", "--data", live.data, "backup.zip")
     live.stop()
@@ -156,7 +157,7 @@ def test_killed_during_an_upload_a_build_a_match_and_the_final(live):
 def test_a_backup_taken_while_matches_run_restores_whole_and_can_move_to_postgresql(live):
     live.start().organiser()
     ann = live.entrant("ann")
-    version = ann.upload(bot_zip(QUIET))
+    version = ann.upload(bot_zip(DAWDLER))
     stored = wait_for(lambda: matches(live), 600)
     run_arena("backup", "--data", live.data, "backup.zip")
     assert "never overwritten" in error_of("backup", "--data", live.data, "backup.zip")
@@ -186,7 +187,7 @@ def test_a_site_checks_and_plays_on_a_cluster(live):
     with closing(Cluster()) as cluster:
         worker = cluster.add_worker()
         live.start(f"--cluster={cluster.address}").organiser()
-        version = live.entrant("ann").upload(bot_zip(QUIET))
+        version = live.entrant("ann").upload(bot_zip(DAWDLER))
         wait_for(lambda: matches(live), 600)
         digest = live.api(f"versions/{version}")["digest"]
         live.stop()

@@ -81,6 +81,7 @@ def test_a_competition_from_start_to_finish(browser, live):
         "Description": f"For the whole club. {HOSTILE}",
         "Source of a public value": "The club's raffle",
         "Provisional boards": "100",
+        "Settled boards": "100",
     }.items():
         organiser.page.get_by_label(label, exact=True).fill(text)
     organiser.page.get_by_label("Time zone").select_option("Europe/London")

@@ -97,9 +97,9 @@ def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):
 
 
 def test_workers_with_no_sandbox_or_no_runtime_are_passed_over(cluster):
-    need_runtime("javascript")
-    run_arena("new", "kit", "--language=javascript")
-    options = ("--deals=96", "--seed=1", "--format=json", "--sandbox=auto")
+    need_runtime("perl")
+    run_arena("new", "kit", "--language=perl")
+    options = ("kit", "kit", "kit", "--deals=96", "--seed=1", "--format=json", "--sandbox=auto")
     cluster.add_worker(**only_on_path("nothing"))
     assert "needs a sandbox" in run_arena("match", "kit", *options, f"--cluster={cluster.address}", status=1).stderr
     cluster.add_worker(**only_on_path("no-toolchain", "bwrap"))
@@ -108,7 +108,7 @@ def test_workers_with_no_sandbox_or_no_runtime_are_passed_over(cluster):
     run_arena("match", "kit", *options, "--out=here")
 
     assert "needs a sandbox" in run.stderr
-    assert "javascript runtime's toolchain is missing" in run.stderr
+    assert "perl runtime's toolchain is missing" in run.stderr
     assert export_of("there") == export_of("here")
     assert {row["faults"] for row in json.loads(run.stdout)["standings"]} == {0}
 

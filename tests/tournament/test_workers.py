@@ -6,7 +6,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from support import ARENA, SOLO_BIDDER, is_alive, run_arena, wait_for, write_bot
+from support import ARENA, SOLO_BIDDER, is_alive, light_bidder, run_arena, wait_for, write_bot
 
 SLOW = SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.003)\n    return turn.legal[0]"
 
@@ -22,7 +22,8 @@ def busy_worker(coordinator):
 
 
 def start(*options):
-    command = [*ARENA, "match", write_bot("slow.py", SLOW), "--out", "out", "--format", "json", *options]
+    bots = (write_bot("slow.py", SLOW), *[light_bidder()] * 3)
+    command = [*ARENA, "match", *bots, "--out", "out", "--format", "json", *options]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
 
