@@ -28,8 +28,9 @@ demo: .venv/installed
 test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow'
 
+# The tests of a group share a costly fixture, or take long. Groups begin first.
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 5 --dist worksteal -m slow
+	$(BIN)/pytest --numprocesses 6 --dist loadgroup -m slow
 
 test-site: .venv/installed-test
 	$(BIN)/pytest --numprocesses 3 --dist worksteal tests/site

@@ -30,7 +30,7 @@ class Cluster:
     def add_worker(self, **environment):
         cache = Path(f"cache-{len(self._processes)}").resolve()
         options = (self.address, "--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--local-directory=.")
-        worker = self._start("worker", *options, ready="Registered to", ARENA_CACHE=str(cache), **environment)
+        worker = self._start("worker", *options, ready="Registered to", **{"ARENA_CACHE": str(cache)} | environment)
         worker.cache = cache
         return worker
 

@@ -22,17 +22,12 @@ def wheel():
     return next(Path("dist").glob("*.whl"))
 
 
-def git_url():
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_an_installed_arena_plays_a_round_robin(source):
+def test_an_arena_installed_from_a_wheel_or_from_git_plays_a_round_robin():
     run(sys.executable, "-m", "venv", "env")
-    run("env/bin/pip", "install", "--no-compile", source())
-    run("env/bin/arena", "new", "mine")
-    table = run(
-        "env/bin/arena", "round-robin", "mine", "random", "steady", "steady", "steady", "--deals=8", "--format=json"
-    )
+    for name, source in {"wheel": wheel(), "git": f"git+{ROOT.as_uri()}"}.items():
+        run("env/bin/pip", "install", "--no-compile", source)
+        run("env/bin/arena", "new", name)
+        table = run("env/bin/arena", "round-robin", name, "random", *["steady"] * 3, "--deals=8", "--format=json")
+        run("env/bin/pip", "uninstall", "--yes", "solo-whist-arena")
 
-    assert [(row["deals"], row["faults"]) for row in json.loads(table)["standings"]] == [(32, 0)] * 5
+        assert [(row["deals"], row["faults"]) for row in json.loads(table)["standings"]] == [(32, 0)] * 5

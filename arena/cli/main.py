@@ -1,5 +1,7 @@
 """The group of commands, and how errors leave the program."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import NoReturn
@@ -49,6 +51,9 @@ for command in (
 def main() -> NoReturn:
     # The cores are for bots, and numpy's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching all that is imported for cycles, as it loads and again on the way out, takes a tenth of a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         status = arena.main(prog_name="arena", standalone_mode=False)

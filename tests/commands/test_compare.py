@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import error_of, export_of, run_arena, write_bot
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("compare")]
 
 
 def compared(*arguments, status=0):

@@ -13,7 +13,7 @@ from random import Random
 import pytest
 from support import ARENA, error_of, export_of, light_bidder, run_arena, wait_for, write_bot
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("resuming")]
 
 # A block holds eight entries at most, so this field needs several.
 RUN = ("round-robin", "mine.py", *["bidder"] * 11, "--matches=9", "--deals=16", "--seed=6", "--jobs=2")

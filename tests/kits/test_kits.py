@@ -11,7 +11,7 @@ from arena.referee.block import play_block
 from arena.referee.boards import places
 from arena.rules import Contract, Rules
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kits")]
 
 BOARDS = 150
 # Goulashes bring the long suits on which a kit bids abundance, and so chooses trumps.

@@ -91,7 +91,13 @@ def test_every_misdeed_is_tried():
     assert tried == {path.stem for path in (HERE / "bots").glob("*.py")}
 
 
-@pytest.mark.parametrize("table", TABLES, ids="+".join)
+def case(table):
+    # These spend minutes waiting, so they begin early, while there is other work for the cores.
+    waits = table.keys() & {"always_hangs", "sleeps_just_under_the_limit"}
+    return pytest.param(table, id="+".join(table), marks=list(map(pytest.mark.xdist_group, waits)))
+
+
+@pytest.mark.parametrize("table", list(map(case, TABLES)))
 def test_in_a_match(scene, table, request):
     is_bubblewrap = request.node.callspec.params["scene"] == "bubblewrap"
     rare = [name for name, kind in table.items() if kind in RESTARTING and not is_bubblewrap]

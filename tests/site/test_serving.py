@@ -16,7 +16,7 @@ from clusters import Cluster
 from hosts import PASSWORD, Live, bot_zip
 from support import error_of, folder_of, is_alive, run_arena, wait_for
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
 
 # A ladder match lasts for a set time, which this bot spends asleep and not on the cores.
 DAWDLER = """

@@ -9,7 +9,7 @@ from hosts import PASSWORD
 from playwright.sync_api import expect
 from support import need_runtime, run_arena
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
 
 HOSTILE = '<img src=x onerror="alert(1)">'
 PATIENCE = 600_000

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -6,11 +7,11 @@ from contextlib import closing
 
 import pytest
 from clusters import Cluster, is_playing, only_on_path, tls_options
-from support import ARENA, error_of, export_of, need_runtime, run_arena, wait_for, write_bot
+from support import ARENA, error_of, export_of, light_bidder, need_runtime, run_arena, wait_for, write_bot
 
 from arena.tournament.cluster.link import is_safe
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("bubblewrap")]
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("bubblewrap"), pytest.mark.xdist_group("cluster")]
 
 DAWDLER = "def bid(self, turn):\n    time.sleep(0.02)\n    return turn.rng.choice(turn.legal[:3])"
 MATCH = ("match", "mine.py", "mine.py", "random", "steady", "--deals=96", "--seed=1")
@@ -97,18 +98,18 @@ def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):
 
 
 def test_workers_with_no_sandbox_or_no_runtime_are_passed_over(cluster):
-    need_runtime("perl")
-    run_arena("new", "kit", "--language=perl")
-    options = ("kit", "kit", "kit", "--deals=96", "--seed=1", "--format=json", "--sandbox=auto")
+    need_runtime("javascript")
+    run_arena("new", "kit", "--language=javascript")
+    options = (*[light_bidder()] * 3, "--deals=96", "--seed=1", "--format=json", "--sandbox=auto")
     cluster.add_worker(**only_on_path("nothing"))
     assert "needs a sandbox" in run_arena("match", "kit", *options, f"--cluster={cluster.address}", status=1).stderr
     cluster.add_worker(**only_on_path("no-toolchain", "bwrap"))
-    cluster.add_worker()
+    cluster.add_worker(ARENA_CACHE=os.environ["ARENA_CACHE"])
     run = run_arena("match", "kit", *options, f"--cluster={cluster.address}", "--out=there")
     run_arena("match", "kit", *options, "--out=here")
 
     assert "needs a sandbox" in run.stderr
-    assert "perl runtime's toolchain is missing" in run.stderr
+    assert "javascript runtime's toolchain is missing" in run.stderr
     assert export_of("there") == export_of("here")
     assert {row["faults"] for row in json.loads(run.stdout)["standings"]} == {0}
 
