@@ -33,7 +33,7 @@ test-slow: .venv/installed-test
 	$(BIN)/pytest --numprocesses 6 --dist loadgroup -m slow
 
 test-site: .venv/installed-test
-	$(BIN)/pytest --numprocesses 3 --dist worksteal tests/site
+	$(BIN)/pytest --numprocesses 4 --dist worksteal tests/site
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

@@ -15,6 +15,7 @@ from arena.rules import Seat
 
 pytestmark = pytest.mark.slow
 
+PLACES = ("bubblewrap", "unprivileged", "docker")
 SEED = "misbehaving"
 SHORT_CLOCK = ("--decision-ms=10", "--bank-seconds=0.2")
 AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
@@ -69,11 +70,16 @@ def unprivileged(bubblewrap, open_folder):
     return [*AS_NOBODY, open_folder / "env/bin/arena"], open_folder / "cache"
 
 
-@pytest.fixture(params=["bubblewrap", "unprivileged", "docker"])
-def scene(request):
-    needed = request.getfixturevalue(request.param)
-    arena, cache = needed if request.param == "unprivileged" else (ARENA, os.environ["ARENA_CACHE"])
-    scene = Scene(Path(tempfile.mkdtemp()), arena, "docker" if request.param == "docker" else "bubblewrap", cache)
+@pytest.fixture(params=PLACES)
+def place(request):
+    return request.param
+
+
+@pytest.fixture
+def scene(request, place):
+    needed = request.getfixturevalue(place)
+    arena, cache = needed if place == "unprivileged" else (ARENA, os.environ["ARENA_CACHE"])
+    scene = Scene(Path(tempfile.mkdtemp()), arena, "docker" if place == "docker" else "bubblewrap", cache)
     yield scene
     scene.close()
 
@@ -91,16 +97,16 @@ def test_every_misdeed_is_tried():
     assert tried == {path.stem for path in (HERE / "bots").glob("*.py")}
 
 
-def case(table):
+def case(place, table):
     # These spend minutes waiting, so they begin early, while there is other work for the cores.
     waits = table.keys() & {"always_hangs", "sleeps_just_under_the_limit"}
-    return pytest.param(table, id="+".join(table), marks=list(map(pytest.mark.xdist_group, waits)))
+    marks = [pytest.mark.xdist_group(f"waiting-{place}")] if waits else []
+    return pytest.param(place, table, id=f"{place}-{'+'.join(table)}", marks=marks)
 
 
-@pytest.mark.parametrize("table", list(map(case, TABLES)))
-def test_in_a_match(scene, table, request):
-    is_bubblewrap = request.node.callspec.params["scene"] == "bubblewrap"
-    rare = [name for name, kind in table.items() if kind in RESTARTING and not is_bubblewrap]
+@pytest.mark.parametrize(("place", "table"), [case(place, table) for place in PLACES for table in TABLES])
+def test_in_a_match(scene, place, table):
+    rare = [name for name, kind in table.items() if kind in RESTARTING and place != "bubblewrap"]
     run = play(scene, table, *(SHORT_CLOCK if "timeout" in table.values() else ()), rare=rare)
 
     assert run.returncode == 0, run.stderr
