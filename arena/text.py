@@ -21,4 +21,4 @@ def for_spreadsheet(text: str) -> str:
 
 
 def for_markdown(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$@#:])", r"\\\1", for_terminal(text))
+    return re.sub(r"([\\`*_\[\]<>|&~$@#]|:(?! ))", r"\\\1", for_terminal(text))

@@ -77,26 +77,51 @@ def refit_seconds() -> float:
     return time.perf_counter() - began
 
 
-async def read(port: int, seconds: float) -> list[float]:
-    """The time of each answer, or infinity for an error. Like a browser, a reader keeps its connection."""
+def sessions() -> list[str]:
+    """A cookie for each of the readers, who are signed in as different people."""
+    from django.test import Client
+
+    from arena.site.models import User
+
+    browsers = [Client() for _ in range(READERS)]
+    for number, browser in enumerate(browsers):
+        browser.force_login(User.objects.create(username=f"reader-{number}"))
+    return [f"Cookie: sessionid={browser.cookies['sessionid'].value}" for browser in browsers]
+
+
+async def read(port: int, seconds: float, header: str) -> list[float]:
+    """The time of each answer, or infinity for an error."""
     times: list[float] = []
-    end = time.monotonic() + seconds
-    reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=MB)
+    end, writer = time.monotonic() + seconds, None
     try:
         while time.monotonic() < end:
-            began = time.perf_counter()
-            writer.write(f"GET {PAGES[len(times) % len(PAGES)]} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+            began, page = time.perf_counter(), PAGES[len(times) % len(PAGES)]
+            if not writer or writer.is_closing():
+                reader, writer = await asyncio.open_connection("127.0.0.1", port, limit=MB)
+            writer.write(f"GET {page} HTTP/1.1\r\nHost: localhost\r\n{header}\r\n\r\n".encode())
             head = await reader.readuntil(b"\r\n\r\n")
             body = await reader.readexactly(int(re.findall(rb"Content-Length: (\d+)", head)[0]))
             times.append(time.perf_counter() - began if head[9:12] == b"200" and b"Team " in body else np.inf)
+            if b"Connection: close" in head or time.monotonic() >= end:
+                writer.close()
     except (OSError, EOFError):
         times.append(np.inf)
-    writer.close()
     return times
 
 
-async def crowd(port: int, seconds: float) -> list[float]:
-    return [each for some in await asyncio.gather(*(read(port, seconds) for _ in range(READERS))) for each in some]
+async def crowd(port: int, seconds: float, headers: list[str]) -> list[float]:
+    return [each for some in await asyncio.gather(*(read(port, seconds, line) for line in headers)) for each in some]
+
+
+def holds(port: int, seconds: float, who: str, headers: list[str]) -> bool:
+    from arena.site.models import Match
+
+    before = Match.objects.count()
+    times = asyncio.run(crowd(port, seconds, headers))
+    errors, slow, played = times.count(np.inf), 1000 * quantiles(times, n=20)[-1], Match.objects.count() - before
+    print(f"{READERS} {who}: {len(times) / seconds:.0f} pages a second, and {errors} errors.", end=" ")
+    print(f"The 95th percentile was {slow:.0f} ms (target 300), while {played} matches were played.")
+    return not errors and slow <= 300
 
 
 def first_rating_seconds(site: Site) -> float:
@@ -113,7 +138,7 @@ def first_rating_seconds(site: Site) -> float:
 @click.command()
 @click.option("--entries", default=1000, show_default=True)
 @click.option("--deals", default=10_000_000, show_default=True)
-@click.option("--seconds", default=30, show_default=True, help="Of reading.")
+@click.option("--seconds", default=30, show_default=True, help="Of reading, for each crowd.")
 @click.option("--database", metavar="URL", help="An empty PostgreSQL database. Default: SQLite.")
 def main(entries: int, deals: int, seconds: int, database: str | None) -> None:
     use_two_cores()
@@ -138,17 +163,18 @@ def main(entries: int, deals: int, seconds: int, database: str | None) -> None:
                 before = Match.objects.count()
                 while Match.objects.count() == before and server.poll() is None:
                     time.sleep(0.5)
-                port, before = int(re.findall(r"127\.0\.0\.1:(\d+)", log.read_text())[0]), Match.objects.count()
-                times = asyncio.run(crowd(port, seconds))
-                played = Match.objects.count() - before
+                port = int(re.findall(r"127\.0\.0\.1:(\d+)", log.read_text())[0])
+                crowds = {
+                    "strangers on kept connections": ["Connection: keep-alive"] * READERS,
+                    "strangers who connect for each page": ["Connection: close"] * READERS,
+                    "people who are signed in": sessions(),
+                }
+                held = [holds(port, seconds, who, headers) for who, headers in crowds.items()]
                 wait = first_rating_seconds(Site(f"http://127.0.0.1:{port}", token))
             finally:
                 server.terminate()
-    errors, slow = times.count(np.inf), 1000 * quantiles(times, n=20)[-1]
-    print(f"{READERS} readers with no pause: {len(times) / seconds:.0f} pages a second, and {errors} errors.")
-    print(f"The 95th percentile was {slow:.0f} ms (target 300), while {played} matches were played.")
     print(f"A new upload had a rating after {wait:.0f} s (target 60).")
-    sys.exit(refit > 2 or errors > 0 or slow > 300 or wait > 60)
+    sys.exit(refit > 2 or not all(held) or wait > 60)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def check(bot: str, **options: Any) -> None:
     programs, conditions = made_ready(field_of([bot], **options))
     ((name, program),) = programs.items()
     checkup = check_up(program, conditions, conditions.output(name))
-    click.echo(checkup_text(name, checkup, conditions))
+    click.echo(checkup_text(name, checkup, conditions, is_attached=bool(program.address)))
     sys.exit(bool(checkup.faults))
 
 

@@ -103,7 +103,7 @@ def resume(folder: Path, **options: Any) -> None:
 @field_options
 @settings_options
 def play(bots: tuple[str, ...], **options: Any) -> None:
-    """Play against three bots yourself, with steady in any empty seats."""
+    """Take a seat against three bots. steady fills any empty seats."""
     if len(bots) > 3:
         raise click.UsageError("a table has room for you and three bots")
     from arena.cli.game import play_game

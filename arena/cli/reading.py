@@ -18,7 +18,7 @@ from arena.text import for_terminal
 @format_option
 @click.option("--head-to-head", "in_pairs", is_flag=True, help="Print the difference between each pair instead.")
 def standings(folder: Path, form: str, in_pairs: bool) -> None:
-    """Print the ratings table of a results folder, or the verdict of a comparison."""
+    """Print the ratings or the verdict in a results folder."""
     from arena.report.comparison import write_comparison
     from arena.report.standings import write_head_to_head, write_standings
     from arena.tournament.comparison import Judge
@@ -58,7 +58,7 @@ def replay(folder: Path, **options: Any) -> None:
 @click.command()
 @folder_argument
 def export(folder: Path) -> None:
-    """Print every deal of a results folder, one JSON object a line."""
+    """Print the deals in a results folder as JSON lines."""
     from arena.tournament.export import exported
     from arena.tournament.store import Results
 
@@ -72,7 +72,9 @@ def export(folder: Path) -> None:
 @click.argument("path", metavar="DIR|FILE", type=click.Path(exists=True, allow_dash=True, path_type=Path))
 @click.option("--hash", "commitment", metavar="HEX", help="For a final: the hash that its site published beforehand.")
 def verify(path: Path, commitment: str | None) -> None:
-    """Referee a results folder, a final's zip or an export again, and name the first thing wrong.
+    """Referee results again, and name the first thing wrong.
+
+    They may be a results folder, a final's zip or an export.
 
     A folder or a zip is also checked against its seed, its schedule and its table. A FILE of - is standard input.
     """

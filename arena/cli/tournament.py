@@ -52,7 +52,7 @@ def play_tournament(
             say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seat' if len(bots) == 3 else 'seats'}.")
         plan = field.plan(seed or new_seed(), tables, deals // ROTATIONS)
         with Results.create(out or _new_folder(), plan) as results:
-            each = f", {4 * len(tables) // len(bots):,} for each bot" if len(bots) > 4 else ""
+            each = f", with each bot in {4 * len(tables) // len(bots):,}" if len(bots) > 4 else ""
             size = f"{plan.deals:,} deals in {counted(len(tables), 'match', 'matches')}{each}"
             _play(results, field, runner, f"Playing {size}")
             _conclude(results, form)
@@ -119,7 +119,8 @@ def _prepared(field: Field, out: Path | None, where: dict[str, Any]) -> Iterator
 
 def _play(results: Results, field: Field, runner: Runner, announcement: str) -> None:
     try:
-        say(f"{announcement}. Sandbox: {field.sandbox}. Results: {results.folder}")
+        sandbox = "each worker's own" if field.sandbox == "auto" else field.sandbox
+        say(f"{announcement}. Sandbox: {sandbox}. Results: {results.folder}")
         keep_bots(results, field.sandbox)
         with runner, _progress_bar(results, field.shows_output) as progress:
             play_out(results, field, runner, progress)

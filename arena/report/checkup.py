@@ -14,12 +14,12 @@ from arena.text import for_terminal
 _DECISIONS = {Phase.AUCTION: "a call", Phase.TRUMP_CHOICE: "trumps", Phase.PLAY: "a card"}
 
 
-def checkup_text(name: str, checkup: Checkup, conditions: Conditions) -> str:
-    return for_terminal("\n".join(_lines(name, checkup, conditions)))
+def checkup_text(name: str, checkup: Checkup, conditions: Conditions, is_attached: bool = False) -> str:
+    usage = ["An attached bot has no sandbox, and is not metered."] if is_attached else _usage(checkup, conditions)
+    return for_terminal("\n".join([*_findings(checkup), "", *usage, "", _verdict(name, checkup)]))
 
 
-def _lines(name: str, checkup: Checkup, conditions: Conditions) -> Iterator[str]:
-    limits, conduct = conditions.limits, checkup.conduct
+def _findings(checkup: Checkup) -> Iterator[str]:
     faults = Counter(fault.drill for fault in checkup.faults)
     width = max(map(len, checkup.turns))
     for drill, turns in checkup.turns.items():
@@ -37,16 +37,21 @@ def _lines(name: str, checkup: Checkup, conditions: Conditions) -> Iterator[str]
                 evidence_shown.add(failure.evidence)
                 yield "\n" + indent(failure.evidence.rstrip(), "    ")
 
+
+def _usage(checkup: Checkup, conditions: Conditions) -> Iterator[str]:
+    limits, conduct = conditions.limits, checkup.conduct
     times = (
         f"{1000 * checkup.cpu_seconds[phase] / count:.2f} ms for {_DECISIONS[phase]}"
         for phase, count in checkup.decisions.items()
     )
-    yield f"\nStart     {conduct.start_seconds:.2f} s, of {limits.start_seconds:g} s"
+    yield f"Start     {conduct.start_seconds:.2f} s, of {limits.start_seconds:g} s"
     yield f"CPU time  {', '.join(times)}, of {limits.decision_ms:g} ms each"
     yield f"Memory    {conduct.memory_bytes / MB:.0f} MB, of {limits.memory_mb} MB"
-    yield f"Sandbox   {conditions.sandbox.name}\n"
+    yield f"Sandbox   {conditions.sandbox.name}"
+
+
+def _verdict(name: str, checkup: Checkup) -> str:
     if checkup.faults:
         failed = f"{len(checkup.faults)} of {checkup.turns.total()} turns"
-        yield f'Bot "{name}" failed {failed}. The first fault of each kind is above.'
-    else:
-        yield f'Bot "{name}" passed: {checkup.turns.total()} turns and no faults.'
+        return f'Bot "{name}" failed {failed}. The first fault of each kind is above.'
+    return f'Bot "{name}" passed: {checkup.turns.total()} turns and no faults.'

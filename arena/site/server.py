@@ -20,7 +20,7 @@ from arena.site import databases
 from arena.site.folder import DataFolder
 from arena.tournament.runner import Runner, cores
 
-_WEB_THREADS = 4
+_WEB_THREADS = 6
 _STOP_SECONDS = 3
 
 
@@ -117,7 +117,7 @@ def _web_server(listener: socket.socket) -> Iterator["subprocess.Popen[bytes]"]:
         f"--bind=fd://{listener.fileno()}",
         "--preload",
     ]
-    command += [f"--workers={min(2 * cores(), 8)}", f"--threads={_WEB_THREADS}", "--log-level=warning"]
+    command += [f"--workers={min(max(2, cores()), 8)}", f"--threads={_WEB_THREADS}", "--log-level=warning"]
     # Its default would be to run a gunicorn.conf.py in the working folder.
     command += ["--config=python:arena.site", "--no-control-socket", "--forwarded-allow-ips="]
     with subprocess.Popen(

@@ -1,6 +1,7 @@
 """What the site's templates can use, beside all that the report's can."""
 
 from datetime import datetime
+from functools import cache, lru_cache
 from types import SimpleNamespace
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,12 +19,18 @@ from arena.rules import Contract
 def environment(**options: Any) -> jinja2.Environment:
     env = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, **options)
     add_filters(env)
-    env.globals.update(static=static, url=lambda name, *args: reverse(name, args=args), get_messages=get_messages)
+    env.globals.update(static=cache(static), url=_url, get_messages=get_messages)
     env.globals.update(page_of=lambda row: reverse("version", args=[row.version]), Contract=Contract, MB=MB)
     env.filters.update(
         when=_when, thousands="{:,}".format, as_rows=lambda rows: [SimpleNamespace(**row) for row in rows]
     )
     return env
+
+
+@lru_cache(maxsize=1024)
+def _url(name: str, *args: object) -> str:
+    """Every page has a dozen of the same."""
+    return reverse(name, args=args)
 
 
 def _when(moment: datetime, zone: str = "UTC") -> str:

@@ -51,11 +51,13 @@ def test_an_attached_bot_plays_unrated():
     with subprocess.Popen([sys.executable, write_bot("mine.py", SOLO_BIDDER)], env=environment) as bot:
         try:
             run = run_arena("match", address, *[light_bidder()] * 3, "--deals=8", "--format=json", "--out=out")
+            checked = run_arena("check", address).stdout
         finally:
             bot.kill()
 
     assert rows_of(run)["attached"]["faults"] == 0
     assert rows_of(run)["attached"]["bid"] > 0
+    assert "not metered" in checked and "Memory" not in checked
     assert "UNRATED: an attached bot" in run_arena("standings", "out").stdout
 
 

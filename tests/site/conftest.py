@@ -33,6 +33,7 @@ def django(tmp_path_factory, private_cache):
 @pytest.fixture
 def site(django):
     """An empty site with one competition, called cup."""
+    from django.core.cache import cache
     from django.core.management import call_command
     from django.utils import timezone
 
@@ -40,6 +41,7 @@ def site(django):
     from arena.site.uploads import seat_the_house
 
     call_command("flush", interactive=False, verbosity=0, inhibit_post_migrate=True, reset_sequences=False)
+    cache.clear()
     deadline = timezone.now() + timedelta(days=1)
     competition = Competition.objects.create(name="Cup", slug="cup", deadline=deadline, runtimes=["python", "perl"])
     seat_the_house(competition)

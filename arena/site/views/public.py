@@ -27,6 +27,7 @@ from arena.site.listings import matches_of
 from arena.site.models import Competition, Final, Leaderboard, Match
 from arena.site.replays import boards_of, names_in
 from arena.site.views.helpers import attachment, page, shared, spreadsheet
+from arena.tournament.final import hash_of
 
 ROWS_PER_PAGE = 100
 _MATCHES_PER_PAGE = 25
@@ -43,9 +44,7 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
-    competition = competition_at(slug)
-    edition, table = _table(competition, request.GET.get("page", ""))
-    return page(request, "leaderboard", competition=competition, table=table, edition=edition)
+    return page(request, "leaderboard", **_ladder(slug, request.GET.get("page", "")))
 
 
 _shared_leaderboard = shared(_leaderboard)
@@ -54,22 +53,29 @@ _shared_leaderboard = shared(_leaderboard)
 @shared
 def leaderboard_table(request: HttpRequest, slug: str) -> HttpResponse:
     """What an open leaderboard asks for every few seconds."""
-    edition, table = _table(competition_at(slug), request.GET.get("page", ""))
-    if request.GET.get("edition") == str(edition):
+    ladder = _ladder(slug, request.GET.get("page", ""))
+    if request.GET.get("edition") == str(ladder["edition"]):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    return HttpResponse(table, headers={"X-Edition": edition})
+    return HttpResponse(ladder["table"], headers={"X-Edition": ladder["edition"]})
 
 
-def _table(competition: Competition, number: str) -> tuple[int, Markup]:
-    """Each page of each edition is drawn once."""
+def _ladder(slug: str, number: str) -> dict[str, Any]:
+    """All of a page that does not depend on its reader. It is read once a second, and drawn once for each edition."""
     number = number if number.isdecimal() and len(number) <= 3 else "1"
-    edition = Leaderboard.objects.values_list("edition", flat=True).get(competition=competition)
+    key = hash_of(f"{slug}:{number}")
+    if not (ladder := cache.get(key)):
+        competition = competition_at(slug)
+        board = Leaderboard.objects.filter(competition=competition)
+        edition, final = board.values_list("edition", "competition__final").get()
 
-    def drawn() -> str:
-        rows = Paginator(competition.leaderboard.rows, ROWS_PER_PAGE).get_page(number)
-        return render_to_string("site/table.html", {"rows": rows})
+        def drawn() -> str:
+            rows = Paginator(board.get().rows, ROWS_PER_PAGE).get_page(number)
+            return render_to_string("site/table.html", {"rows": rows})
 
-    return edition, Markup(cache.get_or_set(f"{competition.hash}:{edition}:{number}", drawn))
+        table = Markup(cache.get_or_set(f"{competition.hash}:{edition}:{number}", drawn))
+        ladder = {"competition": competition, "has_ended": bool(final), "edition": edition, "table": table}
+        cache.set(key, ladder, 1)
+    return dict(ladder)
 
 
 def standings_csv(request: HttpRequest, slug: str) -> HttpResponse:
