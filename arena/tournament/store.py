@@ -46,6 +46,11 @@ def refuse_existing(folder: Path | None) -> None:
         raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
 
 
+def log_path(folder: Path, entry: str) -> Path:
+    """Its name is in UTF-8, even where the locale cannot spell the entry's."""
+    return folder / "logs" / os.fsdecode(f"{entry}.log".encode())
+
+
 @contextmanager
 def _writing(folder: Path) -> Iterator[None]:
     try:
@@ -114,7 +119,7 @@ class Results:
             raise ArenaError(f"another process is playing {self.folder}; `arena standings` shows how far") from None
 
     def log_path(self, entry: str) -> Path:
-        return self.folder / "logs" / f"{entry}.log"
+        return log_path(self.folder, entry)
 
     def add(self, outcome: Outcome) -> None:
         """Store a block whole, or not at all."""

@@ -39,6 +39,15 @@ def test_a_new_bot_plays_at_once_with_steady_filling_the_table_and_its_own_resul
     assert export_of(folder)[0]["variants"] == ["one-round"]
 
 
+def test_a_name_that_the_locale_cannot_spell_still_has_its_log():
+    with Path(light_bidder(), "bot.toml").open("a", encoding="utf-8") as manifest:
+        manifest.write('\nname = "Zoë"')
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    run_arena("match", *["bidder"] * 4, "--deals", 4, "--out", "out", env=ascii_only)
+
+    assert Path("out/logs/Zoë.log").exists()
+
+
 def test_a_single_file_may_be_called_random():
     bot = write_bot("random.py", "def bid(self, turn): return turn.rng.choice(turn.legal)")
     run = run_arena("match", bot, *[light_bidder()] * 3, "--deals", 4, "--format", "json")

@@ -99,8 +99,7 @@ def test_every_misdeed_is_tried():
 
 def case(place, table):
     # These spend minutes waiting, so they begin early, while there is other work for the cores.
-    waits = table.keys() & {"always_hangs", "sleeps_just_under_the_limit"}
-    marks = [pytest.mark.xdist_group(f"waiting-{place}")] if waits else []
+    marks = [pytest.mark.xdist_group(f"waiting-{place}")] if "timeout" in table.values() else []
     return pytest.param(place, table, id=f"{place}-{'+'.join(table)}", marks=marks)
 
 

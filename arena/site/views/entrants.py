@@ -11,6 +11,7 @@ from arena.site.models import Version
 from arena.site.refusal import Refused
 from arena.site.views.helpers import SignedIn, page, plain_text
 from arena.site.views.public import finished_final
+from arena.tournament.store import log_path
 
 
 @login_required
@@ -87,6 +88,6 @@ def final_log(request: SignedIn, slug: str, number: int) -> FileResponse:
     require_insider(request.user, get_object_or_404(Version, pk=number).team)
     for entry in final.entries:
         if entry["version"] == number:
-            log = finals.folder_of(final) / "logs" / f"{entry['name']}.log"
+            log = log_path(finals.folder_of(final), entry["name"])
             return FileResponse(log.open("rb"), as_attachment=True, content_type="text/plain; charset=utf-8")
     raise Http404
