@@ -74,9 +74,8 @@ def export(folder: Path) -> None:
 def verify(path: Path, commitment: str | None) -> None:
     """Referee results again, and name the first thing wrong.
 
-    They may be a results folder, a final's zip or an export.
-
-    A folder or a zip is also checked against its seed, its schedule and its table. A FILE of - is standard input.
+    A results folder or a final's zip is also checked against its seed, its schedule and its table. Any other FILE is
+    an export, and - is standard input.
     """
     from arena.tournament.final import FINAL_FILE, unzipped, verify_final
     from arena.tournament.store import Results

@@ -23,11 +23,11 @@ from arena.tournament.standings import Fit
 from arena.tournament.store import Results
 
 
-def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> None:
+def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], fit: Fit | None) -> None:
     """Fill an empty folder. No template is given the plan, which holds the seed."""
     plan = results.plan
     extra = [_board(results, *key) for key in asked]
-    conduct, unplayed, fit = results.conduct(), results.unplayed(), Fit(results)
+    conduct, unplayed, fit = results.conduct(), results.unplayed(), fit or Fit(results)
     standings = fit.standings
     comparison = Judge(results).comparison() if plan.is_paired else None
     names = [row.name for row in standings.standings]

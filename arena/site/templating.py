@@ -20,7 +20,7 @@ def environment(**options: Any) -> jinja2.Environment:
     env = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, **options)
     add_filters(env)
     env.globals.update(static=cache(static), url=_url, get_messages=get_messages)
-    env.globals.update(page_of=lambda row: reverse("version", args=[row.version]), Contract=Contract, MB=MB)
+    env.globals.update(page_of=lambda row: _url("version", row.version), Contract=Contract, MB=MB)
     env.filters.update(
         when=_when, thousands="{:,}".format, as_rows=lambda rows: [SimpleNamespace(**row) for row in rows]
     )

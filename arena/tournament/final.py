@@ -49,9 +49,8 @@ def final_seed(secret: str, digests: Iterable[str], public_value: str) -> str:
     return hash_of("\n".join([secret, ",".join(sorted(digests)), public_value]))
 
 
-def write_download(results: Results, drawing: Drawing, target: Path) -> list[dict[str, Any]]:
-    """A zip of a finished final, without the bots' logs and tracebacks. Returns the table in it."""
-    table = [dataclasses.asdict(row) for row in standings_of(results).standings]
+def write_download(results: Results, drawing: Drawing, table: list[dict[str, Any]], target: Path) -> None:
+    """A zip of a finished final, without the bots' logs and tracebacks."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         folder = Path(scratch, "final")
         results.copy_to(folder)
@@ -62,7 +61,6 @@ def write_download(results: Results, drawing: Drawing, target: Path) -> list[dic
             for name in _LARGEST:
                 archive.write(folder / name, f"final/{name}")
         Path(scratch, "draft").replace(target)
-    return table
 
 
 @contextmanager

@@ -118,9 +118,6 @@ class Results:
         except BlockingIOError:
             raise ArenaError(f"another process is playing {self.folder}; `arena standings` shows how far") from None
 
-    def log_path(self, entry: str) -> Path:
-        return log_path(self.folder, entry)
-
     def add(self, outcome: Outcome) -> None:
         """Store a block whole, or not at all."""
         conduct = [(name, _CONDUCT.dump_json(each).decode()) for name, each in outcome.conduct.items()]
@@ -129,7 +126,7 @@ class Results:
                 self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", outcome.stretches)
                 self._database.executemany("INSERT INTO conduct VALUES (?, ?)", conduct)
             for name, log in outcome.logs.items():
-                with self.log_path(name).open("ab") as file:
+                with log_path(self.folder, name).open("ab") as file:
                     file.write(log[: max(0, MAX_LOG_MB * MB - file.tell())])
 
     def end_at(self, boards: int) -> None:

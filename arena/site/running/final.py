@@ -18,6 +18,7 @@ from arena.tournament.field import Field
 from arena.tournament.final import Drawing, final_seed, unzipped, write_download
 from arena.tournament.jobs import BlockJob, Outcome
 from arena.tournament.schedule import schedule
+from arena.tournament.standings import Fit
 from arena.tournament.store import PLAN_FILE, Results
 
 _BUILD_TRIES = 3
@@ -68,10 +69,12 @@ class FinalRun:
             public_value=final.public_value,
         )
         draft = download_of(final).with_suffix(".draft")
-        table = write_download(self._results, drawing, draft)
+        fit = Fit(self._results)
+        table = [dataclasses.asdict(row) for row in fit.standings.standings]
+        write_download(self._results, drawing, table, draft)
         # From the download, so that the pages hold nothing that it leaves out.
         with unzipped(draft) as folder, Results(folder) as public:
-            write_report(public)
+            write_report(public, fit=fit)
             shutil.copytree(folder / "report", folder_of(final) / "report", dirs_exist_ok=True)
         put_in_place(draft, download_of(final))
         versions = {entry["name"]: entry["version"] for entry in final.entries}
