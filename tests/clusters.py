@@ -12,7 +12,7 @@ import psutil
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from support import wait_for
+from support import running, wait_for
 
 
 class Cluster:
@@ -51,9 +51,8 @@ class Cluster:
 
 
 def is_playing(worker):
-    with suppress(psutil.Error):
-        return sum("./mine.py" in child.cmdline() for child in worker.children(recursive=True)) >= 4
-    return False
+    """A sandboxed bot is three processes. Both copies run only in a block."""
+    return len(running("./mine.py", worker)) > 3
 
 
 def only_on_path(name, *programs):

@@ -33,6 +33,8 @@ def private_cache(tmp_path_factory, worker_id):
         # Naming a cache of your own saves fetching the kits' runtimes for every run.
         cache = os.environ.get("ARENA_CACHE") or (base if worker_id == "master" else base.parent) / "cache"
         patch.setenv("ARENA_CACHE", str(cache))
+        # No Docker engine but one that was named for the purpose, as .ci/docker-engine does.
+        patch.setenv("DOCKER_HOST", os.environ.get("DOCKER_HOST") or f"unix://{base}/no-engine")
         # The tests' own bots are trusted, so most tests still run on a machine without a sandbox.
         patch.setenv("ARENA_SANDBOX", "none" if REAL_SANDBOXES[0].problem() else "bubblewrap")
         yield
@@ -53,12 +55,15 @@ def bubblewrap():
 
 @pytest.fixture(scope="session")
 def docker():
-    """Only an engine that was named for the purpose, as .ci/docker-engine does."""
-    if not os.environ.get("DOCKER_HOST"):
-        pytest.skip("DOCKER_HOST names no engine to test with")
     if problem := REAL_SANDBOXES[1].problem():
-        pytest.skip(f"Docker does not work here: {problem}")
+        pytest.skip(f"DOCKER_HOST names no engine that works: {problem}")
     return REAL_SANDBOXES[1]
+
+
+@pytest.fixture
+def no_sandbox(tmp_path):
+    """The environment of a machine with neither bubblewrap nor Docker."""
+    return {"PATH": str(tmp_path / "none"), "DOCKER_HOST": f"unix://{tmp_path}/none", "ARENA_SANDBOX": "auto"}
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from textwrap import dedent, indent
 
@@ -113,6 +114,15 @@ def light_bidder(folder="bidder"):
 
 def against_bidders(bot):
     return {"tested": bot} | dict.fromkeys(("second", "third", "fourth"), light_bidder())
+
+
+def running(word, ancestor):
+    """The descendants whose command has this word. One that ends while it is looked at is left out."""
+    found = []
+    for process in psutil.Process(ancestor.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            found += [process] if word in process.cmdline() else []
+    return found
 
 
 def is_alive(process):

@@ -37,8 +37,8 @@ def test_doctor_reports_on_everything(bubblewrap):
     assert ["ok", "bubblewrap", "works,"] in [words[:3] for words in lines]
 
 
-def test_doctor_gives_remedies_when_nothing_works(tmp_path):
-    output = run_arena("doctor", status=1, env={"PATH": "/nonesuch", "DOCKER_HOST": f"unix://{tmp_path}/none"}).stdout
+def test_doctor_gives_remedies_when_nothing_works(no_sandbox):
+    output = run_arena("doctor", status=1, env=no_sandbox).stdout
 
     assert "apt install bubblewrap" in output
     assert "Docker Desktop" in output

@@ -3,7 +3,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import error_of, export_of, light_bidder, rows_of, run_arena, write_bot
+from support import block_of, error_of, export_of, light_bidder, rows_of, run_arena, write_bot
 
 
 def test_a_round_robin_plays_every_table_of_four_and_prints_the_table(finished_run):
@@ -95,20 +95,18 @@ def test_an_existing_folder_is_never_overwritten(command):
     [
         ("import no_such_module", ["exited with status 1 before it answered", "    ModuleNotFoundError"]),
         ("print('\\x1b[2Jbye')", ["exited with status 0", "\\x1b[2Jbye", "serve("]),
-        ("import time; print('loading'); time.sleep(60)", ["within 2 s", "    loading"]),
+        ("import time; print('loading'); time.sleep(60)", ["within 5 s", "    loading"]),
         ("from arena.sdk import *\nclass B(Bot):\n  def start(self, game): {}['key']\nserve(B())", ["KeyError"]),
     ],
 )
 def test_a_bot_that_cannot_start_is_reported_before_any_deal(code, messages):
     Path("broken.py").write_text(code)
-    errors = run_arena("match", "broken.py", "--start-seconds", 2, "--out", "out", status=1).stderr
+    seconds = 5 if "sleep" in code else 60
+    errors = run_arena("match", *["broken.py"] * 4, "--start-seconds", seconds, "--out", "out", status=1).stderr
 
     assert 'Error: bot "broken" ' in errors
     assert [message for message in messages if message not in errors] == []
     assert not Path("out").exists()
-
-
-NO_SANDBOX = {"PATH": os.devnull, "DOCKER_HOST": "unix:///dev/null", "ARENA_SANDBOX": "auto"}
 
 
 def test_auto_sandboxes_without_being_asked(bubblewrap):
@@ -119,22 +117,25 @@ def test_auto_sandboxes_without_being_asked(bubblewrap):
     assert set(Path("out/logs/prober.log").read_text().split()) == {"/bot"}
 
 
-def test_with_no_sandbox_the_bundled_bots_run_and_the_output_says_so():
-    assert "run as plain processes" in run_arena("match", "random", "--deals", 4, env=NO_SANDBOX).stderr
+def test_with_no_sandbox_the_bundled_bots_run_and_the_output_says_so(no_sandbox):
+    assert "run as plain processes" in run_arena("match", "random", "--deals", 4, env=no_sandbox).stderr
 
 
-def test_with_no_sandbox_any_other_bot_is_refused_with_the_remedy():
+def test_with_no_sandbox_any_other_bot_is_refused_with_the_remedy(no_sandbox):
     bot = write_bot("steady.py", "", "open('ran', 'w')")
-    errors = run_arena("match", bot, env=NO_SANDBOX, status=1).stderr
+    errors = run_arena("match", bot, env=no_sandbox, status=1).stderr
 
     assert "apt install bubblewrap" in errors
     assert "--sandbox none" in errors
     assert list(Path().iterdir()) == [bot]
 
 
-def test_a_sandbox_that_was_asked_for_is_never_done_without():
-    assert "bwrap is not installed" in error_of("match", "random", "--sandbox", "bubblewrap", env=NO_SANDBOX, status=1)
+def test_a_sandbox_that_was_asked_for_is_never_done_without(no_sandbox):
+    assert "bwrap is not installed" in error_of("match", "random", "--sandbox", "bubblewrap", env=no_sandbox, status=1)
 
 
 def test_results_may_not_go_where_bots_can_read(bubblewrap):
-    assert "bots can read" in error_of("match", *["random"] * 4, "--out", "/usr/share/arena-results")
+    toolchain = block_of(dict.fromkeys("abcd", "random"), boards=1).programs["a"].toolchain
+    runtime = next(folder for folder in toolchain if folder.is_relative_to(os.environ["ARENA_CACHE"]))
+
+    assert "bots can read" in error_of("match", *["random"] * 4, "--out", runtime / "out")

@@ -1,7 +1,7 @@
 """No bot meets a board twice."""
 
 import psutil
-from support import SOLO_BIDDER, against_bidders, block_of, write_bot
+from support import SOLO_BIDDER, against_bidders, block_of, running, write_bot
 
 from arena.referee.block import play_block
 
@@ -40,9 +40,8 @@ def test_one_rotations_processes_are_gone_before_the_next_begins():
 
     def look(deals):
         bots = set()
-        for process in psutil.Process().children(recursive=True):
-            if process.status() != psutil.STATUS_ZOMBIE and process.name().startswith("python"):
-                bots |= {process.pid} if process.cmdline()[-1] == "./marked.py" else set()
+        for process in running("./marked.py", psutil.Process()):
+            bots |= {process.pid} if process.name().startswith("python") else set()
         if bots not in generations:
             generations.append(bots)
 

@@ -4,6 +4,7 @@ import os
 import secrets
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -57,6 +58,13 @@ def test_a_bot_names_an_image():
     assert faults_among_four(folder_of({"bot.toml": manifest, "bot.sh": PASSER})) == {0}
 
 
+def sockets_of(processes):
+    with suppress(psutil.NoSuchProcess):
+        return {
+            Path(end.laddr) for each in processes if is_alive(each) for end in each.net_connections("unix") if end.laddr
+        }
+
+
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
 def test_containers_share_nothing_with_the_host_and_none_outlives_the_coordinator(engine, blow):
     name = f"{secrets.token_hex(4)}.py"
@@ -65,16 +73,18 @@ def test_containers_share_nothing_with_the_host_and_none_outlives_the_coordinato
     def containers():
         return [each for each in engine.containers(all=True) if name in each["Command"]]
 
+    def both_tables():
+        started = [each for each in containers() if each["State"] == "running"]
+        return len(started) == 8 and started
+
     command = [*ARENA, "match", bot, bot, bot, bot, "--deals=4000", "--jobs=2", "--sandbox=docker"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as coordinator:
-        wait_for(lambda: sum(each["State"] == "running" for each in containers()) == 8, seconds=600)
-        mounts = [mount for each in containers() for mount in each["Mounts"]]
+        mounts = [mount for each in wait_for(both_tables, 600) for mount in each["Mounts"]]
         family = psutil.Process(coordinator.pid).children(recursive=True)
-        sockets = {Path(end.laddr) for process in family for end in process.net_connections("unix") if end.laddr}
+        sockets = wait_for(lambda: sockets_of(family))
         coordinator.send_signal(blow)
         assert "Traceback" not in coordinator.communicate()[1]
 
     assert mounts == []
-    assert sockets
     wait_for(lambda: not containers() and not any(map(is_alive, family)))
     assert not any(path.parent.exists() for path in sockets)

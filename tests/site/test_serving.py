@@ -14,7 +14,7 @@ import pytest
 import requests
 from clusters import Cluster
 from hosts import PASSWORD, Live, bot_zip
-from support import error_of, folder_of, is_alive, run_arena, wait_for
+from support import error_of, folder_of, is_alive, run_arena, running, wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
 
@@ -39,13 +39,6 @@ def manage(data, *arguments, **environment):
     assert run.returncode == 0, run.stdout + run.stderr
 
 
-def is_running(server, word):
-    try:
-        return any(word in child.cmdline() for child in psutil.Process(server.process.pid).children(recursive=True))
-    except psutil.Error:
-        return False
-
-
 def kill_and_restart(server):
     family = psutil.Process(server.process.pid).children(recursive=True)
     server.kill()
@@ -66,10 +59,8 @@ def check_ladder_adds_up(server, version):
     )
 
 
-def test_without_a_sandbox_it_refuses_and_says_what_to_do(tmp_path):
-    nothing = {"PATH": "/nonesuch", "DOCKER_HOST": f"unix://{tmp_path}/none", "ARENA_SANDBOX": "auto"}
-
-    assert "apt install bubblewrap" in run_arena("serve", "--data=data", status=1, env=nothing).stderr
+def test_without_a_sandbox_it_refuses_and_says_what_to_do(no_sandbox):
+    assert "apt install bubblewrap" in run_arena("serve", "--data=data", status=1, env=no_sandbox).stderr
     assert "enforced limits" in run_arena("serve", "--data=data", "--sandbox=none", status=1).stderr
     assert not Path("data").exists()
 
@@ -95,7 +86,7 @@ def test_login_submit_and_logout(live):
     bot = folder_of({"bot.toml": 'run = "python bot.py"', "bot.py": "1 / 0", ".env": "key", ".git/config": "key"})
 
     assert "not logged in" in error_of("submit", bot, **home)
-    assert "unencrypted" in error_of("login", "http://whist.example.org", **home)
+    assert "unencrypted" in error_of("login", "http://whist.invalid", **home)
     assert "do not match" in run_arena("login", live.url, input="ann\nwrong\n", status=1, **home).stderr
     run_arena("login", f"{live.url}/c/cup/", "--username=ann", input=f"{PASSWORD}\n", **home)
     (login,) = Path("config").glob("*/login.json")
@@ -128,18 +119,20 @@ def test_killed_during_an_upload_a_build_a_match_and_the_final(live):
     assert list((live.data / "scratch").iterdir()) == []
     assert "/welcome/" not in live.output
 
-    version = ann.upload(bot_zip(f"{DAWDLER}# {live.data}", 'build = "sleep 2.5"'))
-    wait_for(lambda: is_running(live, "2.5"), 600)
+    # The build lasts until the test ends its sleep.
+    version = ann.upload(bot_zip(f"{DAWDLER}# {live.data}", 'build = ["sh", "-c", "sleep 500s; true"]'))
+    wait_for(lambda: running("500s", live.process), 600)
     kill_and_restart(live)
+    wait_for(lambda: running("500s", live.process), 600)[0].kill()
     stored = wait_for(lambda: matches(live), 600)
-    wait_for(lambda: is_running(live, "bot.py"), 600)
+    wait_for(lambda: running("bot.py", live.process), 600)
     kill_and_restart(live)
     assert all(match in matches(live) for match in stored)
     check_ladder_adds_up(live, version)
 
     organiser.post("/c/cup/manage/change/", {"action": "close"})
     organiser.post("/c/cup/manage/final/", {"action": "start", "finalists": [version], "deals_each": 240})
-    wait_for(lambda: list(live.data.glob("finals/*/run.json")) and is_running(live, "bot.py"), 600)
+    wait_for(lambda: list(live.data.glob("finals/*/run.json")) and running("bot.py", live.process), 600)
     kill_and_restart(live)
     wait_for(lambda: live.api("competitions/cup/final")["finished"], 600)
     Path("final.zip").write_bytes(ann.get("/c/cup/final.zip").content)

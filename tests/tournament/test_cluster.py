@@ -7,7 +7,18 @@ from contextlib import closing
 
 import pytest
 from clusters import Cluster, is_playing, only_on_path, tls_options
-from support import ARENA, error_of, export_of, light_bidder, need_runtime, run_arena, wait_for, write_bot
+from support import (
+    ARENA,
+    error_of,
+    export_of,
+    is_alive,
+    light_bidder,
+    need_runtime,
+    run_arena,
+    running,
+    wait_for,
+    write_bot,
+)
 
 from arena.tournament.cluster.link import is_safe
 
@@ -90,10 +101,14 @@ def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):
     worker = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
     wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None), 300)
+    # Held still, so that its block cannot end by itself.
+    referee, *_ = running("arena.tournament.worker", worker)
+    referee.suspend()
+    family = [referee, *referee.children(recursive=True)]
     run.send_signal(signal.SIGINT)
 
     assert f"arena resume out --cluster={cluster.address}\n" in run.communicate()[1]
-    wait_for(lambda: not any("arena.tournament.worker" in child.cmdline() for child in worker.children()))
+    wait_for(lambda: not any(map(is_alive, family)))
     finish(start(cluster, "resume", "out"), local)
 
 

@@ -2,22 +2,21 @@ import json
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
-from support import ARENA, SOLO_BIDDER, is_alive, light_bidder, run_arena, wait_for, write_bot
+from support import ARENA, SOLO_BIDDER, is_alive, light_bidder, run_arena, running, wait_for, write_bot
 
 SLOW = SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.003)\n    return turn.legal[0]"
 
 
 def busy_worker(coordinator):
-    for child in psutil.Process(coordinator.pid).children():
-        try:
-            if "arena.tournament.worker" in child.cmdline() and len(child.children()) >= 4:
-                return child
-        except psutil.NoSuchProcess:
-            continue
+    for worker in running("arena.tournament.worker", coordinator):
+        with suppress(psutil.NoSuchProcess):
+            if len(worker.children()) >= 4:
+                return worker
     return None
 
 
@@ -38,7 +37,8 @@ def test_a_killed_workers_block_is_played_again_and_nobody_is_charged():
 
 @pytest.mark.slow
 def test_a_referee_that_is_paused_for_five_seconds_charges_nobody():
-    with start("--deals", "32", "--jobs", "1", "--decision-ms", "4", "--bank-seconds", "0.1") as coordinator:
+    # The slow bot sleeps for three seconds in all, so no machine has finished before the pause.
+    with start("--deals", "128", "--jobs", "1", "--decision-ms", "4", "--bank-seconds", "0.1") as coordinator:
         wait_for(lambda: busy_worker(coordinator))
         time.sleep(1)
         worker = wait_for(lambda: busy_worker(coordinator))
@@ -47,7 +47,7 @@ def test_a_referee_that_is_paused_for_five_seconds_charges_nobody():
         worker.resume()
         rows = json.loads(coordinator.communicate()[0])["standings"]
 
-    assert {(row["deals"], row["faults"]) for row in rows} == {(32, 0)}
+    assert {(row["deals"], row["faults"]) for row in rows} == {(128, 0)}
 
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "none"])
