@@ -19,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -27,7 +28,7 @@
 #include <unistd.h>
 
 enum { CONNECTED = 'L', DATA = 'D', CLOSED = 'C', USAGE = 'U', EXITED = 'X', BROKEN = 'B' };
-enum { METERS = 4, CHUNK = 65536, HEADER = 5 };
+enum { METERS = 4, CHUNK = 65536, HEADER = 5, SHORTEST_WAIT_MS = 50, LONGEST_WAIT_MS = 1000 };
 
 static const char *const METER_FILES[2][METERS] = {
     {"cpu.stat", "memory.current", "memory.events", "pids.events"},
@@ -131,7 +132,7 @@ int main(int count, char **arguments) {
 
     static char pending[CHUNK], data[CHUNK];
     ssize_t pending_size = 0, pending_sent = 0;
-    int status = -1;
+    int status = -1, wait_ms = SHORTEST_WAIT_MS;
     for (;;) {
         if (!is_connected && (to_bot = from_bot = connect_to(path)) >= 0) {
             is_connected = 1;
@@ -144,7 +145,10 @@ int main(int count, char **arguments) {
             {from_bot, POLLIN, 0},
         };
         /* Once the bot has exited, pass on what it had written, and no more. */
-        if (poll(waits, 3, status >= 0 ? 0 : is_connected ? 50 : 5) < 0 && errno != EINTR) give_up("poll");
+        int ready = poll(waits, 3, status >= 0 ? 0 : is_connected ? wait_ms : 5);
+        if (ready < 0 && errno != EINTR) give_up("poll");
+        /* The relay's own time is charged to the bot, so the longer that all is quiet, the less often it wakes. */
+        wait_ms = ready || !is_connected ? SHORTEST_WAIT_MS : MIN(wait_ms + wait_ms / 10, LONGEST_WAIT_MS);
         if (waits[0].revents) {
             pending_sent = 0;
             if (is_pending || (pending_size = read(STDIN_FILENO, pending, CHUNK)) <= 0) return 0;
