@@ -17,6 +17,7 @@ from arena.limits import MB, Limits
 from arena.sandbox import seccomp
 from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, SYSTEM_PATH, Process, Program, Sandbox, Usage
 from arena.sandbox.cgroups import Cgroup, cgroup_problem
+from arena.sandbox.janitor import undisturbed
 from arena.sandbox.local import LocalProcess, pin_socket
 from arena.sandbox.meters import NamespaceMeter
 from arena.sandbox.output import Output
@@ -52,7 +53,7 @@ class Bubblewrap(Sandbox):
         return None if status == 0 else output.last_lines() or "a trial run did not finish"
 
     def start(self, program: Program, limits: Limits, output: Output) -> Process:
-        with ExitStack() as cleanup:
+        with undisturbed(), ExitStack() as cleanup:
             try:
                 return _BubblewrapProcess(program, limits, output, cleanup)
             except OSError as error:

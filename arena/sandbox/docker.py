@@ -9,7 +9,7 @@ from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox import seccomp
 from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, Process, Program, Sandbox
-from arena.sandbox.janitor import Chore
+from arena.sandbox.janitor import Chore, undisturbed
 from arena.sandbox.output import Output
 
 _SOCKET = "/run/arena/bot.sock"
@@ -37,20 +37,27 @@ class Docker(Sandbox):
     def start(self, program: Program, limits: Limits, output: Output) -> Process:
         from docker.errors import ImageNotFound
 
-        from arena.sandbox.docker_engine import engine, engine_errors
+        from arena.sandbox.docker_engine import engine_errors
         from arena.sandbox.docker_images import bot_image
-        from arena.sandbox.docker_stream import ContainerProcess
 
-        name = f"arena-{secrets.token_hex(8)}"
-        with ExitStack() as cleanup, engine_errors():
-            cleanup.callback(Chore("container", name).do)
+        with engine_errors():
             try:
-                engine().create_container(name=name, **_settings(program, limits))
+                return _started(_settings(program, limits), program.uses_stdio, output)
             except ImageNotFound:
                 # It was pruned in the middle of a run.
                 bot_image.cache_clear()
-                engine().create_container(name=name, **_settings(program, limits))
-            return ContainerProcess(name, program.uses_stdio, output, cleanup)
+                return _started(_settings(program, limits), program.uses_stdio, output)
+
+
+def _started(settings: dict[str, Any], uses_stdio: bool, output: Output) -> Process:
+    from arena.sandbox.docker_engine import engine
+    from arena.sandbox.docker_stream import ContainerProcess
+
+    name = f"arena-{secrets.token_hex(8)}"
+    with undisturbed(), ExitStack() as cleanup:
+        cleanup.callback(Chore("container", name).do)
+        engine().create_container(name=name, **settings)
+        return ContainerProcess(name, uses_stdio, output, cleanup)
 
 
 @cache

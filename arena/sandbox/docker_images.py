@@ -11,7 +11,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
@@ -23,7 +23,7 @@ from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox.base import BOT_FOLDER
 from arena.sandbox.docker_engine import LABEL, engine, engine_errors
-from arena.sandbox.janitor import Chore
+from arena.sandbox.janitor import Chore, undisturbed
 
 Tell = Callable[[str], None]
 
@@ -134,12 +134,11 @@ def _exists(name: str) -> bool:
 def _container_of(image: str) -> Iterator[str]:
     """One that is never started."""
     name = f"arena-{secrets.token_hex(8)}"
-    chore = Chore("container", name)
-    try:
-        engine().create_container(image, [RELAY], name=name, labels=[LABEL], use_config_proxy=False)
+    with ExitStack() as cleanup:
+        with undisturbed():
+            cleanup.callback(Chore("container", name).do)
+            engine().create_container(image, [RELAY], name=name, labels=[LABEL], use_config_proxy=False)
         yield name
-    finally:
-        chore.do()
 
 
 def _add(archive: tarfile.TarFile, name: str, content: bytes) -> None:

@@ -13,12 +13,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from arena.errors import HostError
 
-_lock = threading.Lock()
+_lock = threading.RLock()
 _janitor: "subprocess.Popen[bytes] | None" = None
 
 
@@ -36,6 +36,11 @@ class Chore:
 
     def cancel(self) -> None:
         _tell("cancel", *self._chore)
+
+
+def undisturbed() -> AbstractContextManager[object]:
+    """Holds off `finish`, which could otherwise do a chore just before its thing is made."""
+    return _lock
 
 
 def finish() -> None:

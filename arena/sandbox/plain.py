@@ -10,7 +10,7 @@ import psutil
 
 from arena.limits import Limits
 from arena.sandbox.base import ONE_CORE, Process, Program, Sandbox, Usage
-from arena.sandbox.janitor import Chore
+from arena.sandbox.janitor import Chore, undisturbed
 from arena.sandbox.local import LocalProcess
 from arena.sandbox.meters import TreeMeter
 from arena.sandbox.output import Output
@@ -23,7 +23,7 @@ class Plain(Sandbox):
         return None
 
     def start(self, program: Program, limits: Limits, output: Output) -> Process:
-        with ExitStack() as cleanup:
+        with undisturbed(), ExitStack() as cleanup:
             return _PlainProcess(program, limits, output, cleanup)
 
 
