@@ -3,7 +3,6 @@
 import datetime
 import os
 import shutil
-import socket
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -12,20 +11,19 @@ import psutil
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from support import running, wait_for
+from support import running, wait_for_line
 
 
 class Cluster:
     def __init__(self, *tls):
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self._port = spare.getsockname()[1]
-        self.address = f"{'tls' if tls else 'tcp'}://127.0.0.1:{self._port}"
-        self._tls, self._processes = tls, []
+        self._tls, self._processes, self._port = tls, [], 0
         self.start_scheduler()
 
     def start_scheduler(self):
-        options = ("--host=127.0.0.1", f"--port={self._port}", f"--protocol={self.address[:3]}")
-        self.scheduler = self._start("scheduler", *options, ready="Scheduler at")
+        """On a free port at first, and on the same one after that."""
+        options = ("--host=127.0.0.1", f"--port={self._port}", f"--protocol={'tls' if self._tls else 'tcp'}")
+        self.scheduler = self._start("scheduler", *options, ready=r"Scheduler at: +(\S+:(\d+))\n")
+        self.address, self._port = self.scheduler.announcement.groups()
 
     def add_worker(self, **environment):
         cache = Path(f"cache-{len(self._processes)}").resolve()
@@ -39,9 +37,10 @@ class Cluster:
         command = [sys.executable, "-m", f"distributed.cli.dask_{role}", *options, *self._tls]
         command += ["--no-dashboard", "--dashboard-address=127.0.0.1:0"]
         with log.open("w") as file:
-            self._processes.append(psutil.Popen(command, stdout=file, stderr=file, env=os.environ | environment))
-        wait_for(lambda: ready in log.read_text(), 300)
-        return self._processes[-1]
+            process = psutil.Popen(command, stdout=file, stderr=file, env=os.environ | environment)
+        self._processes.append(process)
+        process.announcement = wait_for_line(ready, log, process)
+        return process
 
     def close(self):
         for process in self._processes:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -25,6 +26,8 @@ from arena.sandbox.choice import choose_sandbox
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena.cli"]
+PATIENCE = 1200
+"""Seconds. It only keeps a broken test from hanging: on a crowded machine, waiting out a hung bot takes minutes."""
 
 SOLO_BIDDER = """
 def bid(self, turn):
@@ -48,7 +51,7 @@ def run_arena(*arguments, status=0, env=None, **options):
         [*ARENA, *map(str, arguments)],
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=PATIENCE,
         env=os.environ | (env or {}),
         **options,
     )
@@ -132,11 +135,21 @@ def is_alive(process):
         return False
 
 
-def wait_for(condition, seconds=300):
-    """The first true value of `condition`. The limit only keeps a broken test from hanging."""
-    deadline, pause = time.monotonic() + seconds, 0.02
+def wait_for(condition):
+    """The first true value of `condition`."""
+    deadline, pause = time.monotonic() + PATIENCE, 0.02
     while not (value := condition()):
         assert time.monotonic() < deadline, "it never happened"
         # Some conditions are costly to test, and would take the cores from what they wait for.
         time.sleep(pause := min(pause * 1.2, 0.25))
     return value
+
+
+def wait_for_line(pattern, log, process):
+    """The match, once the process has written it to its log."""
+
+    def found():
+        assert process.poll() is None, log.read_text()
+        return re.search(pattern, log.read_text())
+
+    return wait_for(found)

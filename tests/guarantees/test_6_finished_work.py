@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from support import ARENA, error_of, export_of, light_bidder, run_arena, wait_for, write_bot
+from support import ARENA, error_of, export_of, light_bidder, run_arena, running, wait_for, write_bot
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("resuming")]
 
@@ -40,7 +40,7 @@ def start(*arguments):
 def started_run():
     write_field(Path())
     run = start(*RUN, "--out=out")
-    wait_for(lambda: list(Path("out").glob("bots/*/bot.toml"))[1:])
+    wait_for(lambda: Path("out/run.json").exists() and running("bot.py", run))
     return run
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from support import PATIENCE
 
 HERE = Path(__file__).parent
 LIMITS = "--memory-mb 400 --processes 64 --scratch-mb 8 --start-seconds 8"
@@ -56,7 +57,7 @@ class Scene:
         environment = {"ARENA_CACHE": str(self._cache), "ARENA_SANDBOX": self._sandbox, "ARENA_TEST_CANARY": "canary"}
         command = [*self._arena, *arguments, *LIMITS.split()]
         return subprocess.run(
-            command, cwd=self.folder, env=os.environ | environment, capture_output=True, text=True, timeout=600
+            command, cwd=self.folder, env=os.environ | environment, capture_output=True, text=True, timeout=PATIENCE
         )
 
     def leaks(self, run):

@@ -79,7 +79,7 @@ def test_containers_share_nothing_with_the_host_and_none_outlives_the_coordinato
 
     command = [*ARENA, "match", bot, bot, bot, bot, "--deals=4000", "--jobs=2", "--sandbox=docker"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as coordinator:
-        mounts = [mount for each in wait_for(both_tables, 600) for mount in each["Mounts"]]
+        mounts = [mount for each in wait_for(both_tables) for mount in each["Mounts"]]
         family = psutil.Process(coordinator.pid).children(recursive=True)
         sockets = wait_for(lambda: sockets_of(family))
         coordinator.send_signal(blow)

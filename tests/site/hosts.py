@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import psycopg
 import requests
-from support import ARENA, wait_for
+from support import ARENA, wait_for, wait_for_line
 
 PASSWORD = "four by honours"
 QUIET = "from arena.sdk import *\nserve(Bot())\n"
@@ -56,12 +56,7 @@ class Live:
         with log.open("w") as file:
             environment = os.environ | {"ARENA_DATABASE": self.database or ""}
             self.process = subprocess.Popen(command, stderr=file, env=environment)
-
-        def address():
-            assert self.process.poll() is None, log.read_text()
-            return re.search(r"at (http://127.0.0.1:(\d+))/", log.read_text())
-
-        self.url, self.port = wait_for(address).groups()
+        self.url, self.port = wait_for_line(r"at (http://127.0.0.1:(\d+))/", log, self.process).groups()
         requests.get(self.url, timeout=120).raise_for_status()
         return self
 

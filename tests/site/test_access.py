@@ -10,11 +10,13 @@ NAME = "<b onclick=x>'\"&amp;"
 TALKATIVE = f"""
 from arena.sdk import *
 class Talkative(Bot):
+    bids = 0
     def start(self, game):
         print("private output <script>alert(1)<" + "/script>")
     def bid(self, turn):
         turn.note = "<script>note</script>"
-        return "pass" if turn.seed % 50 else int("private traceback")
+        self.bids += 1
+        return "pass" if self.bids > 1 else int("private traceback")
 serve(Talkative())
 # private code {len(QUIET)}
 """

@@ -121,20 +121,20 @@ def test_killed_during_an_upload_a_build_a_match_and_the_final(live):
 
     # The build lasts until the test ends its sleep.
     version = ann.upload(bot_zip(f"{DAWDLER}# {live.data}", 'build = ["sh", "-c", "sleep 500s; true"]'))
-    wait_for(lambda: running("500s", live.process), 600)
+    wait_for(lambda: running("500s", live.process))
     kill_and_restart(live)
-    wait_for(lambda: running("500s", live.process), 600)[0].kill()
-    stored = wait_for(lambda: matches(live), 600)
-    wait_for(lambda: running("bot.py", live.process), 600)
+    wait_for(lambda: running("500s", live.process))[0].kill()
+    stored = wait_for(lambda: matches(live))
+    wait_for(lambda: running("bot.py", live.process))
     kill_and_restart(live)
     assert all(match in matches(live) for match in stored)
     check_ladder_adds_up(live, version)
 
     organiser.post("/c/cup/manage/change/", {"action": "close"})
     organiser.post("/c/cup/manage/final/", {"action": "start", "finalists": [version], "deals_each": 240})
-    wait_for(lambda: list(live.data.glob("finals/*/run.json")) and running("bot.py", live.process), 600)
+    wait_for(lambda: list(live.data.glob("finals/*/run.json")) and running("bot.py", live.process))
     kill_and_restart(live)
-    wait_for(lambda: live.api("competitions/cup/final")["finished"], 600)
+    wait_for(lambda: live.api("competitions/cup/final")["finished"])
     Path("final.zip").write_bytes(ann.get("/c/cup/final.zip").content)
     assert "Verified 240 deals" in run_arena("verify", "final.zip").stdout
 
@@ -151,7 +151,7 @@ def test_a_backup_taken_while_matches_run_restores_whole_and_can_move_to_postgre
     live.start().organiser()
     ann = live.entrant("ann")
     version = ann.upload(bot_zip(DAWDLER))
-    stored = wait_for(lambda: matches(live), 600)
+    stored = wait_for(lambda: matches(live))
     run_arena("backup", "--data", live.data, "backup.zip")
     assert "never overwritten" in error_of("backup", "--data", live.data, "backup.zip")
     assert "never overwritten" in error_of("restore", "--data", live.data, "backup.zip")
@@ -170,7 +170,7 @@ def test_a_backup_taken_while_matches_run_restores_whole_and_can_move_to_postgre
         count = len(matches(copy))
         assert all(match in matches(copy) for match in stored)
         assert b"bot.py" in ann.get(f"/bots/{version}/source.zip").content
-        wait_for(lambda: len(matches(copy)) > count, 600)
+        wait_for(lambda: len(matches(copy)) > count)
         check_ladder_adds_up(copy, version)
     finally:
         copy.stop()
@@ -181,7 +181,7 @@ def test_a_site_checks_and_plays_on_a_cluster(live):
         worker = cluster.add_worker()
         live.start(f"--cluster={cluster.address}").organiser()
         version = live.entrant("ann").upload(bot_zip(DAWDLER))
-        wait_for(lambda: matches(live), 600)
+        wait_for(lambda: matches(live))
         digest = live.api(f"versions/{version}")["digest"]
         live.stop()
 

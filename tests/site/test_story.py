@@ -47,6 +47,7 @@ class Person:
 
     def look(self, title):
         """No page may be wider than the screen, or hold an image that a user's text put there."""
+        self.page.wait_for_load_state()
         for device, width in (("phone", 375), ("desktop", 1280)):
             self.page.set_viewport_size({"width": width, "height": 700})
             assert self.page.evaluate("document.documentElement.scrollWidth") <= width, (title, device)

@@ -61,7 +61,7 @@ def finish(run, local):
 def test_a_worker_that_fails_in_the_middle_of_a_block(cluster, local, blow):
     victim = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
-    wait_for(lambda: is_playing(victim), 300)
+    wait_for(lambda: is_playing(victim))
     victim.send_signal(blow)
     survivor = cluster.add_worker()
 
@@ -72,7 +72,7 @@ def test_a_worker_that_fails_in_the_middle_of_a_block(cluster, local, blow):
 def test_a_scheduler_that_is_restarted(cluster, local):
     worker = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
-    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None), 300)
+    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None))
     cluster.scheduler.kill()
     cluster.scheduler.wait()
     cluster.start_scheduler()
@@ -100,7 +100,7 @@ link.close()
 def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):
     worker = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
-    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None), 300)
+    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None))
     # Held still, so that its block cannot end by itself.
     referee, *_ = running("arena.tournament.worker", worker)
     referee.suspend()
