@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from support import ARENA, error_of, export_of, light_bidder, run_arena, running, wait_for, write_bot
+from support import ARENA, PATIENCE, error_of, export_of, light_bidder, run_arena, running, wait_for, write_bot
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("resuming")]
 
@@ -93,7 +93,9 @@ def test_a_full_disk_loses_nothing(uninterrupted, bubblewrap):
         cp -r disk/out out
     """
     small = ["bwrap", "--dev-bind", "/", "/", "--size", "2000000", "--tmpfs", Path("disk").resolve()]
-    subprocess.run([*small, "sh", "-c", script, "sh", *ARENA, *RUN, "--sandbox=none"], timeout=600, capture_output=True)
+    subprocess.run(
+        [*small, "sh", "-c", script, "sh", *ARENA, *RUN, "--sandbox=none"], timeout=PATIENCE, capture_output=True
+    )
 
     assert Path("status").read_text() == "1\n"
     assert "arena resume disk/out" in Path("errors").read_text()

@@ -120,10 +120,10 @@ def test_killed_during_an_upload_a_build_a_match_and_the_final(live):
     assert "/welcome/" not in live.output
 
     # The build lasts until the test ends its sleep.
-    version = ann.upload(bot_zip(f"{DAWDLER}# {live.data}", 'build = ["sh", "-c", "sleep 500s; true"]'))
-    wait_for(lambda: running("500s", live.process))
+    version = ann.upload(bot_zip(f"{DAWDLER}# {live.data}", 'build = ["sh", "-c", "sleep 3000s; true"]'))
+    wait_for(lambda: running("3000s", live.process))
     kill_and_restart(live)
-    wait_for(lambda: running("500s", live.process))[0].kill()
+    wait_for(lambda: running("3000s", live.process))[0].kill()
     stored = wait_for(lambda: matches(live))
     wait_for(lambda: running("bot.py", live.process))
     kill_and_restart(live)

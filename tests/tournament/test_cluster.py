@@ -9,6 +9,7 @@ import pytest
 from clusters import Cluster, is_playing, only_on_path, tls_options
 from support import (
     ARENA,
+    PATIENCE,
     error_of,
     export_of,
     is_alive,
@@ -50,7 +51,7 @@ def start(cluster, *command):
 
 
 def finish(run, local):
-    errors = run.communicate(timeout=600)[1]
+    errors = run.communicate(timeout=PATIENCE)[1]
     assert run.returncode == 0, errors
     assert "Traceback" not in errors, errors
     assert export_of("out") == local
