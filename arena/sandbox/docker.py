@@ -9,7 +9,7 @@ from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox import seccomp
 from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, Process, Program, Sandbox
-from arena.sandbox.janitor import Chore, undisturbed
+from arena.sandbox.janitor import undisturbed
 from arena.sandbox.output import Output
 
 _SOCKET = "/run/arena/bot.sock"
@@ -50,14 +50,11 @@ class Docker(Sandbox):
 
 
 def _started(settings: dict[str, Any], uses_stdio: bool, output: Output) -> Process:
-    from arena.sandbox.docker_engine import engine
+    from arena.sandbox.docker_engine import new_container
     from arena.sandbox.docker_stream import ContainerProcess
 
-    name = f"arena-{secrets.token_hex(8)}"
     with undisturbed(), ExitStack() as cleanup:
-        cleanup.callback(Chore("container", name).do)
-        engine().create_container(name=name, **settings)
-        return ContainerProcess(name, uses_stdio, output, cleanup)
+        return ContainerProcess(new_container(cleanup, **settings), uses_stdio, output, cleanup)
 
 
 @cache
@@ -71,7 +68,7 @@ def _info() -> dict[str, Any]:
 def _settings(program: Program, limits: Limits) -> dict[str, Any]:
     from docker.types import LogConfig, Ulimit
 
-    from arena.sandbox.docker_engine import LABEL, engine
+    from arena.sandbox.docker_engine import engine
     from arena.sandbox.docker_images import RELAY, bot_image
 
     assert program.image
@@ -116,7 +113,5 @@ def _settings(program: Program, limits: Limits) -> dict[str, Any]:
         # When its one client goes, however suddenly, stdin closes and the relay ends the container.
         "stdin_open": True,
         "healthcheck": {"test": ["NONE"]},
-        "labels": [LABEL],
-        "use_config_proxy": False,
         "host_config": host,
     }

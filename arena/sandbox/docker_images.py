@@ -4,7 +4,6 @@ import hashlib
 import io
 import os
 import re
-import secrets
 import tarfile
 import tempfile
 import threading
@@ -22,8 +21,7 @@ from urllib3.exceptions import ReadTimeoutError
 from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox.base import BOT_FOLDER
-from arena.sandbox.docker_engine import LABEL, engine, engine_errors
-from arena.sandbox.janitor import Chore, undisturbed
+from arena.sandbox.docker_engine import LABEL, engine, engine_errors, new_container
 
 Tell = Callable[[str], None]
 
@@ -133,12 +131,8 @@ def _exists(name: str) -> bool:
 @contextmanager
 def _container_of(image: str) -> Iterator[str]:
     """One that is never started."""
-    name = f"arena-{secrets.token_hex(8)}"
     with ExitStack() as cleanup:
-        with undisturbed():
-            cleanup.callback(Chore("container", name).do)
-            engine().create_container(image, [RELAY], name=name, labels=[LABEL], use_config_proxy=False)
-        yield name
+        yield new_container(cleanup, image=image, command=[RELAY])
 
 
 def _add(archive: tarfile.TarFile, name: str, content: bytes) -> None:

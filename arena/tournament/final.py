@@ -57,10 +57,9 @@ def write_download(results: Results, drawing: Drawing, table: list[dict[str, Any
         with Results(folder) as copy:
             copy.forget_conduct()
         (folder / FINAL_FILE).write_text(json.dumps(drawing.model_dump() | {"standings": table}, indent=1))
-        with zipfile.ZipFile(Path(scratch, "draft"), "w") as archive:
+        with zipfile.ZipFile(target, "w") as archive:
             for name in _LARGEST:
                 archive.write(folder / name, f"final/{name}")
-        Path(scratch, "draft").replace(target)
 
 
 @contextmanager

@@ -39,9 +39,7 @@ def test_one_rotations_processes_are_gone_before_the_next_begins():
     generations = []
 
     def look(deals):
-        bots = set()
-        for process in running("./marked.py", psutil.Process()):
-            bots |= {process.pid} if process.name().startswith("python") else set()
+        bots = {each.pid for each in running("./marked.py", psutil.Process()) if each.name().startswith("python")}
         if bots not in generations:
             generations.append(bots)
 

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from clusters import Cluster, is_playing, only_on_path, tls_options
@@ -73,7 +74,7 @@ def test_a_worker_that_fails_in_the_middle_of_a_block(cluster, local, blow):
 def test_a_scheduler_that_is_restarted(cluster, local):
     worker = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
-    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None))
+    wait_for(lambda: is_playing(worker) and Path("out/run.json").exists())
     cluster.scheduler.kill()
     cluster.scheduler.wait()
     cluster.start_scheduler()
@@ -101,7 +102,7 @@ link.close()
 def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):
     worker = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
-    wait_for(lambda: is_playing(worker) and next(worker.cache.parent.glob("out/run.json"), None))
+    wait_for(lambda: is_playing(worker) and Path("out/run.json").exists())
     # Held still, so that its block cannot end by itself.
     referee, *_ = running("arena.tournament.worker", worker)
     referee.suspend()
