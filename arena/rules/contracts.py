@@ -20,6 +20,11 @@ class Contract(Named):
     def __str__(self) -> str:
         return self._name_.lower()
 
+    def __eq__(self, other: object) -> bool:
+        return int.__eq__(self, other) if type(other) is Call else object.__eq__(self, other)
+
+    __hash__ = Named.__hash__
+
     @property
     def target(self) -> int:
         """The tricks that the bidders need between them: this many or more, or in a misère none."""

@@ -9,6 +9,14 @@ from arena.spelling import plain, unknown
 
 
 class Named(IntEnum):
+    """A member equals its id, but not a member of another type that has the same id, as hearts and S3 do."""
+
+    # These defer to the other side unless it is the same object. An integer then compares by value, while another
+    # member defers too. They are also several times quicker than a method written here.
+    __eq__ = object.__eq__
+    __ne__ = object.__ne__
+    __hash__ = int.__hash__
+
     def __str__(self) -> str:
         return self._name_
 

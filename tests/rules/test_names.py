@@ -76,3 +76,14 @@ def test_id_zero_is_not_mistaken_for_none():
 def test_seats_go_clockwise():
     assert [seat.left for seat in Seat] == [Seat.E, Seat.S, Seat.W, Seat.N]
     assert Seat.S.clockwise() == (Seat.S, Seat.W, Seat.N, Seat.E)
+
+
+def test_a_member_equals_its_id_but_no_member_of_another_type():
+    members = [each for kind in (Seat, Suit, Card, Call, Contract, Variant, Phase) for each in kind]
+    for one in members:
+        assert one == int(one) == one and not one != int(one) and {int(one): True}[one]  # noqa: SIM202
+        for other in members:
+            is_same = one is other or ({type(one), type(other)} == {Call, Contract} and int(one) == int(other))
+            assert (one == other, one != other) == (is_same, not is_same)
+    assert Suit.HEARTS not in cards("S3")
+    assert Suit.HEARTS not in set(cards("S3"))
