@@ -7,7 +7,8 @@ from collections.abc import Iterable
 
 def plain(name: str) -> str:
     """Fold case, accents and separators, so that `Open Misère` is `open_misere`."""
-    letters = unicodedata.normalize("NFKD", name.strip().casefold())
+    # Letter by letter, since a long run of accents would be sorted, in time that grows with its square.
+    letters = "".join([unicodedata.normalize("NFKD", letter) for letter in name.strip().casefold()])
     return re.sub(r"[\s_-]+", "_", "".join(letter for letter in letters if not unicodedata.combining(letter)))
 
 

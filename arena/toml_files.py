@@ -1,5 +1,6 @@
 """TOML files that people write, read with errors that name the file, the key and the remedy."""
 
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +11,10 @@ from arena.errors import InputError
 from arena.spelling import plain, unknown
 
 MAX_BYTES = 64 * 1024
+MAX_KEY_PARTS = 16
+# The parser's time and memory grow with the square of a dotted key's parts, so a long one is looked for first.
+_KEY_PART = r"""[A-Za-z0-9_-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_KEY_PARTS}}}")
 
 
 class Section(BaseModel):
@@ -46,7 +51,10 @@ def read_toml(path: Path, model: type[S], shown_as: str) -> S:
             data = file.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise InputError(f"{shown_as} is larger than the limit of {MAX_BYTES // 1024} KB")
-        return model.model_validate(tomllib.loads(data.decode("utf-8-sig")))
+        text = data.decode("utf-8-sig")
+        if _DEEP_KEY.search(text):
+            raise InputError(f"{shown_as} is nested too deeply: a dotted name may have {MAX_KEY_PARTS} parts")
+        return model.model_validate(tomllib.loads(text))
     except OSError as error:
         raise InputError(f"cannot read {shown_as}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -60,7 +68,7 @@ def read_toml(path: Path, model: type[S], shown_as: str) -> S:
 
 
 def first_problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
+    problem = error.errors(include_url=False, include_context=False, include_input=False)[0]
     where = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":
         return f'the key "{where}" is missing'

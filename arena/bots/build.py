@@ -8,11 +8,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO, cast
 
 from arena.bots import cache
-from arena.bots.sources import SourceFile, copy_files, safe_path
+from arena.bots.sources import SourceFile, copy_files, safe_parts
 from arena.bots.zips import SmallReads
 from arena.limits import MB, Limits
 from arena.sandbox.base import Process, Program, Sandbox
@@ -97,7 +97,7 @@ def _members(archive: tarfile.TarFile) -> Iterator[SourceFile]:
     for count, member in enumerate(archive):
         if count > 2 * MAX_BUILT_FILES:
             raise ValueError(f"there are more than {MAX_BUILT_FILES:,}")
-        path = safe_path(member.name)
+        path = PurePosixPath(*safe_parts(member.name))
         if member.isdir():
             continue
         content = plain.get(member.linkname) if member.islnk() else member

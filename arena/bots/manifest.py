@@ -15,12 +15,16 @@ from arena.toml_files import Section, read_toml
 
 FILE_NAME = "bot.toml"
 MAX_NAME_CHARACTERS = 48
+MAX_COMMAND_WORDS = 1000
+"""A sandbox refuses several thousand, which would look like a failure of the host."""
+_MOST_ACCENTS = 5
+"""Composing them shortens a name, though never this many times."""
 RUNTIMES = (*LANGUAGES, "system", "docker")
 
 
 def clean_name(name: str) -> str:
     """A name that is safe in a terminal and as a file's name."""
-    name = unicodedata.normalize("NFC", " ".join(name.split()))
+    name = unicodedata.normalize("NFC", " ".join(name.split())[: MAX_NAME_CHARACTERS * _MOST_ACCENTS])
     if not 1 <= len(name) <= MAX_NAME_CHARACTERS:
         raise ValueError(f"a bot's name has 1 to {MAX_NAME_CHARACTERS} characters")
     if not is_printable(name) or "/" in name or "\\" in name:
@@ -43,11 +47,14 @@ def _words(command: Any) -> Any:
 
 
 def _runnable(command: tuple[str, ...]) -> tuple[str, ...]:
-    if not command or not command[0].strip():
+    if len(command) > MAX_COMMAND_WORDS:
+        raise ValueError(f"a command may have {MAX_COMMAND_WORDS:,} words")
+    command = tuple(word.strip() for word in command)
+    if not command or not command[0]:
         raise ValueError("the command is empty")
     if "=" in command[0] or command[0].startswith("-") or any("\0" in word for word in command):
-        raise ValueError(f"{command[0]!r} is not the name of a program")
-    return tuple(word.strip() for word in command)
+        raise ValueError(f"{command[0][:80]!r} is not the name of a program")
+    return command
 
 
 Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_runnable)]

@@ -6,7 +6,6 @@ import json
 import os
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,7 +16,7 @@ from arena.bots import cache
 from arena.bots.bundled import BUNDLED, shipped
 from arena.bots.manifest import FILE_NAME, Manifest, clean_name, read_manifest
 from arena.bots.sources import MAX_FILES, SourceFile, copy_files, folder_files
-from arena.bots.zips import zip_files
+from arena.bots.zips import ZIP_ERRORS, zip_files
 from arena.errors import InputError
 from arena.limits import MB
 from arena.spelling import plain, unknown
@@ -85,7 +84,7 @@ def install(digest: str, archive: Path | IO[bytes]) -> None:
         try:
             with zipfile.ZipFile(archive) as files:
                 files.extractall(draft)
-        except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        except ZIP_ERRORS as error:
             raise ValueError(error) from None
         if folder_digest(draft) != digest:
             raise ValueError("a bot's files do not have their hash")
@@ -147,7 +146,7 @@ def _mend_scripts(folder: Path) -> None:
     """Undo what a Windows editor does to a script, which a shell or the kernel would choke on."""
     for path in folder.rglob("*"):
         if path.is_file() and path.stat().st_size <= _LARGEST_SCRIPT:
-            content = re.sub(rb"\A(\xef\xbb\xbf)+", b"", path.read_bytes())
+            content = re.sub(rb"\A(?:\xef\xbb\xbf)++", b"", path.read_bytes())
             is_script = content.startswith(b"#!") or path.suffix.lower() in (".sh", ".mk") or path.name == "Makefile"
             if is_script and b"\0" not in content:
-                path.write_bytes(b"\n".join(line.rstrip(b"\r") for line in content.split(b"\n")))
+                path.write_bytes(b"\n".join([part.rstrip(b"\r") for part in content.split(b"\r\n")]))

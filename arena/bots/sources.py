@@ -26,6 +26,9 @@ _CLUTTER_AT_TOP = {"results", "node_modules"}
 FOLDER_MARKERS = {RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG"}
 """A folder that holds one of these is results, a virtual environment or a tool's cache."""
 
+Parts = tuple[str, ...]
+"""The names in a path. An archive may list a hundred thousand, for which path objects are too slow."""
+
 
 class SourceFile(NamedTuple):
     path: PurePosixPath
@@ -33,11 +36,10 @@ class SourceFile(NamedTuple):
     open: Callable[[], IO[bytes]]
 
 
-def is_clutter(path: PurePosixPath) -> bool:
+def is_clutter(parts: Parts) -> bool:
     """Whether a path within a bot is left out of it."""
-    return path.parts[0] in _CLUTTER_AT_TOP or any(
-        part in _CLUTTER or part.startswith((".env.", "._")) for part in path.parts
-    )
+    path = "/" + "/".join(parts)
+    return parts[0] in _CLUTTER_AT_TOP or not _CLUTTER.isdisjoint(parts) or "/.env." in path or "/._" in path
 
 
 def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[SourceFile]:
@@ -51,7 +53,7 @@ def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[
         raise InputError(f"{folder} holds results as well as a bot, and a bot may not see results; move them out")
     for entry in entries:
         path = PurePosixPath(within or "", unicodedata.normalize("NFC", entry.name))
-        if is_clutter(path):
+        if is_clutter(path.parts):
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from folder_files(Path(entry), path)
@@ -61,24 +63,26 @@ def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[
             raise InputError(f"{entry.path} is a link or a special file; put a copy of the real file there")
 
 
-def safe_path(name: str) -> PurePosixPath:
+def safe_parts(name: str) -> Parts:
     """The path of an archive's member. Raises `ValueError` if it could lead out of the folder."""
-    path = PurePosixPath(unicodedata.normalize("NFC", name))
-    if path.is_absolute() or name[1:3] == ":/":
-        raise ValueError(f"{name} is an absolute path")
-    if ".." in path.parts:
-        raise ValueError(f"{name} leads out of the folder")
-    if len(os.fsencode(path)) > _LONGEST_PATH:
+    # Before the accents are composed, which takes time with the square of their number.
+    if len(os.fsencode(name)) > _LONGEST_PATH:
         raise ValueError(f"the path {name[:80]}... is longer than {_LONGEST_PATH:,} bytes")
-    if len(path.parts) > MAX_DEPTH:
+    parts = tuple([part for part in unicodedata.normalize("NFC", name).split("/") if part and part != "."])
+    if name.startswith("/") or name[1:3] == ":/":
+        raise ValueError(f"{name} is an absolute path")
+    if ".." in parts:
+        raise ValueError(f"{name} leads out of the folder")
+    if len(parts) > MAX_DEPTH:
         raise ValueError(f"{name[:80]} is more than {MAX_DEPTH} folders deep")
-    return path
+    return parts
 
 
 def copy_files(files: Iterable[SourceFile], folder: Path, limit_mb: int, most_files: int) -> None:
     """Raises `ValueError`, naming the file at which a limit is passed."""
     # Refuse by the stated sizes before copying anything, and then by the bytes really written.
     listed, stated = [], 0
+    folders: set[Parts] = {()}
     for file in files:
         listed.append(file)
         stated += file.size
@@ -86,8 +90,12 @@ def copy_files(files: Iterable[SourceFile], folder: Path, limit_mb: int, most_fi
             raise ValueError(f"it passes the limit of {most_files:,} files at {file.path}")
         if stated > limit_mb * MB:
             raise ValueError(f"it passes the limit of {limit_mb} MB at {file.path}")
-    if len({parent for file in listed for parent in file.path.parents}) > most_files:
-        raise ValueError(f"it passes the limit of {most_files:,} folders")
+        parent = file.path.parts[:-1]
+        while parent not in folders:
+            folders.add(parent)
+            parent = parent[:-1]
+        if len(folders) > most_files:
+            raise ValueError(f"it passes the limit of {most_files:,} folders")
     written = 0
     for file in listed:
         try:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from django.db import transaction
@@ -14,6 +15,8 @@ from arena.text import is_printable
 
 MOST_LINES = 10_000
 _LONGEST = 200
+_MOST_COLUMNS = 1000
+_TITLE_LINES = 10
 _HEADINGS = {
     "name": ("name", "full_name", "student", "student_name"),
     "first": ("first_name", "firstname", "given_name", "forename"),
@@ -40,14 +43,13 @@ def read_class_list(data: bytes) -> list[Student]:
         raise Refused('That is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".') from None
     students: dict[str, Student] = {}
     try:
-        for line, student in _students(text):
+        for count, (line, student) in enumerate(_students(text), 1):
             if any(len(cell) > _LONGEST or not is_printable(cell) for cell in student):
                 raise Refused(f"Line {line} has a control character, or a cell of more than {_LONGEST} characters.")
-            if students.setdefault(student.key, student) != student or len(students) > MOST_LINES:
-                problem = (
-                    f"passes the limit of {MOST_LINES:,}" if len(students) > MOST_LINES else f"repeats {student.key}"
-                )
-                raise Refused(f"Line {line} {problem}.")
+            if count > MOST_LINES:
+                raise Refused(f"Line {line} passes the limit of {MOST_LINES:,}.")
+            if students.setdefault(student.key, student) != student:
+                raise Refused(f"Line {line} repeats {student.key}.")
     except csv.Error as error:
         raise Refused(f"That cannot be read as CSV: {error}.") from None
     if not students:
@@ -71,7 +73,9 @@ def _students(text: str) -> Iterator[tuple[int, Student]]:
         if reader.line_num <= heading_line:
             width = len(row)
             continue
-        if any(cell.strip() for cell in row[width:]):
+        if not "".join(row).strip():
+            continue
+        if "".join(row[width:]).strip():
             raise Refused(
                 f'Line {reader.line_num} has more cells than the headings; put quotes round any "{delimiter}".'
             )
@@ -84,8 +88,8 @@ def _students(text: str) -> Iterator[tuple[int, Student]]:
 def _heading(text: str) -> tuple[str, int, dict[str, int]]:
     """The delimiter and the line that give the most known headings, with their columns. A title may come first."""
     found = [
-        (delimiter, number, {key: index for key, names in _HEADINGS.items() for index in _columns(row, names)})
-        for number, line in enumerate(text.splitlines()[:10], 1)
+        (delimiter, number, _columns(row))
+        for number, line in enumerate(islice(io.StringIO(text, newline=""), _TITLE_LINES), 1)
         for delimiter in ",;\t"
         for row in csv.reader([line], delimiter=delimiter, skipinitialspace=True)
     ]
@@ -95,5 +99,8 @@ def _heading(text: str) -> tuple[str, int, dict[str, int]]:
     return best
 
 
-def _columns(row: list[str], names: tuple[str, ...]) -> list[int]:
-    return [index for index, cell in enumerate(row) if plain(cell) in names][:1]
+def _columns(row: list[str]) -> dict[str, int]:
+    """The first column with each known heading."""
+    keys = {name: key for key, names in _HEADINGS.items() for name in names}
+    found = [keys.get(plain(cell[:_LONGEST])) for cell in row[:_MOST_COLUMNS]]
+    return {key: found.index(key) for key in _HEADINGS if key in found}

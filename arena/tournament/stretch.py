@@ -6,15 +6,37 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from operator import add
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple, TypeVar
 
+from pydantic import FailFast, Field, TypeAdapter
+
+from arena.json_size import has_more_values
 from arena.ratings.tally import Tally
 from arena.referee.boards import Layout
 from arena.referee.records import BoardRecord, DealRecord, Fault
-from arena.rules import FINE
+from arena.rules import FINE, Contract
 
 MAX_BOARDS = 250
 MAX_UNPACKED_BYTES = 64 * 1024 * 1024
+_MOST_VALUES_PER_BOARD = 5000
+"""Four deals, with a note and two faults on every move."""
+
+T = TypeVar("T")
+_Several = Annotated[tuple[T, ...], FailFast()]
+_Index = Annotated[int, Field(ge=0)]
+_Seat = Annotated[int, Field(ge=0, le=3)]
+_Contract = Annotated[int, Field(ge=min(Contract).value, le=max(Contract).value)]
+_Sum = Annotated[int, Field(gt=-(2**62), lt=2**62)]
+_DealRow = tuple[
+    str,
+    _Contract | None,
+    _Several[_Seat],
+    tuple[_Sum, _Sum, _Sum, _Sum],
+    _Several[tuple[_Index, _Seat, str, bool]],
+    _Several[tuple[_Index, str]],
+]
+_BOARDS = TypeAdapter(_Several[tuple[str, _Several[int], _Several[_DealRow]]])
+_TOTALS = TypeAdapter(tuple[_Sum, _Several[_Sum], _Several[_Sum], _Several[_Sum], _Several[_Sum]])
 
 
 @dataclass(frozen=True)
@@ -52,8 +74,8 @@ class Totals:
 
     @staticmethod
     def from_json(text: str) -> "Totals":
-        boards, sums, products, bid, made = json.loads(text)
-        return Totals(Tally(boards, tuple(sums), tuple(products)), tuple(bid), tuple(made))
+        boards, sums, products, bid, made = _TOTALS.validate_json(text)
+        return Totals(Tally(boards, sums, products), bid, made)
 
 
 class Stretch(NamedTuple):
@@ -66,10 +88,13 @@ class Stretch(NamedTuple):
     records: bytes
 
     def unpack(self) -> list[BoardRecord]:
-        rows = json.loads(zlib.decompressobj().decompress(self.records, MAX_UNPACKED_BYTES))
+        """Results may come from anyone, so this raises `ValueError` unless every part is of the right kind."""
+        text = zlib.decompressobj().decompress(self.records, MAX_UNPACKED_BYTES)
+        if has_more_values(text, min(self.boards, MAX_BOARDS) * _MOST_VALUES_PER_BOARD):
+            raise ValueError("a stretch holds more than its boards can")
         return [
             BoardRecord(self.match, number, Layout(bytes.fromhex(pack), bytes(cuts)), tuple(map(_deal, deals)))
-            for number, (pack, cuts, deals) in enumerate(rows, self.first)
+            for number, (pack, cuts, deals) in enumerate(_BOARDS.validate_json(text), self.first)
         ]
 
 
@@ -88,16 +113,9 @@ def pack(boards: Sequence[BoardRecord]) -> Iterator[Stretch]:
         yield Stretch(group[0].match, group[0].number, len(group), Totals.of(group).to_json(), records)
 
 
-def _deal(row: list[Any]) -> DealRecord:
+def _deal(row: _DealRow) -> DealRecord:
     moves, contract, bidders, chips, faults, notes = row
-    return DealRecord(
-        bytes.fromhex(moves),
-        contract,
-        tuple(bidders),
-        tuple(chips),
-        tuple(Fault(*fault) for fault in faults),
-        tuple((move, text) for move, text in notes),
-    )
+    return DealRecord(bytes.fromhex(moves), contract, bidders, chips, tuple([Fault(*each) for each in faults]), notes)
 
 
 def _json(value: object) -> str:

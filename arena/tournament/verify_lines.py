@@ -16,6 +16,8 @@ MAX_LINE_CHARACTERS = 256 * 1024
 
 T = TypeVar("T")
 Count = Annotated[StrictInt, Field(ge=0)]
+# Otherwise each of a hundred thousand wrong items would be described.
+_List = Annotated[list[T], Field(fail_fast=True)]
 
 
 class _Wrong(Exception):
@@ -25,7 +27,7 @@ class _Wrong(Exception):
 class _Fault(BaseModel):
     seat: str
     kind: str
-    substituted: list[Count] = []
+    substituted: _List[Count] = []
 
 
 class _Line(BaseModel):
@@ -33,20 +35,20 @@ class _Line(BaseModel):
     board: Count
     rotation: Annotated[Count, Field(le=3)]
     goulash: Annotated[Count, Field(le=MAX_GOULASHES)] | None = None
-    variants: list[str]
+    variants: _List[str]
     values: dict[str, Any] | None = None
     dealer: str
     turned: str
     players: dict[str, str]
-    hands: dict[str, list[str]]
-    calls: list[tuple[str, str]]
+    hands: dict[str, _List[str]]
+    calls: _List[tuple[str, str]]
     contract: str | None
-    bidders: list[str]
+    bidders: _List[str]
     trump: str | None
-    play: list[str]
+    play: _List[str]
     tricks: dict[str, StrictInt]
     chips: dict[str, StrictInt]
-    faults: list[_Fault] | None = None
+    faults: _List[_Fault] | None = None
 
 
 def verify_lines(file: IO[str], shown_as: str) -> int:
