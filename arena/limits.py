@@ -15,8 +15,10 @@ def _limit(default: float | None, least: float, most: float, meaning: str) -> An
 class Limits:
     decision_ms: float = _limit(100, 1, 3_600_000, "CPU time credited for each decision.")
     # CPU time is metered in steps of up to 10 ms, which a smaller bank could not absorb.
-    bank_seconds: float = _limit(10, 0.05, 86_400, "CPU time that a bot starts with, and the most that it can save.")
-    start_seconds: float = _limit(30, 0.5, 3600, "Wall time to start and answer the handshake.")
+    bank_seconds: float = _limit(
+        10, 0.05, 86_400, "CPU time that a bot starts with, and the most that it carries over."
+    )
+    start_seconds: float = _limit(30, 0.5, 3600, "Time to start and answer the handshake.")
     memory_mb: int = _limit(1024, 32, 1_048_576, "Memory for all of a bot's processes.")
     processes: int = _limit(256, 16, 32_768, "Threads and processes at one time.")
     scratch_mb: int = _limit(64, 1, 1_048_576, "Size of a bot's private /tmp.")

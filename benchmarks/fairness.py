@@ -42,7 +42,7 @@ def failed_call(method: str, sandbox: str) -> tuple[float, str]:
         session.wait_until_ready()
         began = time.perf_counter()
         try:
-            session.call(method, write_request([], 1), Clock(Limits()).credit(1))
+            session.call(method, write_request([], 1), 1, Clock(Limits()).allowance(1, 1))
         except BotFailure as failure:
             return time.perf_counter() - began, failure.kind
     sys.exit("The call did not fail.")

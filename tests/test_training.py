@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -54,3 +55,22 @@ def test_two_versions_of_a_bot_keep_their_own_modules():
     assert [load(folder).level for folder in "12"] == [1, 2]
     with pytest.raises(InputError, match='nearest known one is "steady"'):
         load("stedy")
+
+
+def test_a_loaded_bot_finds_its_files_arguments_and_modules_as_in_a_match():
+    methods = """
+        def start(self, game):
+            self.call = open("weights.txt").read()
+        def bid(self, turn):
+            import late
+            return self.call if (late.LEVEL, sys.argv[1:]) == (open("level").read(), ["fast"]) else 1 / 0
+        """
+    for level in "12":
+        files = {"bot.toml": 'run = "python code/bot.py fast"', "weights.txt": "pass", "level": level}
+        folder_of(files | {"code/late.py": f"LEVEL = '{level}'"}, level)
+        write_bot(f"{level}/code/bot.py", methods)
+    here = Path.cwd()
+
+    assert {each.scores for each in play(["1", load("2"), Bot, Bot], 4)} == {(0, 0, 0, 0)}
+    assert Path.cwd() == here
+    assert "late" not in sys.modules

@@ -1,19 +1,22 @@
-"""Calls to a running bot."""
+"""Calls to a running bot. Whatever it sends is either a response or its own failure."""
 
+import os
 from abc import ABC, abstractmethod
-from time import monotonic
 from typing import Any
 
 import grpc
-from google.protobuf.message import DecodeError
 
 from arena.bots.failures import BotFailure, FaultKind
-from arena.errors import HostError
+from arena.bots.replies import read_binary
 from arena.protocol import MAX_ERROR_CHARACTERS, MAX_REPLY_BYTES, SERVICE
 from arena.protocol import bot_pb2 as pb
 
 METHODS = tuple(pb.DESCRIPTOR.services_by_name["BotService"].methods_by_name)
 
+# Left to itself, gRPC logs to the terminal, with text that a bot chose.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+
+_MAX_METADATA_BYTES = 64 * 1024
 _CHANNEL_OPTIONS = (
     # Some servers refuse the authority that gRPC makes up for a Unix socket.
     ("grpc.default_authority", "localhost"),
@@ -24,17 +27,22 @@ _CHANNEL_OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 100),
     ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
+    # Between these two, gRPC refuses a status and its message at random.
+    ("grpc.max_metadata_size", _MAX_METADATA_BYTES),
+    ("grpc.absolute_max_metadata_size", _MAX_METADATA_BYTES),
     # Bandwidth probes are of no use here, and some servers hang up on a client that sends many.
     ("grpc.http2.bdp_probe", 0),
 )
 
 
 class Connection(ABC):
-    @abstractmethod
-    def call(self, method: str, request: bytes, seconds: float) -> Any:
-        """The response message. Raises `BotFailure`.
+    """One transport's way to a bot."""
 
-        The caller keeps the clock, and ends a call with `close`. `seconds` is a last resort, for when that fails.
+    @abstractmethod
+    def call(self, method: str, request: bytes, decisions: int) -> Any:
+        """The response message, with an answer for each decision. Raises `BotFailure`.
+
+        It has no deadline of its own: the caller keeps the clock, and ends a call with `close`.
         """
 
     @abstractmethod
@@ -43,27 +51,27 @@ class Connection(ABC):
 
 
 class GrpcConnection(Connection):
+    """To a bot that serves gRPC."""
+
     def __init__(self, address: str) -> None:
         self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
         self._methods: dict[str, Any] = {name: self._channel.unary_unary(f"/{SERVICE}/{name}") for name in METHODS}
 
-    def call(self, method: str, request: bytes, seconds: float) -> Any:
-        deadline = monotonic() + seconds
+    def call(self, method: str, request: bytes, decisions: int) -> Any:
         try:
             # A socket exists a moment before anything listens on it.
-            reply = self._methods[method](request, timeout=seconds, wait_for_ready=method == "Hello")
-            return getattr(pb, f"{method}Response").FromString(reply)
-        except DecodeError:
-            raise BotFailure(FaultKind.MALFORMED, f"sent a reply that is not a {method}Response") from None
-        except TypeError:
-            raise BotFailure(FaultKind.MALFORMED, "ended the call without a reply") from None
-        except ValueError:
-            raise BotFailure(FaultKind.CRASH, "closed its connection") from None
+            reply = self._methods[method](request, wait_for_ready=method == "Hello")
         except grpc.RpcError as error:
-            # The time decides, not the status: a bot can send any status that it likes.
-            if monotonic() >= deadline:
-                raise HostError("the referee was held up for too long to keep the clock") from None
-            raise _failure(error.code(), (error.details() or "")[-MAX_ERROR_CHARACTERS:]) from None
+            raise _failure(error.code(), error.details() or "") from None
+        except ValueError:
+            # The channel was closed.
+            raise BotFailure(FaultKind.CRASH, "closed its connection") from None
+        if reply is None:
+            raise BotFailure(FaultKind.MALFORMED, "ended the call without a reply")
+        try:
+            return read_binary(method, reply, decisions)
+        except ValueError as error:
+            raise BotFailure(FaultKind.MALFORMED, f"sent a reply that cannot be used: {error}") from None
 
     def close(self) -> None:
         self._channel.close()
@@ -72,6 +80,7 @@ class GrpcConnection(Connection):
 def _failure(code: grpc.StatusCode, details: str) -> BotFailure:
     if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
         return BotFailure(FaultKind.CRASH, "closed its connection")
-    if code is grpc.StatusCode.RESOURCE_EXHAUSTED:
-        return BotFailure(FaultKind.MALFORMED, "sent a reply that is too large", details)
-    return BotFailure(FaultKind.ERROR, f"answered with the gRPC status {code.name}", details)
+    # The same status is given for a failure whose own message is too long, and by bots for reasons of their own.
+    if code is grpc.StatusCode.RESOURCE_EXHAUSTED and "message larger than max" in details.lower():
+        return BotFailure(FaultKind.MALFORMED, "sent a reply that is too large", details[-MAX_ERROR_CHARACTERS:])
+    return BotFailure(FaultKind.ERROR, f"answered with the gRPC status {code.name}", details[-MAX_ERROR_CHARACTERS:])

@@ -15,7 +15,7 @@ class FaultKind(StrEnum):
     MEMORY = "memory"
     PROCESSES = "processes"
     START = "start"
-    """The bot did not get as far as the handshake."""
+    """The bot did not get as far as the end of the handshake."""
 
 
 class BotFailure(Exception):
@@ -27,3 +27,15 @@ class BotFailure(Exception):
         self.kind = kind
         self.summary = summary
         self.evidence = evidence
+
+
+class SlowStart(BotFailure):
+    """The bot was still starting when its time for that ran out."""
+
+
+class BatchCutShort(BotFailure):
+    """The referee stopped waiting for a batch. That is no fault until one of its turns fails alone."""
+
+
+class Retired(BotFailure):
+    """Stands for the failure after which a bot was started no more, in the turns that it was then not asked."""

@@ -2,47 +2,41 @@
 
 import os
 import select
-import time
 from typing import Any
 
 from arena.bots.connection import Connection
 from arena.bots.failures import BotFailure, FaultKind
-from arena.errors import HostError
+from arena.bots.replies import read_line
 from arena.protocol import MAX_REPLY_BYTES
-from arena.protocol.json_form import read_response, request_line
+from arena.protocol.json_form import request_line
 
 _POLL_MILLISECONDS = 50
-# A reply has one for each answer. The parser is slow enough that a million of them would hold up the referee.
-_MOST_OBJECTS = 10_000
 
 
 class JsonLinesConnection(Connection):
+    """To a bot that reads and writes lines."""
+
     def __init__(self, stdin: int, stdout: int) -> None:
         self._stdin, self._stdout = stdin, stdout
         self._is_closed = False
         os.set_blocking(stdin, False)
 
-    def call(self, method: str, request: bytes, seconds: float) -> Any:
-        line = self._exchange(request_line(method, request), seconds)
+    def call(self, method: str, request: bytes, decisions: int) -> Any:
+        line = self._exchange(request_line(method, request))
         try:
-            if line.count(b"{") > _MOST_OBJECTS:
-                raise ValueError("too many objects")
-            return read_response(method, line)
+            return read_line(method, line, decisions)
         except ValueError as error:
-            raise _malformed(f"wrote a line that is not a Response: {str(error)[:200]}", line) from None
+            raise _malformed(f"wrote a line that cannot be used: {str(error)[:200]}", line) from None
 
     def close(self) -> None:
         self._is_closed = True
 
-    def _exchange(self, request: bytes, seconds: float) -> bytes:
-        deadline = time.monotonic() + seconds
+    def _exchange(self, request: bytes) -> bytes:
         unsent, reply = memoryview(request), bytearray()
         poll = select.poll()
         poll.register(self._stdout, select.POLLIN)
         poll.register(self._stdin, select.POLLOUT)
         while not self._is_closed:
-            if time.monotonic() > deadline:
-                raise HostError("the referee was held up for too long to keep the clock")
             ready = dict(poll.poll(_POLL_MILLISECONDS))
             try:
                 if self._stdout in ready and not self._is_closed:

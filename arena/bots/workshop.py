@@ -51,6 +51,8 @@ class Workshop:
     """Added to the Python runtime."""
     kept_mb: int | None = None
     """What a build may leave, if that is less than its limit."""
+    is_strict: bool = False
+    """For strangers' bots, which get nothing from a build that had the network, though the cache is shared."""
     _toolchains: dict[str, Toolchain] = field(default_factory=dict)
 
     def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
@@ -70,10 +72,13 @@ class Workshop:
         if not needs_build:
             return program
         tools = hashlib.sha256(f"{toolchain.identity} {self.sandbox.name}".encode()).hexdigest()[:16]
-        target = cache.cache_folder("builds") / f"{snapshot.digest}-{tools}"
+        with_network = cache.cache_folder("builds") / f"{snapshot.digest}-{tools}"
+        offline = with_network.with_name(f"{with_network.name}-offline")
         # Jobs that need the same build wait for one of them to do it.
-        with cache.lock(target.name):
-            if not target.exists():
+        with cache.lock(with_network.name):
+            usable = [offline] if self.is_strict else [offline, with_network]
+            if not (target := next(filter(Path.exists, usable), None)):
+                target = with_network if self.network else offline
                 self._build(snapshot, toolchain, target, output or Output(self.limits.log_mb * MB))
         return dataclasses.replace(program, folder=cache.mark_used(target))
 

@@ -33,13 +33,14 @@ def check(bot: str, **options: Any) -> None:
     """Build a bot and put every kind of turn to it."""
     from arena.cli.field import field_of, made_ready
     from arena.referee.checkup import check_up
+    from arena.referee.notices import first_only
     from arena.report.checkup import checkup_text
 
     programs, conditions = made_ready(field_of([bot], **options))
     ((name, program),) = programs.items()
-    checkup = check_up(program, conditions, conditions.output(name))
+    checkup = check_up(name, program, conditions, conditions.output(name), first_only(lambda notice: say(notice.text)))
     click.echo(checkup_text(name, checkup, conditions, is_attached=bool(program.address)))
-    sys.exit(bool(checkup.faults))
+    sys.exit(not checkup.has_passed)
 
 
 @click.command()

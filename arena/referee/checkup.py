@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from arena.bots.failures import BotFailure
+from arena.bots.failures import BotFailure, FaultKind, Retired
 from arena.referee.drills import drill_tables, others_move
+from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
 from arena.referee.records import Conduct
 from arena.referee.session import Conditions, Session
@@ -15,6 +16,9 @@ from arena.referee.watchdog import Watchdog
 from arena.rules import Phase, View
 from arena.sandbox.base import Program
 from arena.sandbox.output import Output
+
+_ORDER = (Phase.AUCTION, Phase.PLAY, Phase.TRUMP_CHOICE)
+"""The rarest kind of turn is last, so that a bot that cannot make it is still tried on the rest."""
 
 
 class DrillFault(NamedTuple):
@@ -27,39 +31,65 @@ class DrillFault(NamedTuple):
 class Checkup:
     conduct: Conduct = field(default_factory=Conduct)
     turns: Counter[str] = field(default_factory=Counter)
-    """By drill."""
+    """Those that were put to the bot, by drill."""
     decisions: Counter[Phase] = field(default_factory=Counter)
     cpu_seconds: dict[Phase, float] = field(default_factory=dict)
     faults: list[DrillFault] = field(default_factory=list)
+    unfinished: set[str] = field(default_factory=set)
+    """The drills that had turns left when the bot ran out of time or of restarts."""
+    retired_by: Retired | None = None
+    is_overdrawn: bool = False
+    """Whether its turns together took more time than they earned, which is the fault of no one of them."""
+
+    @property
+    def has_passed(self) -> bool:
+        return not (self.faults or self.retired_by or self.is_overdrawn)
 
 
-def check_up(program: Program, conditions: Conditions, output: Output) -> Checkup:
-    checkup = Checkup()
+def check_up(
+    name: str, program: Program, conditions: Conditions, output: Output, notify: Notify = lambda notice: None
+) -> Checkup:
+    checkup, notifier = Checkup(), Notifier(name, notify)
     drills = {table: drill for drill, table in drill_tables(conditions.rules)}
     checkup.turns.update({drill.name: 0 for drill in drills.values()})
     positions: dict[Table, View] = {}
+    untried: set[Table] = set()
 
     def on_fault(table: Table, failure: BotFailure) -> None:
-        checkup.faults.append(DrillFault(drills[table].name, positions[table], failure))
+        if isinstance(failure, Retired):
+            untried.add(table)
+        else:
+            checkup.faults.append(DrillFault(drills[table].name, positions[table], failure))
+            notifier.fault(table, failure)
+            if failure.kind is FaultKind.TIMEOUT:
+                # Each further one could take as long again.
+                player.retire(failure)
+
+    def ask(phase: Phase, tables: list[Table]) -> None:
+        positions.update({table: table.deal.view() for table in tables})
+        before = checkup.conduct.cpu_seconds
+        player.move(phase, tables)
+        if tried := [table for table in tables if table not in untried]:
+            checkup.turns.update(drills[table].name for table in tried)
+            checkup.decisions[phase] += len(tried)
+            checkup.cpu_seconds[phase] = checkup.cpu_seconds.get(phase, 0) + checkup.conduct.cpu_seconds - before
 
     with Watchdog() as watchdog:
         launch = partial(Session, program, conditions, output, checkup.conduct, watchdog)
-        player = Player(launch, conditions.limits, checkup.conduct, on_fault)
+        player = Player(launch, conditions.limits, checkup.conduct, on_fault, notifier.cut_short)
         try:
             player.wait_until_ready()
+            player.open_deals(len(drills), conditions.rules)
             while waiting := [table for table, drill in drills.items() if _advance(table, drill.seat)]:
-                phase = min(table.deal.phase for table in waiting)
-                batch = [table for table in waiting if table.deal.phase is phase]
-                positions |= {table: table.deal.view() for table in batch}
-                checkup.turns.update(drills[table].name for table in batch)
-                checkup.decisions[phase] += len(batch)
-                before = checkup.conduct.cpu_seconds
-                player.move(phase, batch)
-                checkup.cpu_seconds[phase] = checkup.cpu_seconds.get(phase, 0) + checkup.conduct.cpu_seconds - before
-            positions = {table: table.deal.view(drill.seat) for table, drill in drills.items()}
-            player.report([(table, drill.seat) for table, drill in drills.items()])
+                phase = min((table.deal.phase for table in waiting), key=_ORDER.index)
+                ask(phase, [table for table in waiting if table.deal.phase is phase])
+            seatings = [(table, drill.seat) for table, drill in drills.items()]
+            positions.update({table: table.deal.view(seat) for table, seat in seatings})
+            player.report(seatings)
+            checkup.is_overdrawn = player.close_deals(len(seatings), ())
         finally:
             player.stop()
+    checkup.unfinished, checkup.retired_by = {drills[table].name for table in untried}, player.retired_by
     return checkup
 
 

@@ -1,111 +1,145 @@
 """One entry through one rotation: its batches, its faults and its restarts."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any, Protocol
 
-from arena.bots.failures import BotFailure, FaultKind
+from arena.bots.failures import BatchCutShort, BotFailure, FaultKind, Retired
 from arena.limits import Limits
 from arena.protocol import MAX_ERROR_CHARACTERS, MAX_NOTE_CHARACTERS
 from arena.protocol.writing import write_request
-from arena.referee.clock import Allowance, BatchSize, Clock
+from arena.referee.batches import BatchSizes, Ceiling
+from arena.referee.clock import Allowance, Clock, Cost
 from arena.referee.records import Conduct, FirstFault
-from arena.referee.session import CutShort
 from arena.referee.table import Table
-from arena.rules import IllegalMove, Phase, Seat
+from arena.rules import IllegalMove, Phase, Rules, Seat
 
 FREE_RESTARTS = 6
 TURNS_PER_RESTART = 10
 
 _METHODS = {Phase.AUCTION: "Bid", Phase.TRUMP_CHOICE: "ChooseTrump", Phase.PLAY: "Play"}
 _MOVE_FIELDS = {Phase.AUCTION: "call", Phase.TRUMP_CHOICE: "trump", Phase.PLAY: "card"}
-_REPORTS_PER_CALL = 64
-
 
 OnFault = Callable[[Table, BotFailure], None]
+Seating = tuple[Table, Seat]
+"""Where the bot sits in one deal."""
 
 
 class Running(Protocol):
     """What a player needs of a `Session`."""
 
     wants_reports: bool
-    last_cost: tuple[float, float]
+    last_cost: Cost
 
     def wait_until_ready(self) -> float: ...
-    def call(self, method: str, request: bytes, allowance: Allowance) -> Any: ...
+    def call(self, method: str, request: bytes, decisions: int, allowance: Allowance) -> Any: ...
     def stop(self) -> None: ...
 
 
 class Player:
+    """Makes an entry's moves, whatever its bot does."""
+
     def __init__(
         self,
         launch: Callable[[], Running],
         limits: Limits,
         conduct: Conduct,
         on_fault: OnFault = lambda table, failure: None,
+        on_cut_short: Callable[[BatchCutShort], None] = lambda failure: None,
+        retired_by: Retired | None = None,
+        ceiling: Ceiling | None = None,
     ) -> None:
-        """Launch the bot without waiting for it, so that several can start at once."""
+        """Launch the bot, unless it is already retired, without waiting for it, so that several can start at once."""
         self._launch = launch
         self._conduct = conduct
-        self._on_fault = on_fault
+        self._on_fault, self._on_cut_short = on_fault, on_cut_short
         self._clock = Clock(limits)
-        self._sizes = {phase: BatchSize(limits.batch_size) for phase in _METHODS}
+        self._sizes = BatchSizes(limits.batch_size, ceiling or Ceiling())
         self._restarts: float = FREE_RESTARTS
-        self._retired_by: BotFailure | None = None
+        self.retired_by = retired_by
+        """Once this is set the bot is asked nothing more, and the substitute makes its moves."""
         self.lost_seconds = 0.0
         """Wall time that went on starts and on failed calls, which says nothing of how long a board takes."""
-        self._session = self._launch()
+        self._session = None if retired_by else launch()
 
     def wait_until_ready(self) -> None:
         """A bot that fails to start twice running is retired."""
         began = time.monotonic()
         try:
-            self._session.wait_until_ready()
+            if self._session:
+                self._session.wait_until_ready()
         except BotFailure as failure:
             self._restart(failure, tries=1)
         self.lost_seconds += time.monotonic() - began
 
     def stop(self) -> None:
-        self._session.stop()
+        if self._session:
+            self._session.stop()
+
+    def retire(self, failure: BotFailure) -> None:
+        self.stop()
+        self._session, self.retired_by = None, Retired(failure.kind, failure.summary, failure.evidence)
 
     @property
     def wants_reports(self) -> bool:
-        return self._session.wants_reports and not self._retired_by
+        return bool(self._session and self._session.wants_reports)
+
+    def open_deals(self, count: int, rules: Rules) -> None:
+        """Say that the bot is about to play this many deals side by side."""
+        self._clock.open_deals(count, rules)
+
+    def close_deals(self, count: int, seatings: Iterable[Seating]) -> bool:
+        """Say that these deals have ended, and been reported. Returns whether the bot took time that it never earned.
+
+        `seatings` is read only then, for the deals to fine.
+        """
+        fined = self._clock.close_deals(count)
+        for table, seat in islice(seatings, fined):
+            self._fine(table, seat, BotFailure(FaultKind.TIMEOUT, "took more time than its deals had earned"))
+        return fined > 0
 
     def move(self, phase: Phase, tables: Sequence[Table]) -> None:
-        """Make exactly one move at each table, whatever the bot does."""
+        """Make exactly one move at each table."""
         done = 0
         while done < len(tables):
-            batch = tables[done : done + self._sizes[phase].turns]
+            batch = tables[done : done + self._sizes.turns(phase)]
             self._move_batch(phase, batch)
             done += len(batch)
 
-    def report(self, finished: Sequence[tuple[Table, Seat]]) -> None:
-        for start in range(0, len(finished), _REPORTS_PER_CALL):
-            if not self.wants_reports:
-                return
-            batch = finished[start : start + _REPORTS_PER_CALL]
-            try:
-                error = self._call("Report", [table.report(seat) for table, seat in batch], decisions=0).error
-                if error:
-                    self._fine(*batch[0], _reported(error))
-            except BotFailure as failure:
-                self._fine(*batch[0], failure)
+    def report(self, finished: Sequence[Seating]) -> None:
+        done = 0
+        while done < len(finished):
+            batch = finished[done : done + self._sizes.reports]
+            self._report_batch(batch)
+            done += len(batch)
+
+    def _report_batch(self, batch: Sequence[Seating]) -> None:
+        if not self.wants_reports:
+            return
+        try:
+            if error := self._call("Report", [table.report(seat) for table, seat in batch], decisions=0).error:
+                self._fine(*batch[0], _reported(error))
+        except BatchCutShort:
+            for seating in batch:
+                self._report_batch([seating])
+        except BotFailure as failure:
+            self._fine(*batch[0], failure)
 
     def _move_batch(self, phase: Phase, batch: Sequence[Table]) -> bool:
         """Returns whether any turn had a fault."""
-        if self._retired_by:
+        if self.retired_by:
             for table in batch:
-                self._substitute(table, self._retired_by)
+                self._substitute(table, self.retired_by)
             return True
         began = time.monotonic()
         try:
             answers = self._call(_METHODS[phase], [table.turn() for table in batch], len(batch)).answers
         except BotFailure as failure:
-            if isinstance(failure, CutShort):
-                self._sizes[phase].learn(1, time.monotonic() - began)
+            if isinstance(failure, BatchCutShort):
+                self._sizes.learn(phase, 1, time.monotonic() - began)
             return self._find_culprit(phase, batch, failure)
-        self._sizes[phase].learn(len(batch), time.monotonic() - began)
+        self._sizes.learn(phase, len(batch), time.monotonic() - began)
         self._restarts += len(batch) / TURNS_PER_RESTART
         self._conduct.decisions += len(batch)
 
@@ -132,44 +166,50 @@ class Player:
         first_seat = batch[0].deal.to_move
         assert first_seat is not None
         faults = [self._move_batch(phase, [table]) for table in batch]
-        if not any(faults) and not isinstance(failure, CutShort):
+        if not any(faults) and not isinstance(failure, BatchCutShort):
             self._fine(batch[0], first_seat, failure)
         return True
 
-    def _call(self, method: str, items: list[bytes], decisions: int) -> Any:
+    def _call(self, method: str, messages: list[bytes], decisions: int) -> Any:
         """The response. Before a `BotFailure` is raised, the bot is restarted or retired."""
-        allowance = self._clock.credit(decisions)
+        session, count = self._session, len(messages)
+        assert session
+        allowance = self._clock.allowance(decisions, count)
         began = time.monotonic()
         try:
-            try:
-                reply = self._session.call(method, write_request(items, allowance.cpu_seconds), allowance)
-            finally:
-                self._clock.charge(*self._session.last_cost)
-            if decisions and len(reply.answers) != decisions:
-                raise BotFailure(FaultKind.MALFORMED, f"sent {len(reply.answers)} answers to {decisions} turns")
+            reply = session.call(method, write_request(messages, allowance.seconds_left), decisions, allowance)
         except BotFailure as failure:
+            cost = session.last_cost
+            if isinstance(failure, BatchCutShort):
+                cost = Cost(0, 0)
+                self._sizes.ceiling.lower()
+                self._on_cut_short(failure)
+            self._clock.charge_failure(decisions, count, cost)
             # Even a live process is replaced, or it could think through a batch, fail it, and be credited again.
             self._restart(failure, tries=2)
             self.lost_seconds += time.monotonic() - began
             raise
+        self._clock.charge(decisions, count, session.last_cost)
         return reply
 
     def _restart(self, failure: BotFailure, tries: int) -> None:
-        self._session.stop()
+        self.stop()
         for _ in range(tries):
-            if self._restarts < 1:
+            is_free = isinstance(failure, BatchCutShort)
+            if self._restarts < 1 and not is_free:
                 break
             self._session = self._launch()
             try:
-                # A slow start costs more, so that the time spent on restarts stays in proportion to the turns answered.
-                self._restarts -= max(1, self._session.wait_until_ready())
+                seconds = self._session.wait_until_ready()
             except BotFailure as start_failure:
                 self._restarts -= 1
                 failure = start_failure
             else:
+                # A slow start costs more, so that the time spent on restarts stays in proportion to the turns answered.
+                self._restarts -= 0 if is_free else max(1, seconds)
                 self._clock.restarted()
                 return
-        self._retired_by = failure
+        self.retire(failure)
 
     def _substitute(self, table: Table, failure: BotFailure) -> None:
         table.substitute(failure)

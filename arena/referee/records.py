@@ -1,11 +1,11 @@
 """What is kept of the play."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.referee.boards import ARMS, Layout, places
-from arena.rules import FINE, Deal, Rules
+from arena.referee.boards import ARMS, Layout, dealer_of, places
+from arena.rules import CALLS, FINE, SEATS, Auction, Deal, Rules, Variant
 
 
 class Fault(NamedTuple):
@@ -52,6 +52,31 @@ class BoardRecord(NamedTuple):
             yield deal, move
             deal.apply_id(move)
 
+    def goulash_of(self, rotation: int, rules: Rules, move: int | None = None) -> int:
+        """How many deals were thrown in before this move, or before the last. Only the calls are read, for speed."""
+        if Variant.GOULASH not in rules.variants:
+            return 0
+        moves = self.deals[rotation].moves
+        goulash, auction = 0, Auction.opening(dealer_of(self.number), rules)
+        for call in moves[: len(moves) - 1 if move is None else move]:
+            auction = auction.after(CALLS[call])
+            if auction.contract:
+                break
+            if not auction.to_speak:
+                goulash, auction = goulash + 1, Auction.opening(auction.dealer.left, rules)
+        return goulash
+
+    def with_notes_of(self, readable: Container[int], rules: Rules) -> "BoardRecord":
+        """Without the notes of any entry whose place in the match is not `readable`."""
+        deals = list(self.deals)
+        for rotation, record in enumerate(self.deals):
+            seats = {seat for seat, place in enumerate(self.places(rotation)) if place in readable}
+            if record.notes and len(seats) < len(SEATS):
+                movers = [deal.to_move for deal, _ in self.positions(rotation, rules)] if seats else []
+                notes = tuple((move, text) for move, text in record.notes if seats and movers[move] in seats)
+                deals[rotation] = record._replace(notes=notes)
+        return self._replace(deals=tuple(deals))
+
     def replay(self, rotation: int, rules: Rules) -> list[Deal]:
         """The deal at its end, followed by any goulashes."""
         return list(dict.fromkeys(deal for deal, _ in self.positions(rotation, rules)))
@@ -73,14 +98,17 @@ class Conduct:
     decisions: int = 0
     cpu_seconds: float = 0
     start_seconds: float = 0
-    """The longest that it took to start."""
+    """The longest that it took to start, in real time."""
     memory_bytes: int = 0
     """The most that it was seen to use."""
     first_fault: FirstFault | None = None
+    is_retired: bool = False
+    """Whether it used up its restarts before it had answered any turn of the block."""
 
     def absorb(self, other: "Conduct") -> None:
         self.decisions += other.decisions
         self.cpu_seconds += other.cpu_seconds
         self.start_seconds = max(self.start_seconds, other.start_seconds)
         self.memory_bytes = max(self.memory_bytes, other.memory_bytes)
+        self.is_retired |= other.is_retired
         self.first_fault = min(filter(None, (self.first_fault, other.first_fault)), default=None)

@@ -1,16 +1,17 @@
 """Playing many boards in step, one rotation after another."""
 
 import time
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import chain
 
 from arena.limits import MAX_BATCH
 from arena.referee.boards import ARMS, ROTATIONS
-from arena.referee.player import Player
+from arena.referee.player import Player, Seating
 from arena.referee.records import BoardRecord, DealRecord
 from arena.referee.table import Board, DealtBoard, Table
-from arena.rules import SEATS, Phase, Rules, Seat
+from arena.rules import SEATS, Phase, Rules
 
 _FIRST_WAVE = 8
 _LARGEST_WAVE = 4 * MAX_BATCH
@@ -83,13 +84,17 @@ class _Referee:
 
     def _play_wave(self, wave: Sequence[DealtBoard], rotation: int) -> list[DealRecord]:
         playing = tables = [Table(dealt, rotation) for dealt in wave]
-        self._start_players(sorted({name for table in tables for name in table.seated} - self._players.keys()))
+        deals_of = _deals_of_each(tables)
+        self._start_players(sorted(deals_of.keys() - self._players.keys()))
+        for name, count in deals_of.items():
+            self._players[name].open_deals(count, self._rules)
         steps = 0
         while playing:
             self._step(playing)
             if ended := [table for table in playing if table.deal.to_move is None]:
                 self._report(ended)
-                playing = [table for table in playing if table.deal.to_move is not None or table.redeal()]
+                self._close([table for table in ended if not table.redeal()])
+                playing = [table for table in playing if table.deal.to_move is not None]
             steps += 1
             self._progress(self._deals_played + len(tables) - len(playing) * max(0, 1 - steps / _USUAL_MOVES))
         self._deals_played += len(tables)
@@ -119,7 +124,16 @@ class _Referee:
     def _report(self, ended: Sequence[Table]) -> None:
         for name, player in self._players.items():
             if player.wants_reports:
-                seats: list[tuple[Table, Seat]] = [
-                    (table, SEATS[table.seated.index(name)]) for table in ended if name in table.seated
-                ]
-                player.report(seats)
+                player.report(list(_seatings(name, ended)))
+
+    def _close(self, finished: Sequence[Table]) -> None:
+        for name, count in _deals_of_each(finished).items():
+            self._players[name].close_deals(count, _seatings(name, finished))
+
+
+def _deals_of_each(tables: Sequence[Table]) -> Counter[str]:
+    return Counter(chain.from_iterable([table.seated for table in tables]))
+
+
+def _seatings(name: str, tables: Sequence[Table]) -> Iterator[Seating]:
+    return ((table, SEATS[table.seated.index(name)]) for table in tables if name in table.seated)

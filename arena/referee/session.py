@@ -8,14 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from arena.bots.connection import Connection, GrpcConnection
-from arena.bots.failures import BotFailure, FaultKind
+from arena.bots.failures import BotFailure, FaultKind, SlowStart
 from arena.bots.json_lines import JsonLinesConnection
 from arena.limits import MB, Limits
 from arena.protocol import VERSION
 from arena.protocol.hello import write_hello
-from arena.referee.clock import Allowance
+from arena.referee.clock import Allowance, Cost
 from arena.referee.records import Conduct
-from arena.referee.watchdog import Watchdog
+from arena.referee.watchdog import Tick, Watchdog
 from arena.rules import Rules
 from arena.sandbox.attached import AttachedProcess
 from arena.sandbox.base import Program, Sandbox
@@ -23,6 +23,8 @@ from arena.sandbox.output import Output
 
 _POLL_SECONDS = 0.004
 _EXIT_WAIT_SECONDS = 0.5
+_IDLING_SHARE = 0.01
+"""Of a core, which is free between calls. A runtime ticks over, and a slow rival must not make that dear."""
 
 
 class Conditions(NamedTuple):
@@ -38,11 +40,9 @@ class Conditions(NamedTuple):
         return Output(self.limits.log_mb * MB, f"{entry}| " if self.shows_output else None)
 
 
-class CutShort(BotFailure):
-    """The referee gave up on a batch that still had credit."""
-
-
 class Session:
+    """One process of a bot. The referee's thread makes the calls, and the watchdog's ends one that passes a limit."""
+
     def __init__(
         self, program: Program, conditions: Conditions, output: Output, conduct: Conduct, watchdog: Watchdog
     ) -> None:
@@ -55,50 +55,58 @@ class Session:
         self._lock = threading.Lock()
         self._ending: Exception | None = None
         self._is_stopped = False
-        self._allowance: Allowance | None = None
-        self._start_seconds = self._limits.start_seconds if self._limits.clock else math.inf
-        self._uses_stdio = program.uses_stdio
-        self._cpu_charged = 0.0
         self._is_greeting = True
+        self._allowance: Allowance | None = None
+        """Set during a call."""
+        self._uses_stdio = program.uses_stdio
+        # The CPU meter as it was last read, at the watchdog's last visit, and at the end of the last call.
+        self._cpu = self._cpu_at_visit = self._cpu_charged = 0.0
+        self._cpu_idling = 0.0
+        self._wall = 0.0
+        """What counts of the time since the start, the call or the wait between calls began."""
+        self._wall_since_exit = 0.0
         self.wants_reports = False
-        self.last_cost = (0.0, 0.0)
-        """The CPU and wall seconds to charge for the last call. The CPU time runs from the end of the call before."""
+        self.last_cost = Cost(0, 0)
+        """Its CPU time runs from the end of the call before."""
         self._process = (
             AttachedProcess(program.address)
             if program.address
             else conditions.sandbox.start(program, conditions.limits, output)
         )
-        self._began = watchdog.now
-        watchdog.checks.add(self._check)
+        self._began = time.monotonic()
+        watchdog.checks.add(self._visit)
         # In a thread of its own, so that one bot's slow start does not count against those that start beside it.
         greeter = ThreadPoolExecutor(1)
         self._greeting = greeter.submit(self._greet)
         greeter.shutdown(wait=False)
 
     def wait_until_ready(self) -> float:
-        """Return how long the bot took to answer the handshake, or raise `BotFailure`."""
+        """Return the wall time that counted against the bot's start, or raise `BotFailure`."""
         try:
-            seconds = self._greeting.result()
+            seconds, real_seconds = self._greeting.result()
         except BotFailure as failure:
             cause = self._cause(failure)
-            summary = cause.summary if cause.kind is FaultKind.START else f"{cause.summary} before it answered"
-            raise BotFailure(FaultKind.START, summary, cause.evidence) from None
-        self._conduct.start_seconds = max(self._conduct.start_seconds, seconds)
+            if cause.kind is FaultKind.START:
+                raise cause from None
+            raise BotFailure(FaultKind.START, f"{cause.summary} before it answered", cause.evidence) from None
+        self._conduct.start_seconds = max(self._conduct.start_seconds, real_seconds)
         return seconds
 
-    def _greet(self) -> float:
+    def _greet(self) -> tuple[float, float]:
         limits = self._limits
         while not (connection := self._connect()):
             time.sleep(_POLL_SECONDS)
-        hello = write_hello(self._rules, limits.decision_seconds, limits.bank_seconds)
-        reply = connection.call("Hello", hello, _last_resort(self._start_seconds))
+        reply = connection.call("Hello", write_hello(self._rules, limits.decision_seconds, limits.bank_seconds), 0)
         if reply.protocol_version != VERSION:
             raise BotFailure(FaultKind.START, f"speaks version {reply.protocol_version} of the protocol, not {VERSION}")
         self.wants_reports = reply.wants_reports
         with self._lock:
-            self._is_greeting = False
-            self._cpu_charged = 0 if self._is_stopped else self._inspect()
-        return self._watchdog.now - self._began
+            if not self._is_stopped:
+                self._enforce_limits()
+            if self._ending:
+                raise BotFailure(FaultKind.CRASH, "ended")
+            self._is_greeting, self._cpu_charged = False, self._cpu
+            return self._restart_wall_clock()
 
     def _connect(self) -> Connection | None:
         with self._lock:
@@ -110,12 +118,14 @@ class Session:
                 self._connection = GrpcConnection(address)
             return self._connection
 
-    def call(self, method: str, request: bytes, allowance: Allowance) -> Any:
-        """The response. After a `BotFailure` the process has been stopped."""
+    def call(self, method: str, request: bytes, decisions: int, allowance: Allowance) -> Any:
+        """The response, with an answer for each decision. After a `BotFailure` the process has been stopped."""
         assert self._connection
-        self._began, self._allowance = self._watchdog.now, allowance
+        with self._lock:
+            self._allowance = allowance
+            self._restart_wall_clock()
         try:
-            reply = self._connection.call(method, request, _last_resort(allowance.wall_seconds))
+            reply = self._connection.call(method, request, decisions)
         except BotFailure as failure:
             self._settle()
             raise self._cause(failure) from None
@@ -129,52 +139,69 @@ class Session:
             if self._is_stopped:
                 return
             self._is_stopped = True
-        self._watchdog.checks.discard(self._check)
+        self._watchdog.checks.discard(self._visit)
         if self._connection:
             self._connection.close()
         self._process.stop()
 
+    def _restart_wall_clock(self) -> tuple[float, float]:
+        """Returns the wall time that has counted, and the time that really passed."""
+        now = time.monotonic()
+        elapsed = self._wall, now - self._began
+        self._wall, self._began = 0, now
+        return elapsed
+
+    @property
+    def _cost(self) -> Cost:
+        return Cost(self._cpu - self._cpu_charged - self._cpu_idling, self._wall)
+
     def _settle(self) -> None:
         with self._lock:
-            cpu_seconds = self._inspect()
-            self._allowance = None
-            self._cpu_charged += cpu_seconds
-        self._conduct.cpu_seconds += cpu_seconds
-        self.last_cost = (cpu_seconds, self._watchdog.now - self._began)
+            self._enforce_limits()
+            self.last_cost = self._cost
+            self._allowance, self._cpu_charged, self._cpu_idling = None, self._cpu, 0
+            self._restart_wall_clock()
+        self._conduct.cpu_seconds += self.last_cost.cpu_seconds
 
-    def _check(self) -> None:
-        """The watchdog's visit."""
+    def _visit(self, tick: Tick) -> None:
         with self._lock:
             if self._is_stopped or self._ending:
                 return
             try:
-                self._inspect()
-                if self._is_greeting and self._watchdog.now - self._began > self._start_seconds:
-                    summary = f"did not answer the handshake within {self._limits.start_seconds:g} s"
-                    self._end(BotFailure(FaultKind.START, summary))
+                self._enforce_limits(tick)
+                if not (self._allowance or self._is_greeting):
+                    self._cpu_idling = min(self._cpu - self._cpu_charged, _IDLING_SHARE * self._real_seconds)
                 if (status := self._process.exit_status()) is not None:
-                    self._end(BotFailure(FaultKind.CRASH, _exit_summary(status)))
+                    # What it wrote before it exited is read first, so that a bad reply is always the fault.
+                    self._wall_since_exit += tick.wall_seconds(0)
+                    if not self._connection or self._wall_since_exit > _EXIT_WAIT_SECONDS:
+                        self._end(_exit_failure(status))
             except Exception as error:
                 # The host's failure, which the referee's own thread will raise.
                 self._end(error)
 
-    def _inspect(self) -> float:
-        """End the process if it is past a limit, and return the CPU time that is not yet charged."""
-        usage, allowance = self._process.usage(), self._allowance
-        cpu_seconds = usage.cpu_seconds - self._cpu_charged
+    @property
+    def _real_seconds(self) -> float:
+        return time.monotonic() - self._began
+
+    def _enforce_limits(self, tick: Tick | None = None) -> None:
+        """Read the meters, and end the process if it is past a limit."""
+        limits, usage = self._limits, self._process.usage()
+        self._cpu = usage.cpu_seconds
+        if tick:
+            self._wall += tick.wall_seconds(self._cpu - self._cpu_at_visit)
+            self._cpu_at_visit = self._cpu
         self._conduct.memory_bytes = max(self._conduct.memory_bytes, usage.memory_bytes)
         if usage.breach == "memory":
-            self._end(BotFailure(FaultKind.MEMORY, f"used more than its {self._limits.memory_mb} MB of memory"))
+            self._end(BotFailure(FaultKind.MEMORY, f"used more than its {limits.memory_mb} MB of memory"))
         elif usage.breach:
-            summary = f"reached its limit of {self._limits.processes} threads and processes"
-            self._end(BotFailure(FaultKind.PROCESSES, summary))
-        elif allowance and self._limits.clock and cpu_seconds > allowance.cpu_seconds:
-            summary = f"used more than the {allowance.cpu_seconds:.3g} s of CPU time that it had left"
-            self._end(BotFailure(FaultKind.TIMEOUT, summary))
-        elif allowance and self._watchdog.now - self._began > allowance.wall_seconds:
-            kind = CutShort if allowance.is_cut_short else BotFailure
-            self._end(kind(FaultKind.TIMEOUT, f"did not answer within {allowance.wall_seconds:.3g} s of wall time"))
-        return cpu_seconds
+            self._end(BotFailure(FaultKind.PROCESSES, f"reached its limit of {limits.processes} threads and processes"))
+        elif self._allowance:
+            if failure := self._allowance.overrun(self._cost, self._real_seconds):
+                self._end(failure)
+        elif self._is_greeting and max(self._cost) > (limits.start_seconds if limits.clock else math.inf):
+            summary = f"did not answer the handshake within {limits.start_seconds:g} s"
+            self._end(SlowStart(FaultKind.START, f"{summary}, and was stopped after {self._real_seconds:.3g} s"))
 
     def _end(self, reason: Exception) -> None:
         if not self._ending:
@@ -190,7 +217,11 @@ class Session:
             deadline = time.monotonic() + _EXIT_WAIT_SECONDS
             while not self._ending and self._process.exit_status() is None and time.monotonic() < deadline:
                 time.sleep(_POLL_SECONDS)
-            self._check()
+            with self._lock:
+                if not (self._is_stopped or self._ending):
+                    self._enforce_limits()
+                    if (status := self._process.exit_status()) is not None:
+                        self._end(_exit_failure(status))
         self.stop()
         cause = self._ending or failure
         if not isinstance(cause, BotFailure):
@@ -199,12 +230,7 @@ class Session:
         return cause
 
 
-def _last_resort(seconds: float) -> float:
-    """A deadline so late that only a referee that was itself held up can reach it."""
-    return min(10 * seconds + 600, 30 * 86_400)
-
-
-def _exit_summary(status: int) -> str:
+def _exit_failure(status: int) -> BotFailure:
     if status - 128 in list(signal.Signals):
-        return f"was ended by the signal {signal.Signals(status - 128).name}"
-    return f"exited with status {status}"
+        return BotFailure(FaultKind.CRASH, f"was ended by the signal {signal.Signals(status - 128).name}")
+    return BotFailure(FaultKind.CRASH, f"exited with status {status}")

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from itertools import islice
 from textwrap import indent
 
-from arena.bots.failures import BotFailure
+from arena.bots.failures import BotFailure, SlowStart
 from arena.errors import ArenaError
 from arena.limits import MB
 from arena.referee.records import Conduct
@@ -45,10 +45,12 @@ def _explanation(name: str, failure: BotFailure, program: Program) -> str:
     lines = [f'bot "{name}" {failure.summary}. {"Its last output:" if failure.evidence else "It printed nothing."}']
     if failure.evidence:
         lines.append(indent(failure.evidence, "    "))
-    if missing := re.search(r"No module named '(\w+)", failure.evidence):
+    if isinstance(failure, SlowStart):
+        lines.append("It was still running. Have it do less before it answers, or allow it more with --start-seconds.")
+    elif missing := re.search(r"No module named '(\w+)", failure.evidence):
         lines.append(f"List {missing[1]} in requirements.txt, beside bot.toml, and run again with --build-network.")
     elif "status 127" in failure.summary:
         lines.append("What `run` names is not there. A sandbox has only the system's programs and the runtime's.")
-    elif ("status 0" in failure.summary or "within" in failure.summary) and not program.uses_stdio:
+    elif "status 0" in failure.summary and not program.uses_stdio:
         lines.append("A bot must serve on $ARENA_ADDRESS until it is ended; in Python, finish with serve(MyBot()).")
     return "\n".join(lines)

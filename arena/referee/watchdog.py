@@ -1,21 +1,45 @@
-"""A thread that keeps wall time and looks in on the bots while the referee waits for one."""
+"""A thread that looks in on the bots while the referee waits for one, and says how much time each has had."""
 
 import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import Self
+from random import SystemRandom
+from typing import NamedTuple, Self
+
+import psutil
 
 _TICK_SECONDS = 0.05
+_MOST_CROWDING = 20
 _LOAD = Path("/proc/loadavg")
 
 
+class Tick(NamedTuple):
+    """What the machine did since the watchdog's last visit."""
+
+    seconds: float
+    """Less any time for which the referee was paused."""
+    idle_seconds: float
+    """Of all the cores together."""
+    crowding: float
+    """How many threads wanted each core at the end of it, and at least one."""
+
+    def wall_seconds(self, cpu_seconds: float) -> float:
+        """How much of it counts against a bot that used this much CPU time.
+
+        A busy machine slows the wall clock, but never while the bot had a core or one stood idle. So a bot gains
+        nothing by being the cause of the load.
+        """
+        return max(self.seconds / self.crowding, min(self.seconds, cpu_seconds + self.idle_seconds))
+
+
 class Watchdog:
+    """Calls each of its `checks` about twenty times a second."""
+
     def __init__(self) -> None:
-        self.now = 0.0
-        """Wall time, less what the host lost by being paused or having more to run than it has cores."""
-        self.checks: set[Callable[[], None]] = set()
+        self.checks: set[Callable[[Tick], None]] = set()
         self._is_done = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -28,18 +52,19 @@ class Watchdog:
         self._thread.join()
 
     def _run(self) -> None:
-        last = time.monotonic()
-        while not self._is_done.wait(_TICK_SECONDS):
-            elapsed = time.monotonic() - last
-            last += elapsed
-            self.now += min(elapsed, 2 * _TICK_SECONDS) / _crowding()
+        rng = SystemRandom()
+        last_time, last_idle = time.monotonic(), psutil.cpu_times().idle
+        # At uneven intervals, so that a bot cannot time its sleep or its load to fall between visits.
+        while not self._is_done.wait(_TICK_SECONDS * rng.uniform(0.5, 1.5)):
+            now, idle = time.monotonic(), psutil.cpu_times().idle
+            tick = Tick(min(now - last_time, 2 * _TICK_SECONDS), idle - last_idle, _crowding())
+            last_time, last_idle = now, idle
             for check in self.checks.copy():
-                check()
+                check(tick)
 
 
 def _crowding() -> float:
-    """How many other threads want each core at this instant, and at least one."""
-    if not _LOAD.exists():
-        return 1
-    others = int(_LOAD.read_text().split()[3].partition("/")[0]) - 1
-    return max(1, others / (os.cpu_count() or 1))
+    with suppress(FileNotFoundError):
+        others = int(_LOAD.read_text().split()[3].partition("/")[0]) - 1
+        return min(max(1, others / (os.cpu_count() or 1)), _MOST_CROWDING)
+    return 1

@@ -23,7 +23,10 @@ def _findings(checkup: Checkup) -> Iterator[str]:
     faults = Counter(fault.drill for fault in checkup.faults)
     width = max(map(len, checkup.turns))
     for drill, turns in checkup.turns.items():
-        yield f"{drill:{width}}  {turns:3} turns  {f'{faults[drill]} failed' if faults[drill] else 'ok'}"
+        outcome = f"{faults[drill]} failed" if faults[drill] else "ok" if turns else ""
+        if drill in checkup.unfinished:
+            outcome = f"{outcome}, and the rest not tried" if outcome else "not tried"
+        yield f"{drill:{width}}  {turns:3} turns  {outcome or 'ok'}"
 
     # A bot that always fails would otherwise bury the summary under a thousand positions.
     shown: set[tuple[str, str]] = set()
@@ -36,6 +39,12 @@ def _findings(checkup: Checkup) -> Iterator[str]:
             if failure.evidence not in evidence_shown and len(evidence_shown) <= 5:
                 evidence_shown.add(failure.evidence)
                 yield "\n" + indent(failure.evidence.rstrip(), "    ")
+    if checkup.is_overdrawn:
+        yield "\nIts turns together took more time than they earned, so in a match some of its deals would be fined."
+    if (last := checkup.retired_by) and (checkup.unfinished or not checkup.faults):
+        yield f"\nIt was asked nothing more after it {last.summary} ({last.kind})."
+        if last.evidence and not checkup.faults:
+            yield indent(last.evidence.rstrip(), "    ")
 
 
 def _usage(checkup: Checkup, conditions: Conditions) -> Iterator[str]:
@@ -45,7 +54,7 @@ def _usage(checkup: Checkup, conditions: Conditions) -> Iterator[str]:
         for phase, count in checkup.decisions.items()
     )
     yield f"Start     {conduct.start_seconds:.2f} s, of {limits.start_seconds:g} s"
-    yield f"CPU time  {', '.join(times)}, of {limits.decision_ms:g} ms each"
+    yield f"CPU time  {', '.join(times) or 'no turns'}, of {limits.decision_ms:g} ms each"
     yield f"Memory    {conduct.memory_bytes / MB:.0f} MB, of {limits.memory_mb} MB"
     yield f"Sandbox   {conditions.sandbox.name}"
 
@@ -54,4 +63,6 @@ def _verdict(name: str, checkup: Checkup) -> str:
     if checkup.faults:
         failed = f"{len(checkup.faults)} of {checkup.turns.total()} turns"
         return f'Bot "{name}" failed {failed}. The first fault of each kind is above.'
+    if not checkup.has_passed:
+        return f'Bot "{name}" failed, for the reason above.'
     return f'Bot "{name}" passed: {checkup.turns.total()} turns and no faults.'

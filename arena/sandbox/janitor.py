@@ -18,6 +18,8 @@ from pathlib import Path
 
 from arena.errors import HostError
 
+_MOST_SWEEPS = 200
+
 _lock = threading.RLock()
 _janitor: "subprocess.Popen[bytes] | None" = None
 
@@ -73,6 +75,28 @@ def kill_group(leader: str) -> None:
         os.killpg(int(leader), signal.SIGKILL)
 
 
+def _kill_marked(variable: str) -> None:
+    """End every process that has inherited this variable, however far it has strayed from its parent."""
+    import psutil  # Most runs have a sandbox, and their janitor starts sooner without it.
+
+    def marked() -> list[psutil.Process]:
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if variable in process.environ():
+                    found.append(process)
+        return found
+
+    # Again and again, since one may fork as the others are ended.
+    for _ in range(_MOST_SWEEPS):
+        if not (strays := marked()):
+            return
+        for process in strays:
+            with suppress(psutil.Error):
+                process.kill()
+        time.sleep(0.005)
+
+
 def _remove_cgroup(folder: str) -> None:
     for _ in range(2000):
         try:
@@ -99,6 +123,7 @@ def _remove_container(name: str) -> None:
 
 _CHORES: dict[str, Callable[[str], None]] = {
     "group": kill_group,
+    "processes marked": _kill_marked,
     "cgroup": _remove_cgroup,
     "folder": _remove_folder,
     "container": _remove_container,

@@ -39,6 +39,11 @@ class _PlainProcess(LocalProcess):
         shutil.copytree(program.folder, home / "bot", symlinks=True)
         self._socket = home / "bot.sock"
         environment = {**os.environ, **ONE_CORE, **program.environment, "TMPDIR": str(home / "tmp")}
+        # A child that detaches itself leaves the bot's group and its tree, but takes the environment along.
+        mark = f"ARENA_BOT_{secrets.token_hex(8).upper()}"
+        environment[mark] = "1"
+        self._strays = Chore("processes marked", mark)
+        cleanup.callback(self._strays.cancel)
         if not program.uses_stdio:
             environment["ARENA_ADDRESS"] = f"unix:{self._socket}"
         # Through `env`, a command that is not found is the program's failure, as in the real sandboxes.
@@ -58,3 +63,8 @@ class _PlainProcess(LocalProcess):
         for process in self._meter.processes:
             with suppress(psutil.Error):
                 process.kill()
+
+    def stop(self) -> None:
+        self.kill()
+        self._strays.do()
+        self._cleanup.close()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from arena.bots.failures import FaultKind, Retired
 from arena.errors import ArenaError, HostError
 from arena.referee.boards import ROTATIONS
 from arena.tournament.backlog import Backlog
@@ -31,6 +32,7 @@ class Coordinator:
         # Starting four bots fills two cores, so quick bots finish a short run sooner in one block than in two. Slow
         # ones soon hand the rest back.
         self._is_probing = jobs == 2 and self._backlog.boards <= _SHORT_RUN_BOARDS
+        self._conduct = results.conduct()
         self._start_seconds = dict.fromkeys(field.bots, 0.0)
         self.deals_stored = results.plan.deals - self._backlog.boards * results.plan.rotations
 
@@ -46,13 +48,23 @@ class Coordinator:
         seconds = max(BLOCK_SECONDS, STARTS_PER_BLOCK_SECONDS * max(self._start_seconds[name] for name in names))
         if self._is_probing:
             self._is_probing, seconds = False, _PROBE_SECONDS
-        return BlockJob(self._field.only(names), boards, seconds)
+        retired = {name: failure for name in names if (failure := self._retirement(name))}
+        return BlockJob(self._field.only(names), boards, seconds, retired)
+
+    def _retirement(self, name: str) -> Retired | None:
+        """A bot that was retired from a block, and has answered nothing in any other, is not started again."""
+        conduct = self._conduct[name]
+        if conduct.is_retired and not conduct.decisions and (fault := conduct.first_fault):
+            return Retired(FaultKind(fault.kind), fault.summary, fault.evidence)
+        return None
 
     def store(self, job: BlockJob, outcome: Outcome) -> None:
         self._results.add(outcome)
         self._backlog.give_back(job.boards, outcome.boards)
         self.deals_stored += outcome.boards * self._results.plan.rotations
         self._start_seconds |= {name: conduct.start_seconds for name, conduct in outcome.conduct.items()}
+        for name, conduct in outcome.conduct.items():
+            self._conduct[name].absorb(conduct)
         if self._judge:
             self._judge.end_at_verdict()
 

@@ -1,14 +1,17 @@
 """What a worker can be asked to do. A job and its result are plain values, and a job can be done again."""
 
+import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from arena.bots.failures import Retired
 from arena.bots.snapshot import size_of
 from arena.bots.workshop import BadBuild
 from arena.referee.block import Block, play_block
 from arena.referee.checkup import Checkup, check_up
+from arena.referee.notices import Notify
 from arena.referee.records import Conduct
 from arena.referee.rotations import Progress
 from arena.referee.session import Conditions
@@ -26,7 +29,7 @@ class Job(ABC):
     field: Field
 
     @abstractmethod
-    def run(self, progress: Progress) -> object: ...
+    def run(self, progress: Progress, notify: Notify) -> object: ...
 
 
 class Outcome(NamedTuple):
@@ -45,16 +48,17 @@ class Outcome(NamedTuple):
 class BlockJob(Job):
     boards: Sequence[Board]
     seconds: float
+    retired: Mapping[str, Retired] = dataclasses.field(default_factory=dict)
 
-    def run(self, progress: Progress) -> Outcome:
-        played = play_block(Block(self.boards, *self.field.make_ready(), self.seconds), progress)
+    def run(self, progress: Progress, notify: Notify) -> Outcome:
+        played = play_block(Block(self.boards, *self.field.make_ready(), self.seconds, self.retired), progress, notify)
         return Outcome(list(pack(played.boards)), played.conduct, played.logs)
 
 
 class TrialJob(Job):
     """Builds and starts each bot."""
 
-    def run(self, progress: Progress) -> None:
+    def run(self, progress: Progress, notify: Notify) -> None:
         self.field.make_ready().try_starting()
 
 
@@ -69,13 +73,14 @@ class Checked(NamedTuple):
 class CheckJob(Job):
     """What `arena check` does, for a field of one."""
 
-    def run(self, progress: Progress) -> Checked:
+    def run(self, progress: Progress, notify: Notify) -> Checked:
         output, size = Output(_CHECK_LOG_BYTES), 0
         try:
             ready = self.field.make_ready(output=output)
-            (program,) = ready.programs.values()
+            ((name, program),) = ready.programs.items()
             size = size_of(program.folder)
             ready.try_starting()
         except (BadBuild, BadStart) as error:
             return Checked(str(error), output.kept(), size)
-        return Checked((check_up(program, ready.conditions, output), ready.conditions), output.kept(), size)
+        checkup = check_up(name, program, ready.conditions, output)
+        return Checked((checkup, ready.conditions), output.kept(), size)

@@ -9,12 +9,19 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Self
 
 from arena.errors import HostError
+from arena.referee.notices import Notice, Notify
 from arena.tournament.jobs import Job
 
 _STOP_SECONDS = 1.5
 
 
 class Runner(ABC):
+    """Takes jobs, and gives back their results."""
+
+    def __init__(self) -> None:
+        self.notify: Notify = lambda notice: None
+        """Given the jobs' notices as they come, on any thread."""
+
     @property
     @abstractmethod
     def jobs(self) -> int:
@@ -75,6 +82,7 @@ class LocalRunner(Runner):
     """Worker processes on this machine, started as they are needed."""
 
     def __init__(self, jobs: int) -> None:
+        super().__init__()
         self._jobs = jobs
         # The first does its imports while the coordinator is still getting ready.
         self._workers = [_Worker()]
@@ -104,6 +112,8 @@ class LocalRunner(Runner):
                 message = HostError(f"a worker process ended with status {worker.reap()}")
             if isinstance(message, float):
                 worker.deals = message
+            elif isinstance(message, Notice):
+                self.notify(message)
             elif worker.job:
                 ended.append((worker.job, message))
                 worker.job, worker.deals = None, 0

@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from typing import NoReturn
 
 from arena.errors import ArenaError, HostError
+from arena.referee.notices import first_only
 from arena.sandbox import janitor
 from arena.tournament.jobs import Job
 
@@ -53,7 +54,7 @@ def _main(coordinator: Connection) -> None:
     # Bots are started from this thread because bubblewrap dies with the thread that started it.
     while True:
         try:
-            tell(jobs.get().run(progress))
+            tell(jobs.get().run(progress, first_only(tell)))
         except ArenaError as error:
             tell(error)
         except OSError as error:

@@ -1,9 +1,11 @@
-"""Getting hold of the bot that a script would serve."""
+"""Getting hold of the bot that a script would serve, and giving it the surroundings that it has in a match."""
 
 import sys
-from contextlib import ExitStack, chdir
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
+from types import ModuleType
 from typing import NoReturn
 from unittest.mock import patch
 
@@ -13,46 +15,85 @@ from arena.errors import InputError
 from arena.sdk import Bot
 from arena.spelling import unknown
 
+_HOME_ATTRIBUTE = "_arena_home"
+
 
 class _Served(BaseException):
     """Not an `Exception`, which the script might catch."""
 
 
+class _Home:
+    """A bot's working folder, arguments and own modules, which are in place only while its code runs."""
+
+    def __init__(self, folder: Path, script: Path, arguments: Sequence[str] = ()) -> None:
+        self.script = script.resolve()
+        self._folder, self._arguments = folder.resolve(), [str(self.script), *arguments]
+        self._modules: dict[str, ModuleType] = {}
+
+    @contextmanager
+    def entered(self) -> Iterator[None]:
+        path, arguments = sys.path, sys.argv
+        sys.path, sys.argv = [str(self.script.parent), *path], self._arguments
+        hidden = {name: sys.modules[name] for name in self._modules if name in sys.modules}
+        sys.modules.update(self._modules)
+        module_count = len(sys.modules)
+        try:
+            with chdir(self._folder):
+                yield
+        finally:
+            # Two versions of a bot have modules of the same names, so each takes its own away with it.
+            self._modules |= {name: each for name, each in self._newest(module_count) if self._owns(name, each)}
+            for name in self._modules:
+                sys.modules.pop(name, None)
+            sys.modules.update(hidden)
+            sys.path, sys.argv = path, arguments
+
+    def __deepcopy__(self, memo: object) -> "_Home":
+        """A trainer may copy a bot, and modules cannot be copied."""
+        return self
+
+    @staticmethod
+    def _newest(earlier_count: int) -> list[tuple[str, ModuleType]]:
+        return list(sys.modules.items())[earlier_count:] if len(sys.modules) > earlier_count else []
+
+    def _owns(self, name: str, module: ModuleType) -> bool:
+        file, top = Path(getattr(module, "__file__", None) or ""), name.partition(".")[0]
+        beside = self.script.parent
+        return file == beside / f"{top}.py" or (file.is_relative_to(beside / top) and top != "arena")
+
+
 def load(bot: str | PathLike[str]) -> Bot:
     """A new instance of a bundled bot, or of the one in a .py file or a folder. Its code is not confined."""
-    script = _script(bot).resolve()
+    home = _home_of(bot)
+    script = home.script
 
     def serve(served: Bot) -> NoReturn:
         raise _Served(served)
 
-    with ExitStack() as undo:
-        undo.enter_context(chdir(script.parent))
-        undo.enter_context(patch("arena.sdk.serve", serve))
-        undo.enter_context(patch("sys.path", [str(script.parent), *sys.path]))
-        undo.callback(_forget_modules, script.parent, set(sys.modules))
+    with home.entered(), patch("arena.sdk.serve", serve):
         try:
             exec(compile(script.read_bytes(), script, "exec"), {"__name__": "__main__", "__file__": str(script)})
         except _Served as served:
             instance: Bot = served.args[0]
+            vars(instance)[_HOME_ATTRIBUTE] = home
             return instance
     raise InputError(f"{script} does not call serve()")
 
 
-def _script(bot: str | PathLike[str]) -> Path:
+def at_home(bot: Bot) -> AbstractContextManager[None]:
+    """For calling a bot: one that was loaded from files finds them, and its modules, as it would in a match."""
+    home: _Home | None = vars(bot).get(_HOME_ATTRIBUTE)
+    return home.entered() if home else nullcontext()
+
+
+def _home_of(bot: str | PathLike[str]) -> _Home:
     path = shipped("sample_bots") / bot if bot in BUNDLED else Path(bot)
     if path.is_dir():
-        scripts = [path / word for word in read_manifest(path, str(bot)).run if word.endswith(".py")]
-        if not scripts:
-            raise InputError(f"{bot} does not run a Python script, so it cannot be played in process")
-        return scripts[0]
+        command = read_manifest(path, str(bot)).run
+        for index, word in enumerate(command):
+            if word.endswith(".py"):
+                return _Home(path, path / word, command[index + 1 :])
+        raise InputError(f"{bot} does not run a Python script, so it cannot be played in process")
     if not path.is_file():
         raise InputError(unknown("bot", str(bot), BUNDLED))
-    return path
-
-
-def _forget_modules(folder: Path, before: set[str]) -> None:
-    """Two versions of a bot have modules of the same names."""
-    for name in sys.modules.keys() - before:
-        file, top = Path(getattr(sys.modules[name], "__file__", None) or ""), name.partition(".")[0]
-        if file == folder / f"{top}.py" or (file.is_relative_to(folder / top) and top != "arena"):
-            del sys.modules[name]
+    return _Home(path.parent, path)

@@ -11,7 +11,7 @@ from arena.limits import Limits
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.hello import write_hello
 from arena.referee.boards import ROTATIONS, board_key, new_seed
-from arena.referee.clock import Allowance
+from arena.referee.clock import Allowance, Cost
 from arena.referee.player import Player
 from arena.referee.records import BoardRecord, Conduct
 from arena.referee.rotations import play_rotations
@@ -19,7 +19,7 @@ from arena.referee.table import Board
 from arena.rules import STANDARD, Deal, Rules
 from arena.sdk import Bot
 from arena.sdk.service import Service
-from arena.training.loading import load
+from arena.training.loading import at_home, load
 
 Entrant = Bot | Callable[[], Bot] | str | PathLike[str]
 
@@ -73,19 +73,23 @@ def _played(record: BoardRecord, rotation: int, rules: Rules) -> Played:
 
 
 class _InProcess:
-    last_cost = (0.0, 0.0)
+    last_cost = Cost(0, 0)
 
     def __init__(self, entrant: Entrant, rules: Rules) -> None:
-        bot = entrant if isinstance(entrant, Bot) else entrant() if callable(entrant) else load(entrant)
-        self._methods = Service(bot).methods
-        hello = self._methods["Hello"](write_hello(rules, _LIMITS.decision_seconds, _LIMITS.bank_seconds))
+        self._bot = entrant if isinstance(entrant, Bot) else entrant() if callable(entrant) else load(entrant)
+        self._methods = Service(self._bot).methods
+        hello = self._ask("Hello", write_hello(rules, _LIMITS.decision_seconds, _LIMITS.bank_seconds))
         self.wants_reports = pb.HelloResponse.FromString(hello).wants_reports
 
     def wait_until_ready(self) -> float:
         return 0
 
-    def call(self, method: str, request: bytes, allowance: Allowance) -> Any:
-        return getattr(pb, f"{method}Response").FromString(self._methods[method](request))
+    def call(self, method: str, request: bytes, decisions: int, allowance: Allowance) -> Any:
+        return getattr(pb, f"{method}Response").FromString(self._ask(method, request))
+
+    def _ask(self, method: str, request: bytes) -> bytes:
+        with at_home(self._bot):
+            return self._methods[method](request)
 
     def stop(self) -> None:
         """There is no process to end."""

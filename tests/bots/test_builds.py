@@ -1,9 +1,17 @@
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from support import export_of, folder_of, light_bidder, need_runtime, rows_of, run_arena, write_bot
+
+from arena.bots.snapshot import take_snapshot
+from arena.bots.workshop import BadBuild
+from arena.limits import Limits
+from arena.rules import STANDARD
+from arena.tournament.field import Field
+from arena.tournament.settings import Settings
 
 QUIET = "from arena.sdk import *\nserve(Bot())"
 
@@ -66,7 +74,7 @@ def test_requirements_that_the_runtime_lacks_name_the_flag_that_fetches_them(bub
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sandbox", ["bubblewrap", "docker"])
+@pytest.mark.parametrize("sandbox", ["bubblewrap", pytest.param("docker", marks=pytest.mark.matrix)])
 def test_a_bot_with_numpy_and_200_mb_of_weights(sandbox, request):
     request.getfixturevalue(sandbox)
     bot = folder_of({"bot.toml": 'run = "python bot.py"', "requirements.txt": "\ufeffnumpy\r\n"})
@@ -80,3 +88,14 @@ def test_a_bot_with_numpy_and_200_mb_of_weights(sandbox, request):
 
     assert rows_of(run_arena("match", bot, "--out=offline", *options))["mine"]["faults"] == 0
     assert {note["text"] for line in export_of("offline") for note in line.get("notes", ())} == {"209715200 bytes"}
+
+
+def test_a_site_uses_no_build_that_was_made_with_the_network(bubblewrap):
+    manifest = 'run = "true"\nbuild = ["sh", "-c", "test -n \\"$ARENA_BUILD_NETWORK\\""]'
+    snapshot = take_snapshot(folder_of({"bot.toml": manifest, "unique": str(Path.cwd())}), 1)
+    field = Field({"mine": snapshot}, Settings(STANDARD, Limits()), "bubblewrap")
+    built = replace(field, build_network=True).make_ready().programs
+
+    assert field.make_ready().programs == built
+    with pytest.raises(BadBuild):
+        replace(field, is_strict=True).make_ready()

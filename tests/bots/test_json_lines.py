@@ -1,7 +1,9 @@
 """The second transport, through an interpreter that has no kit."""
 
 import pytest
-from support import export_of, folder_of, rows_of, run_arena
+from support import block_of, folder_of, rows_of, run_arena
+
+from arena.referee.block import play_block
 
 PASSER = r"""
 while read -r line; do
@@ -13,15 +15,15 @@ done
 """
 
 
-def play(reply):
+def shell_bot(reply):
     manifest = 'run = ["sh", "bot.sh"]\nprotocol = "jsonl"'
-    bot = folder_of({"bot.toml": manifest, "bot.sh": PASSER.replace("REPLY", reply)})
-    return run_arena("match", bot, bot, bot, bot, "--deals=4", "--batch-size=1", "--out=out", "--format=json")
+    return folder_of({"bot.toml": manifest, "bot.sh": PASSER.replace("REPLY", reply)})
 
 
 @pytest.mark.parametrize("answer", ['"call": "CALL_PASS"', '"call": 1, "later": true'])
 def test_a_shell_script_plays(answer):
-    run = play(f"""printf '%s\\r\\n' '{{"bid": {{"answers": [{{{answer}}}]}}}}'""")
+    bot = shell_bot(f"""printf '%s\\r\\n' '{{"bid": {{"answers": [{{{answer}}}]}}}}'""")
+    run = run_arena("match", bot, bot, bot, bot, "--deals=4", "--batch-size=1", "--format=json")
 
     assert {row["faults"] for row in rows_of(run).values()} == {0}
 
@@ -33,11 +35,13 @@ def test_a_shell_script_plays(answer):
         ("""echo '{"play": {}}'""", "malformed", 'it has no "bid"'),
         ("""echo '{"bid": {}}'""", "malformed", "0 answers to 1 turns"),
         ("head -c 100000000 /dev/zero", "malformed", "too large"),
+        ("echo debugging; exit 3", "malformed", "debugging"),
         ("exit 3", "crash", "exited with status 3"),
     ],
 )
 def test_a_bad_reply_is_a_named_fault(reply, kind, explanation):
-    run = play(reply)
+    played = play_block(block_of(dict.fromkeys("abcd", shell_bot(reply)), boards=1))
+    first = played.conduct["a"].first_fault
 
-    assert {fault["kind"] for line in export_of("out") for fault in line["faults"]} == {kind}
-    assert explanation in run.stderr
+    assert {fault.kind for deal in played.boards[0].deals for fault in deal.faults} == {kind}
+    assert explanation in first.summary + first.evidence

@@ -95,7 +95,7 @@ def test_an_existing_folder_is_never_overwritten(command):
     [
         ("import no_such_module", ["exited with status 1 before it answered", "    ModuleNotFoundError"]),
         ("print('\\x1b[2Jbye')", ["exited with status 0", "\\x1b[2Jbye", "serve("]),
-        ("import time; print('loading'); time.sleep(60)", ["within 5 s", "    loading"]),
+        ("import time; print('loading'); time.sleep(60)", ["within 5 s", "    loading", "--start-seconds"]),
         ("from arena.sdk import *\nclass B(Bot):\n  def start(self, game): {}['key']\nserve(B())", ["KeyError"]),
     ],
 )

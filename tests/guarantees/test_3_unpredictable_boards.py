@@ -6,9 +6,16 @@ from collections import Counter
 from pathlib import Path
 
 from scipy.stats import chisquare
-from support import block_of, run_arena
+from support import run_arena
 
+from arena.bots.snapshot import take_snapshot
+from arena.limits import Limits
 from arena.referee.boards import Layout, board_key, new_seed
+from arena.rules import STANDARD
+from arena.tournament.coordinator import Coordinator
+from arena.tournament.field import Field
+from arena.tournament.settings import Settings
+from arena.tournament.store import Results
 
 
 def test_a_run_without_a_seed_draws_128_fresh_bits():
@@ -42,7 +49,12 @@ def test_any_card_is_as_likely_in_any_place_and_any_cut_as_likely_as_another():
     assert chisquare(list(cuts.values())).pvalue > 0.001
 
 
-def test_a_block_carries_its_own_boards_keys_and_not_the_seed():
-    block = block_of(dict.fromkeys("abcd", "random"), boards=2, seed="the secret seed")
+def test_what_is_sent_to_a_worker_has_its_own_boards_keys_and_neither_the_seed_nor_any_other_key():
+    seed = "the secret seed"
+    field = Field(dict.fromkeys("abcd", take_snapshot("random", 1)), Settings(STANDARD, Limits()))
+    with Results.create(Path("out"), field.plan(seed, [(0, 1, 2, 3)], 400)) as results:
+        job = Coordinator(results, field, jobs=4).next_job()
+    sent = pickle.dumps(job)
 
-    assert b"the secret seed" not in pickle.dumps(block)
+    assert seed.encode() not in sent
+    assert [number for number in range(400) if board_key(seed, 0, number) in sent] == list(range(100))

@@ -1,4 +1,4 @@
-"""A fault never pays and never stops the tournament."""
+"""A fault never pays and never stops the tournament. tests/referee/test_faults.py has the logic, without processes."""
 
 import pytest
 from support import against_bidders, block_of, export_of, light_bidder, rows_of, run_arena, write_bot
@@ -37,9 +37,9 @@ def play_with_one_bad_turn(misdeed, **limits):
     ("misdeed", "kind"),
     [
         ("return turn.unseen[0]", "illegal"),
-        ("return None", "error"),
         ("raise KeyError('lost')", "error"),
-        ("sys.exit(3)", "crash"),
+        pytest.param("return None", "error", marks=pytest.mark.matrix),
+        pytest.param("sys.exit(3)", "crash", marks=pytest.mark.matrix),
         ("os.abort()", "crash"),
         ("while True: pass", "timeout"),
         ("time.sleep(600)", "timeout"),
@@ -57,27 +57,6 @@ def test_one_bad_turn_in_a_batch_costs_one_deal_and_only_that_move_is_substitute
         elif deal.to_move is Seat.N and deal.contract:
             own_moves.append(move == deal.legal[-1])
     assert own_moves == [True] * 12
-
-
-def test_a_batch_that_fails_when_no_single_turn_does_costs_its_first_deal():
-    methods = """
-        def bid_batch(self, turns):
-            if len(turns) > 1 and turns[0].seat == Seat.N and not turns[0].calls:
-                os._exit(1)
-            return ["pass"] * len(turns)
-        """
-    played = play_block(block_of(against_bidders(write_bot("tested.py", methods)), BOARDS))
-
-    assert faults_of(played) == [(0, "crash", 0, 0)]
-    assert not played.boards[0].deals[0].faults[0].substituted
-
-
-def test_a_bot_that_always_crashes_runs_out_of_restarts_and_the_substitute_finishes():
-    bot = write_bot("tested.py", "def bid(self, turn): os._exit(1)\nplay = bid", "print('started')")
-    played = play_block(block_of(against_bidders(bot), BOARDS))
-
-    assert set(faults_of(played)) == {(0, "crash", board, rotation) for board in range(BOARDS) for rotation in range(4)}
-    assert played.logs["tested"].count(b"started") == 4 * 7
 
 
 def test_failing_scores_the_substitutes_chips_less_one_fine_a_deal():

@@ -1,11 +1,10 @@
 import json
 
-import pytest
 from google.protobuf import json_format
 
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.hello import write_hello
-from arena.protocol.json_form import read_response, request_line
+from arena.protocol.json_form import request_line
 from arena.protocol.writing import write_request
 from arena.referee.drills import drill_tables, others_move
 from arena.rules import Rules
@@ -28,18 +27,3 @@ def test_a_request_is_as_the_library_would_write_it():
         expected = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
 
         assert list(json.loads(request_line(method, request)).values()) == [expected]
-
-
-def test_a_response_is_as_the_library_would_read_it():
-    answers = [{"card": "CARD_SA"}, {"card": 3}, {"card": "nonesuch"}, {}, {"card": 3, "note": "é"}, {"error": "no"}]
-    line = json.dumps({"play": {"answers": answers, "later": 1}})
-
-    assert read_response("Play", line.encode()) == json_format.Parse(line, pb.Response(), True).play
-
-
-@pytest.mark.parametrize(
-    "answers", ["[3]", '["a"]', "[null]", "[[1]]", "3", '[{"card": 1e99}]', '[{"note": "\\ud800"}]', "[" * 2000]
-)
-def test_anything_else_is_a_value_error(answers):
-    with pytest.raises(ValueError):
-        read_response("Play", f'{{"play": {{"answers": {answers}}}}}'.encode())

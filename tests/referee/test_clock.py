@@ -1,64 +1,172 @@
+"""The clock's parts. tests/guarantees/test_9_own_time.py tests what they add up to."""
+
+import time
+from collections import Counter
+
 import pytest
 from support import SOLO_BIDDER, against_bidders, block_of, write_bot
 
+from arena.bots.failures import SlowStart
 from arena.limits import Limits
+from arena.referee.batches import BatchSizes, Ceiling
 from arena.referee.block import play_block
-from arena.referee.clock import BatchSize, Clock
+from arena.referee.clock import Clock, Cost, most_decisions
+from arena.referee.records import Conduct
+from arena.referee.session import Conditions, Session
+from arena.referee.watchdog import Tick
+from arena.rules import STANDARD, Auction, Contract, Phase, Rules, Seat, Variant
+from arena.sandbox.base import Process, Program, Sandbox, Usage
 
 
-def test_a_batch_is_credited_before_the_call_and_the_bank_is_capped_after_it():
+def test_the_example_in_the_manual():
     clock = Clock(Limits())
+    clock.open_deals(100, STANDARD)
 
-    assert clock.credit(50).cpu_seconds == pytest.approx(15)
-    clock.charge(1, 1)
-    assert clock.credit(1).cpu_seconds == pytest.approx(10.1)
-    clock.charge(6.1, 6.1)
-    assert clock.credit(0).cpu_seconds == pytest.approx(4)
+    assert clock.allowance(100, 100)[:3] == pytest.approx((180, 23.2, 20))
+    clock.charge(100, 100, Cost(60, 60))
+    clock.charge(900, 900, Cost(0, 0))
+    assert clock.close_deals(100) == 0
+
+    clock.open_deals(100, STANDARD)
+    clock.charge(1000, 1000, Cost(150, 150))
+    assert clock.close_deals(100) == 25
 
 
-def test_a_restart_brings_no_new_time():
+def test_the_bank_is_capped_once_no_deal_is_open_and_one_turn_may_never_use_more():
     clock = Clock(Limits())
-    clock.credit(1)
-    clock.charge(60, 60)
+    clock.open_deals(50, STANDARD)
+    clock.charge(500, 500, Cost(1, 1))
+    assert clock.allowance(1, 1).cpu_seconds == pytest.approx(10.1)
+
+    clock.close_deals(50)
+    clock.charge(1, 1, Cost(6.1, 6.1))
+    assert clock.allowance(0, 1).cpu_seconds == pytest.approx(4)
+
+
+def test_neither_a_restart_nor_a_failed_batch_brings_new_time():
+    clock = Clock(Limits())
+    clock.charge_failure(1, 1, Cost(60, 60))
     clock.restarted()
+    assert clock.allowance(1, 1).cpu_seconds == pytest.approx(0.1)
 
-    assert clock.credit(1).cpu_seconds == pytest.approx(0.1)
-
-
-def test_only_a_batch_with_more_credit_than_one_turn_could_use_is_cut_short():
-    assert not Clock(Limits()).credit(1).is_cut_short
-    assert Clock(Limits()).credit(1000).is_cut_short
-    assert not Clock(Limits(batch_size=1000)).credit(1000).is_cut_short
+    clock.open_deals(1000, STANDARD)
+    clock.charge_failure(1000, 1000, Cost(0, 0))
+    clock.charge(0, 1, Cost(10 + 16 * 0.1 * 3, 0))
+    assert clock.close_deals(1000) == 3
 
 
-def test_sleeping_just_under_each_limit_is_bounded_by_the_turns_answered():
-    clock, slept = Clock(Limits()), 0
-    for _ in range(1000):
-        wall = clock.credit(1).wall_seconds
-        clock.charge(0, wall)
-        slept += wall
+@pytest.mark.parametrize("variants", [[], ["misere-higher"], ["goulash"]])
+def test_the_advance_covers_the_most_that_a_seat_can_be_asked(variants):
+    def endings(auction, asked):
+        if auction.to_speak is None:
+            yield auction, asked + Counter(auction.bidders if auction.contract is Contract.ABUNDANCE else ())
+        for call in auction.legal:
+            yield from endings(auction.after(call), asked + Counter([auction.to_speak] * (len(auction.legal) > 1)))
 
-    assert slept < 60 + 1000 * 0.25
+    rules = Rules(variants)
+    most = Counter()
+    for auction, asked in endings(Auction.opening(Seat.W, rules), Counter()):
+        most[bool(auction.contract)] = max(most[bool(auction.contract)], *asked.values())
+
+    assert most_decisions(rules) == 12 + most[True] + 3 * most[False] * (Variant.GOULASH in rules.variants)
 
 
 def test_batches_start_small_and_settle_at_about_a_second():
-    size, sizes = BatchSize(None), []
+    sizes, seen = BatchSizes(None, Ceiling()), []
     for _ in range(5):
-        sizes.append(size.turns)
-        size.learn(size.turns, size.turns * 0.005)
-    assert sizes == [8, 32, 128, 200, 200]
+        seen.append(turns := sizes.turns(Phase.PLAY))
+        sizes.learn(Phase.PLAY, turns, turns * 0.005)
+    assert seen == [8, 32, 128, 200, 200]
 
-    size.learn(1, 0.2)
-    assert size.turns == 200
-    size.learn(100, 10)
-    assert size.turns == 10
+    sizes.learn(Phase.PLAY, 1, 0.2)
+    assert sizes.turns(Phase.PLAY) == 200
+    sizes.learn(Phase.PLAY, 100, 10)
+    assert (sizes.turns(Phase.PLAY), sizes.turns(Phase.AUCTION)) == (10, 8)
 
 
 def test_a_fixed_batch_size_stays():
-    size = BatchSize(5)
-    size.learn(5, 0.001)
+    sizes = BatchSizes(5, Ceiling())
+    sizes.learn(Phase.PLAY, 5, 0.001)
 
-    assert size.turns == 5
+    assert sizes.turns(Phase.PLAY) == 5
+
+
+def test_only_load_that_keeps_a_bot_from_a_core_slows_its_wall_clock():
+    crowded = Tick(seconds=1, idle_seconds=0, crowding=10)
+
+    assert crowded.wall_seconds(cpu_seconds=0.1) == pytest.approx(0.1)
+    assert crowded.wall_seconds(cpu_seconds=1) == crowded.wall_seconds(cpu_seconds=2) == 1
+    assert crowded._replace(idle_seconds=1).wall_seconds(cpu_seconds=0) == 1
+
+
+class Metered(Sandbox, Process):
+    """A process that never answers, whose meter the test sets, and a watchdog that visits when the test says."""
+
+    name, cpu_seconds = "metered", 0
+
+    def __init__(self):
+        self.checks = set()
+
+    def start(self, *_):
+        return self
+
+    def usage(self):
+        return Usage(self.cpu_seconds, 0)
+
+    def problem(self):
+        return None
+
+    address = exit_status = kill = stop = problem
+
+    def visit(self, tick):
+        for check in self.checks.copy():
+            check(tick)
+
+
+def test_a_start_is_stopped_by_its_cpu_time_however_busy_the_machine_looks():
+    fake = Metered()
+    conditions = Conditions(STANDARD, Limits(start_seconds=0.5), fake)
+    session = Session(Program((), None), conditions, conditions.output(""), Conduct(), fake)
+    fake.cpu_seconds = 0.6
+    fake.visit(Tick(0.1, 0, 20))
+
+    with pytest.raises(SlowStart):
+        session.wait_until_ready()
+
+
+def session_of(code, watchdog, **limits):
+    block = block_of({"tested": write_bot("tested.py", "", code)}, 0, **limits)
+    conduct = Conduct()
+    return Session(block.programs["tested"], block.conditions, block.conditions.output(""), conduct, watchdog), conduct
+
+
+def test_the_start_that_is_reported_is_the_real_time_though_none_of_it_counted():
+    session, conduct = session_of("time.sleep(0.6)", Metered())
+    try:
+        assert session.wait_until_ready() == 0
+    finally:
+        session.stop()
+
+    assert conduct.start_seconds >= 0.6
+
+
+def test_ticking_over_between_calls_is_free_but_thinking_is_not():
+    charged = []
+    for used in (0.001, 5):
+        session, _ = session_of("", watchdog := Metered())
+        try:
+            session.wait_until_ready()
+            usage = session._process.usage()
+            session._process.usage = lambda usage=usage, used=used: usage._replace(cpu_seconds=usage[0] + used)
+            time.sleep(1)
+            watchdog.visit(Tick(0.1, 0, 1))
+            session.call("Report", b"", 0, Clock(Limits()).allowance(0, 1))
+        finally:
+            session.stop()
+        charged.append(session.last_cost.cpu_seconds)
+
+    assert charged[0] == pytest.approx(0)
+    assert charged[1] > 4
 
 
 def test_a_childs_cpu_time_is_charged_to_the_bot():

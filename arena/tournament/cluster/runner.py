@@ -14,6 +14,7 @@ from typing import Any
 
 from arena.bots.snapshot import install
 from arena.errors import ArenaError, HostError
+from arena.referee.notices import Notice
 from arena.tournament.cluster import tasks
 from arena.tournament.cluster.link import Link, Tls
 from arena.tournament.jobs import Job
@@ -34,6 +35,7 @@ class ClusterRunner(Runner):
     """Each job is placed by hand, since Dask would otherwise run it again where its bots' files have not been sent."""
 
     def __init__(self, address: str, tls: Tls, most_jobs: int | None, say: Callable[[str], None]) -> None:
+        super().__init__()
         self._most_jobs, self._say = most_jobs, say
         self._lock = threading.Lock()
         self._busy: Counter[str] = Counter()
@@ -74,10 +76,14 @@ class ClusterRunner(Runner):
         self._link.close()
 
     def _hear(self, event: Any) -> None:
-        ticket, deals = event
+        ticket, news = event
         with self._lock:
-            if ticket in self._deals:
-                self._deals[ticket] = deals
+            if ticket not in self._deals:
+                return
+            if isinstance(news, int | float):
+                self._deals[ticket] = news
+            else:
+                self.notify(Notice(*news))
 
     def _result_of(self, job: Job) -> Any:
         needs = frozenset(bot.manifest.runtime for bot in job.field.snapshots.values())

@@ -33,6 +33,7 @@ def do(job: Job, ticket: str) -> Any:
     worker = get_worker()
     key, last_told = worker.get_current_task(), 0.0
     with LocalRunner(1) as runner:
+        runner.notify = lambda notice: worker.log_event(TOPIC, [ticket, list(notice)])
         runner.submit(job)
         while (task := worker.state.tasks.get(key)) and task.state != "cancelled":
             for _, result in runner.collect(0.2):
