@@ -43,7 +43,12 @@ def generate(entries: int, deals: int) -> str:
         for number in range(entries):
             team = big.teams.create(name=f"Team {number}", folded_name=f"team {number}")
             team.active = team.versions.create(
-                number=1, digest=versions[0].digest, size=1, status=Version.PASSED, boards=deals // entries
+                number=1,
+                digest=versions[0].digest,
+                size=1,
+                runtime="python",
+                status=Version.PASSED,
+                boards=deals // entries,
             )
             team.save()
             versions.append(team.active)

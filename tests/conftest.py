@@ -1,11 +1,14 @@
+import fcntl
 import os
 import shutil
 import signal
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from support import run_arena, write_bot
+from support import ROOT, run_arena, write_bot
 
 from arena.sandbox.choice import REAL_SANDBOXES
 
@@ -107,3 +110,40 @@ def browser():
         launched = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu", "--disable-quic"])
         yield launched
         launched.close()
+
+
+@pytest.fixture(scope="session")
+def django(tmp_path_factory, private_cache):
+    """The site in this process."""
+    from django.test import override_settings
+    from hosts import new_database
+
+    from arena.site.folder import DataFolder
+    from arena.site.server import migrate
+
+    folder = DataFolder(tmp_path_factory.mktemp("site"))
+    folder.create()
+    if url := new_database():
+        folder.database_url.write_text(url)
+    folder.start_django()
+    migrate(folder)
+    quick_hash = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    with override_settings(ALLOWED_HOSTS=["testserver"], PASSWORD_HASHERS=quick_hash):
+        yield folder
+
+
+@pytest.fixture(scope="session")
+def installed(open_folder):
+    """A folder whose `env` has the arena from its wheel, with no extras. Root's own Python may be closed to others."""
+    python, environment = sys.executable if os.geteuid() else "/usr/bin/python3", open_folder / "env"
+    with (open_folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (environment / "bin/arena").exists():
+            if subprocess.run([python, "-m", "venv", environment]).returncode:
+                pytest.skip("the system's Python cannot make a virtual environment")
+            pip = [environment / "bin/pip", "--quiet"]
+            subprocess.run([*pip, "wheel", "--no-deps", "--wheel-dir", open_folder, ROOT], check=True)
+            subprocess.run([*pip, "install", "--no-compile", *open_folder.glob("*.whl")], check=True)
+            if not os.geteuid():
+                subprocess.run(["chown", "-R", "65534", environment], check=True)
+    return open_folder

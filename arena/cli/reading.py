@@ -10,7 +10,6 @@ from typing import Any
 import click
 
 from arena.cli.options import field_options, folder_argument, format_option, say
-from arena.text import for_terminal
 
 
 @click.command()
@@ -70,28 +69,35 @@ def export(folder: Path) -> None:
 
 @click.command()
 @click.argument("path", metavar="DIR|FILE", type=click.Path(exists=True, allow_dash=True, path_type=Path))
-@click.option("--hash", "commitment", metavar="HEX", help="For a final: the hash that its site published beforehand.")
-def verify(path: Path, commitment: str | None) -> None:
+@click.option(
+    "--hash",
+    "hashes",
+    multiple=True,
+    metavar="HEX",
+    help="For a final: the hash of its plan, or of its secret, as its site published it beforehand. Repeatable.",
+)
+def verify(path: Path, hashes: tuple[str, ...]) -> None:
     """Referee results again, and name the first thing wrong.
 
     A results folder or a final's zip is also checked against its seed, its schedule and its table. Any other FILE is
     an export, and - is standard input.
     """
-    from arena.tournament.final import FINAL_FILE, unzipped, verify_final
+    from arena.report.final import final_text
+    from arena.tournament.final import unzipped
     from arena.tournament.store import Results
+    from arena.tournament.verify_final import is_final, verify_final
     from arena.tournament.verify_folder import verify_folder
     from arena.tournament.verify_lines import verify_lines
 
     if path.is_dir() or path.suffix.lower() == ".zip":
         with nullcontext(path) if path.is_dir() else unzipped(path) as folder, Results(folder) as results:
-            is_final = commitment is not None or (folder / FINAL_FILE).exists()
             deals = verify_folder(results)
-            drawing = verify_final(results, commitment) if is_final else None
+            final = verify_final(results, hashes) if hashes or is_final(folder) else None
         click.echo(f"Verified {deals:,} deals: the boards, every move and the table.")
-        if drawing:
-            click.echo(for_terminal(drawing))
+        if final:
+            click.echo(final_text(final))
         return
-    if commitment is not None:
+    if hashes:
         raise click.UsageError("--hash is for a final's zip or folder")
     with click.open_file(path, "rb") as file:
         lines = verify_lines(

@@ -20,7 +20,6 @@ from arena.text import for_terminal
 from arena.tournament.export import replayed
 from arena.tournament.field import Field
 from arena.tournament.plan import Plan
-from arena.tournament.settings import Settings
 from arena.tournament.store import Results
 
 
@@ -61,7 +60,7 @@ def show_replay(
 def _ask(bot: str, table: Table, plan: Plan, sandbox: str, build_network: bool) -> None:
     # An attached bot is likely to be stopped in a debugger.
     limits = dataclasses.replace(plan.limits, clock=plan.limits.clock and not is_loopback_address(bot))
-    settings = Settings(plan.rules, limits, plan.packages)
+    settings = plan.settings._replace(limits=limits)
     ready = made_ready(Field(named([bot], limits), settings, sandbox, build_network, shows_output=True))
     legal = table.deal.legal
     failures: list[BotFailure] = []

@@ -19,6 +19,7 @@ from arena.cli.field import field_of, made_ready
 from arena.cli.options import say
 from arena.errors import ArenaError
 from arena.referee.boards import ROTATIONS, new_seed
+from arena.referee.notices import first_only
 from arena.report.comparison import write_comparison
 from arena.report.faults import fault_reports
 from arena.report.figures import counted
@@ -29,7 +30,6 @@ from arena.tournament.field import Field
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox, release_bots
 from arena.tournament.runner import Runner
 from arena.tournament.schedule import schedule
-from arena.tournament.settings import Settings
 from arena.tournament.standings import standings_of
 from arena.tournament.store import Results, refuse_existing
 
@@ -95,8 +95,7 @@ def resume_run(
         plan = results.plan
         if left := sum(len(boards) for _, boards in results.unplayed()) * plan.rotations:
             sandbox = kept_sandbox(results) if sandbox == "auto" else sandbox
-            settings = Settings(plan.rules, plan.limits, plan.packages)
-            field = Field(kept_bots(results), settings, sandbox, build_network, show_output)
+            field = Field(kept_bots(results), plan.settings, sandbox, build_network, show_output)
             with _prepared(field, folder, where) as (field, runner):
                 _play(results, field, runner, f"Playing the last {left:,} of {plan.deals:,} deals")
         else:
@@ -123,6 +122,7 @@ def _play(results: Results, field: Field, runner: Runner, announcement: str) -> 
         say(f"{announcement}. Sandbox: {sandbox}. Results: {results.folder}")
         keep_bots(results, field.sandbox)
         with runner, _progress_bar(results, field.shows_output) as progress:
+            runner.notify = first_only(lambda notice: say(notice.text))
             play_out(results, field, runner, progress)
     except (KeyboardInterrupt, ArenaError, OSError):
         command = ["arena", "resume", str(results.folder), *runners.words_for_cluster()]

@@ -1,7 +1,7 @@
 """Choosing the boards that a report can replay, and writing them as scripts, which load even from file://."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
@@ -11,12 +11,14 @@ from arena.report.replays import board_data
 from arena.report.survey import SMALL_RUN, Survey
 from arena.rules import RulesError
 from arena.tournament.plan import Plan
+from arena.tournament.store import Results
 
 MAX_BYTES = 3_000_000
 """Of replays, apart from those that are asked for. Bots' notes can make a board ten times its usual size."""
 INDEX = "replays/index.js"
 _ORDINARY_BOARDS = 24
 _BOARDS_IN_FILE = 20
+_OPENING, _CLOSING = "arenaReplays([\n", "\n]);\n"
 
 BoardKey = tuple[int, int]
 """A match, and the number of a board in it."""
@@ -56,6 +58,17 @@ def preferred_boards(survey: Survey, featured: Sequence[BoardRecord]) -> Iterato
     yield from survey.first_boards if survey.boards <= SMALL_RUN else survey.first_boards[:_ORDINARY_BOARDS]
 
 
+def with_notes(script: Path, results: Results, entries: Container[str]) -> str:
+    """One of a report's files of boards, written again with these entries' notes from the results that have them."""
+    plan, texts = results.plan, []
+    items = script.read_text("ascii").removeprefix(_OPENING).removesuffix(_CLOSING)
+    for shown in json.loads(f"[{items}]"):
+        places = [place for place, name in enumerate(plan.names(shown["match"])) if name in entries]
+        board = results.boards_from(shown["match"], shown["board"])[0]
+        texts.append(_board_json(plan, board.with_notes_of(places, plan.rules)))
+    return _script(texts)
+
+
 def _board_json(plan: Plan, board: BoardRecord) -> str:
     try:
         return _json(board_data(board, plan.names(board.match), plan.rules))
@@ -69,4 +82,8 @@ def _json(value: object) -> str:
 
 
 def _write_script(path: Path, items: Iterable[str]) -> None:
-    path.write_text("arenaReplays([\n" + ",\n".join(items) + "\n]);\n", encoding="ascii")
+    path.write_text(_script(items), encoding="ascii")
+
+
+def _script(items: Iterable[str]) -> str:
+    return _OPENING + ",\n".join(items) + _CLOSING

@@ -26,6 +26,8 @@ class Setback(NamedTuple):
     board: BoardRecord
     rotation: int
     seat: int
+    others: tuple[int, ...]
+    """Their scores."""
 
 
 class FaultAt(NamedTuple):
@@ -50,6 +52,7 @@ class Survey:
     def __init__(self, plan: Plan, conduct: Mapping[str, Conduct], stretches: Iterable[Sequence[BoardRecord]]) -> None:
         """Each stretch has boards of one match."""
         self.profiles = {entry.name: Profile(conduct[entry.name]) for entry in plan.entries}
+        self._rules = plan.rules
         self.boards = 0
         self.first_boards: list[BoardRecord] = []
         self._worst_kept = max(_FEWEST_WORST, min(_MOST_WORST, _WORST_IN_ALL // len(plan.entries)))
@@ -66,13 +69,15 @@ class Survey:
     def _note_setbacks(self, board: BoardRecord, profiles: Sequence[Profile]) -> None:
         scores = [[deal.score(seat) for seat in SEATS] if deal.faults else deal.chips for deal in board.deals]
         found: dict[int, Setback] = {}
-        for seat, column in enumerate(zip(*scores, strict=True)):
-            total = sum(column)
-            for rotation, score in enumerate(column):
-                if score * len(column) < total:
-                    shortfall, place = score - (total - score) / (len(column) - 1), board.places(rotation)[seat]
-                    if place not in found or shortfall < found[place].shortfall:
-                        found[place] = Setback(shortfall, board, rotation, seat)
+        for rotations in self._with_the_same_cards(board):
+            for seat, column in enumerate(zip(*[scores[rotation] for rotation in rotations], strict=True)):
+                total = sum(column)
+                for index, score in enumerate(column):
+                    if score * len(column) < total:
+                        rotation, others = rotations[index], column[:index] + column[index + 1 :]
+                        shortfall, place = score - (total - score) / len(others), board.places(rotation)[seat]
+                        if place not in found or shortfall < found[place].shortfall:
+                            found[place] = Setback(shortfall, board, rotation, seat, others)
         for place, setback in found.items():
             # A comparison's opponents never change seats, so nobody else holds their cards.
             if len(board.deals) == ARMS and place >= ARMS:
@@ -80,6 +85,13 @@ class Survey:
             worst = profiles[place].worst
             if len(worst) < self._worst_kept or setback.shortfall < worst[-1].shortfall:
                 worst[:] = heapq.nsmallest(self._worst_kept, [*worst, setback], key=lambda each: each.shortfall)
+
+    def _with_the_same_cards(self, board: BoardRecord) -> Iterable[list[int]]:
+        """The rotations in groups. Each goulash has other hands, which are the same wherever it is reached."""
+        groups: dict[int, list[int]] = {}
+        for rotation in range(len(board.deals)):
+            groups.setdefault(board.goulash_of(rotation, self._rules), []).append(rotation)
+        return groups.values()
 
 
 def _note_faults(board: BoardRecord, profiles: Sequence[Profile]) -> None:

@@ -29,7 +29,7 @@ def own_team(visitor: Visitor, competition: Competition) -> Team:
 
 
 def is_insider(visitor: Visitor, team: Team) -> bool:
-    """Whether they may see the team's code and logs."""
+    """Whether they may see the team's code, logs and notes."""
     if not isinstance(visitor, User):
         return False
     return visitor.is_organiser or (team.merged_into or team).members.filter(user=visitor).exists()
@@ -37,7 +37,7 @@ def is_insider(visitor: Visitor, team: Team) -> bool:
 
 def require_insider(visitor: Visitor, team: Team) -> None:
     if not is_insider(visitor, team):
-        raise Refused("Code and logs are for their team and the organisers only.", HTTPStatus.FORBIDDEN)
+        raise Refused("Code, logs and notes are for their team and the organisers only.", HTTPStatus.FORBIDDEN)
 
 
 def visible_version(visitor: Visitor, number: int) -> Version:

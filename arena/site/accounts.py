@@ -34,7 +34,16 @@ def checked_user(request: HttpRequest, username: str, password: str) -> User:
     return user
 
 
+def hold_unchanged(user: User) -> None:
+    """Refuse if the password or the role has changed since this request read it, and let neither change meanwhile."""
+    same = User.objects.filter(pk=user.pk, password=user.password, is_organiser=user.is_organiser)
+    if not same.select_for_update(no_key=True).first():
+        raise Refused("Your password or your role has just changed. Sign in again.", HTTPStatus.UNAUTHORIZED)
+
+
+@transaction.atomic
 def new_token(user: User, name: str) -> tuple[Token, str]:
+    hold_unchanged(user)
     if user.tokens.count() >= MOST_TOKENS:
         raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one on your account's page.", HTTPStatus.CONFLICT)
     secret = f"arena_{secrets.token_urlsafe(32)}"
@@ -49,11 +58,13 @@ def token_of(request: HttpRequest) -> Token | None:
 
 
 @transaction.atomic
-def new_ticket(user: User | None) -> str:
+def new_ticket(user: User | None, made_by: User | None = None) -> str:
     """The path of a link, which replaces any earlier one."""
-    secret = secrets.token_urlsafe(24)
+    if made_by:
+        hold_unchanged(made_by)
+    secret, expires = secrets.token_urlsafe(24), timezone.now() + timedelta(days=TICKET_DAYS)
     Ticket.objects.filter(user=user).delete()
-    Ticket.objects.create(user=user, hash=hash_of(secret), expires=timezone.now() + timedelta(days=TICKET_DAYS))
+    Ticket.objects.create(user=user, made_by=made_by, hash=hash_of(secret), expires=expires)
     return reverse("ticket", args=[secret])
 
 

@@ -11,7 +11,7 @@ from ninja.security import HttpBearer
 
 from arena.site import accounts, teams, uploads
 from arena.site import schemas as out
-from arena.site.access import competition_at, log_of, own_team, private_version, visible_version
+from arena.site.access import Visitor, competition_at, log_of, own_team, private_version, visible_version
 from arena.site.listings import matches_of
 from arena.site.models import Competition, Final, Match, Team, Token, Version
 from arena.site.refusal import Refused
@@ -96,7 +96,7 @@ def standings(request: HttpRequest, slug: str) -> Any:
 
 @api.get("/competitions/{slug:slug}/final", auth=None, response=out.FinalOut, tags=["competitions"])
 def final(request: HttpRequest, slug: str) -> Any:
-    found = get_object_or_404(Final, competition=competition_at(slug))
+    found = get_object_or_404(Final.objects.defer("plan"), competition=competition_at(slug))
     return vars(found) | {"deals": found.deals, "secret": found.competition.secret if found.finished else None}
 
 
@@ -137,8 +137,7 @@ def upload(request: WithToken, slug: str, file: File[UploadedFile]) -> Any:
 @api.get("/versions/{int:number}", auth=None, response=out.VersionOut, tags=["bots"])
 def version(request: HttpRequest, number: int) -> Any:
     """Until it has passed its check, a version needs its team's token."""
-    token = accounts.token_of(request)
-    return visible_version(token.user if token else AnonymousUser(), number)
+    return visible_version(_visitor(request), number)
 
 
 @api.get("/versions/{int:number}/check", response=out.CheckOut, tags=["bots"])
@@ -170,10 +169,16 @@ def match(request: HttpRequest, number: int) -> Any:
 
 @api.get("/matches/{int:number}/boards/{int:board}", auth=None, response=dict[str, Any], tags=["matches"])
 def board(request: HttpRequest, number: int, board: int) -> Any:
-    """A board in all its rotations, as the replay viewer reads it."""
-    return replay_of(number, board)
+    """A board in all its rotations, as the replay viewer reads it. With a token, it has your team's notes."""
+    return replay_of(_visitor(request), number, board)
 
 
 @api.get("/matches/{int:number}/logs/{int:index}", tags=["matches"])
 def log(request: WithToken, number: int, index: int) -> HttpResponse:
     return plain_text(log_of(request.auth.user, number, index))
+
+
+def _visitor(request: HttpRequest) -> Visitor:
+    """For what anyone may ask, and a token's owner is told more."""
+    token = accounts.token_of(request)
+    return token.user if token else AnonymousUser()

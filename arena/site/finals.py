@@ -1,4 +1,4 @@
-"""Setting up a final."""
+"""Setting up a final: its plan is fixed first, and its public value is entered once that has been drawn."""
 
 import shutil
 from collections.abc import Sequence
@@ -15,11 +15,14 @@ from django.db.models import F
 from django.utils import timezone
 
 from arena.referee.boards import ROTATIONS
+from arena.site.admission import admitted_teams, playing_teams
 from arena.site.models import Competition, Final, Version
 from arena.site.refusal import Refused
 from arena.site.running.leaderboard import ladder_matches
-from arena.tournament.plan import entry_names
-from arena.tournament.schedule import MAX_MATCHES, SMALL, schedule_size
+from arena.site.teams import locked_competition
+from arena.tournament.final import Draw, FixedPlan, hash_of
+from arena.tournament.plan import Entry, Plan, entry_names
+from arena.tournament.schedule import MAX_MATCHES, SMALL, schedule, schedule_size
 
 _SHORT_MATCH, _LONG_MATCH = 12, 240
 """In boards."""
@@ -41,7 +44,7 @@ class Forecast(NamedTuple):
 def candidates(competition: Competition) -> list[Version]:
     """The active versions, in the ladder's order."""
     order = {row["version"]: index for index, row in enumerate(competition.leaderboard.rows)}
-    teams = competition.teams.filter(disqualified="").select_related("active__team")
+    teams = playing_teams(competition).select_related("active__team")
     versions = [team.active for team in teams.defer("active__log", "active__verdict") if team.active]
     return sorted(versions, key=lambda version: order.get(version.pk, len(order)))
 
@@ -50,7 +53,7 @@ def hindrance(competition: Competition) -> str | None:
     """Why the entries are not yet frozen."""
     if not competition.has_closed:
         return "The deadline has not passed."
-    teams = competition.teams.filter(disqualified="", merged_into=None)
+    teams = admitted_teams(competition).filter(merged_into=None)
     if teams.filter(extension__gt=timezone.now()).exists():
         return "A team's extension has not ended."
     if teams.filter(versions__status=Version.QUEUED).exists():
@@ -77,35 +80,73 @@ def forecast(competition: Competition, finalists: Sequence[Version], deals_each:
     return Forecast(matches, boards, deals_each, (playing + starting) / jobs / 3600, 1.96 * 100 * error)
 
 
+def announced_draw(competition: Competition) -> Draw | None:
+    """The one in the competition's settings, if it is still to come."""
+    time = competition.draw_time
+    return Draw(source=competition.public_source, time=time) if time and time > timezone.now() else None
+
+
+def fix_plan(competition: Competition, finalists: Sequence[Version], size: Forecast, draw: Draw | None) -> Final:
+    """`draw` is for a competition that has none to come. With no draw at all, play begins at once."""
+    filled = sorted(_filled(competition, finalists), key=lambda version: (version.digest, version.pk))
+    names = entry_names([each.team.name for each in filled])
+    entries = [Entry(name, "", version.digest) for name, version in zip(names, filled, strict=True)]
+    # It can take seconds, so it is made before the lock is taken.
+    tables = schedule(len(entries), size.matches)
+    with transaction.atomic():
+        competition = locked_competition(competition)
+        if problem := "There is already a final." if competition.has_final else hindrance(competition):
+            raise Refused(problem, HTTPStatus.CONFLICT)
+        if not set(finalists) <= set(candidates(competition)):
+            raise Refused("A finalist has just left the competition. Choose them again.", HTTPStatus.CONFLICT)
+        draw = _draw_to_come(competition, draw)
+        run = Plan.of(competition.settings, entries, tables, size.boards_per_match)
+        text = FixedPlan(secret_hash=competition.hash, draw=draw, run=run).model_dump_json()
+        return Final.objects.create(
+            competition=competition,
+            entries=[
+                {"name": name, "version": version.pk, "digest": version.digest}
+                for name, version in zip(names, filled, strict=True)
+            ],
+            matches=len(tables),
+            boards_per_match=size.boards_per_match,
+            plan=text,
+            plan_hash=hash_of(text),
+            public_source=draw.source if draw else "",
+            draw_time=draw.time if draw else None,
+        )
+
+
 @transaction.atomic
-def start_final(competition: Competition, finalists: Sequence[Version], size: Forecast, public_value: str) -> Final:
-    competition = Competition.objects.select_for_update().get(pk=competition.pk)
-    if problem := "There is already a final." if competition.has_final else hindrance(competition):
-        raise Refused(problem, HTTPStatus.CONFLICT)
-    if bool(competition.public_source) != bool(public_value):
-        raise Refused("A public value must be given if, and only if, its source was named before the deadline.")
-    # Not in the organiser's order, which would be a way to choose among seeds.
-    finalists = sorted(_filled(competition, finalists), key=lambda version: (version.digest, version.pk))
-    entries = [
-        {"name": name, "version": version.pk, "digest": version.digest}
-        for name, version in zip(entry_names([each.team.name for each in finalists]), finalists, strict=True)
-    ]
-    return Final.objects.create(
-        competition=competition,
-        entries=entries,
-        matches=size.matches,
-        boards_per_match=size.boards_per_match,
-        public_value=public_value,
-    )
+def enter_public_value(competition: Competition, value: str) -> None:
+    """This starts the play."""
+    final = Final.objects.filter(competition=locked_competition(competition)).first()
+    if not (final and final.awaits_value):
+        raise Refused("No final is waiting for its public value.", HTTPStatus.CONFLICT)
+    if not final.is_drawn:
+        raise Refused("The time of the draw has not come.", HTTPStatus.CONFLICT)
+    Final.objects.filter(pk=final.pk).update(public_value=value)
 
 
 @transaction.atomic
 def abandon_final(competition: Competition) -> None:
-    """It is counted in public, since an organiser with the secret could otherwise try again until they liked it."""
-    if not (final := Final.objects.select_for_update().filter(competition=competition, finished=None).first()):
+    """Throw its deals away, which is counted in public.
+
+    Once its draw is made the plan stays, and only the value can be entered again. An organiser who has the secret could
+    otherwise try one plan after another until they liked the boards.
+    """
+    competition = locked_competition(competition)
+    final = Final.objects.select_for_update().filter(competition=competition, finished=None).first()
+    if not final:
         raise Refused("No final is being played.", HTTPStatus.CONFLICT)
+    if final.is_drawn and final.awaits_value:
+        raise Refused("The draw has been made, so the plan can no longer be withdrawn.", HTTPStatus.CONFLICT)
     transaction.on_commit(partial(shutil.rmtree, folder_of(final), ignore_errors=True))
-    final.delete()
+    Final.objects.filter(pk=final.pk).delete()
+    if final.is_drawn:
+        # As a new row, so that whatever is still being played for the old one comes to nothing.
+        final.pk, final.public_value, final.deals_played = None, "", 0
+        final.save()
     Competition.objects.filter(pk=competition.pk).update(finals_abandoned=F("finals_abandoned") + 1)
 
 
@@ -113,8 +154,18 @@ def folder_of(final: Final) -> Path:
     return Path(settings.FOLDER.finals, f"{final.competition.pk}-{final.competition.finals_abandoned}")
 
 
-def download_of(final: Final) -> Path:
-    return folder_of(final) / "final.zip"
+def _draw_to_come(competition: Competition, typed: Draw | None) -> Draw | None:
+    if announced := announced_draw(competition):
+        if typed and typed != announced:
+            raise Refused("This competition has announced its draw, which the plan cannot change.", HTTPStatus.CONFLICT)
+        return announced
+    if competition.draw_time and (not typed or typed.source == competition.public_source):
+        raise Refused("The draw that was announced has been made. Name another that is to come.")
+    if competition.public_source and not typed:
+        raise Refused("This competition promised a public value. Name its draw, and say when that will be.")
+    if typed and typed.time <= timezone.now():
+        raise Refused("The plan must be fixed before the draw. Name one that is still to come.")
+    return typed
 
 
 def _filled(competition: Competition, finalists: Sequence[Version]) -> list[Version]:

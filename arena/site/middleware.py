@@ -53,7 +53,7 @@ def _admit(request: HttpRequest, arguments: dict[str, Any]) -> None:
         if not (user := request.user if name == "upload" else token and token.user) or not user.is_authenticated:
             raise Refused("Sign in first.", HTTPStatus.UNAUTHORIZED)
         team = own_team(user, competition_at(arguments["slug"]))
-        require_room(team, size)
+        require_room(user, team, size)
         throttle.UPLOADS.spend(team.pk)
     elif size > LARGEST_BODY:
         raise Refused(f"That is more than the limit of {LARGEST_BODY // MB} MB.", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)

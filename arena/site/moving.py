@@ -2,26 +2,29 @@
 
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from django.apps import apps
 from django.core.management.color import no_style
 from django.db import Error as DatabaseError
 from django.db import connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
 
+from arena.bots.zips import ZIP_ERRORS
 from arena.errors import ArenaError, HostError, InputError
 from arena.site import databases
 from arena.site.folder import DataFolder, put_in_place
-from arena.site.server import migrate
+from arena.site.server import known_migrations, migrate
 from arena.tournament.store import PLAN_FILE, Results
 
 _OTHER = "other"
+_APPS = ("site", "sessions")
 _ROWS_AT_ONCE = 200
+# The last two are what release 0.1 published. They hold every team's notes, so they are kept but not served.
+_BESIDE_A_FINAL = ("logs/*", "public/**/*", "final.zip", "report/**/*")
 
 
 def back_up(folder: DataFolder, target: Path) -> None:
@@ -44,9 +47,7 @@ def back_up(folder: DataFolder, target: Path) -> None:
             for plan in folder.finals.glob(f"*/{PLAN_FILE}"):
                 with Results(plan.parent) as results:
                     results.copy_to(copy.finals / plan.parent.name)
-                live += plan.parent.glob("logs/*")
-                if (download := plan.parent / "final.zip").exists():
-                    live += [download, *plan.parent.glob("report/**/*")]
+                live += [path for pattern in _BESIDE_A_FINAL for path in plan.parent.glob(pattern)]
                 archive.mkdir(f"finals/{plan.parent.name}/logs")
             for root, paths in ((copy.root, copy.root.rglob("*")), (folder.root, live)):
                 for path in filter(Path.is_file, paths):
@@ -68,7 +69,7 @@ def restore(source: Path, folder: DataFolder) -> None:
             # The key is what makes a folder a site, so it goes last.
             for path in sorted(Path(name).iterdir(), key=lambda path: path.name == folder.secret_key.name):
                 put_in_place(path, folder.root / path.name)
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except ZIP_ERRORS as error:
         raise ArenaError(f"{source} is not a backup, or is damaged: {error}") from None
     folder.create()
 
@@ -88,9 +89,14 @@ def move_database(folder: DataFolder, url: str) -> int:
 
 def _copy_database(folder: DataFolder, target: dict[str, Any]) -> int:
     """Copy every row, as of one instant, to an empty database."""
-    models = [model for label in ("site", "sessions") for model in apps.get_app_config(label).get_models()]
+    # As the database has them, so that a backup can be taken between an upgrade and the server's next start.
+    loader = known_migrations(folder)
+    applied = [max(key for key in loader.applied_migrations if key[0] == label) for label in _APPS]
+    applied += [key for key in loader.graph.leaf_nodes() if key[0] not in _APPS]
+    state = loader.project_state(applied).apps
+    models = [model for label in _APPS for model in state.get_app_config(label).get_models()]
     with _connected(target):
-        migrate(folder, _OTHER)
+        MigrationExecutor(connections[_OTHER]).migrate(applied)
         if any(model._default_manager.using(_OTHER).exists() for model in models):
             raise InputError("that database already holds a site, which is never overwritten")
         copied = 0

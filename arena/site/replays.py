@@ -8,6 +8,7 @@ from django.shortcuts import get_object_or_404
 
 from arena.referee.records import BoardRecord
 from arena.report.replays import board_data
+from arena.site.access import Visitor, is_insider
 from arena.site.models import Match, Replay
 from arena.site.refusal import Refused
 from arena.tournament.plan import entry_names
@@ -24,10 +25,13 @@ def names_in(match: Match) -> list[str]:
     return entry_names([place.version.label for place in match.places.select_related("version__team")])
 
 
-def replay_of(number: int, board: int) -> dict[str, Any]:
+def replay_of(visitor: Visitor, number: int, board: int) -> dict[str, Any]:
+    """With only the notes that are the visitor's to read."""
     match = get_object_or_404(Match, pk=number)
     if not 0 <= board < match.boards:
         raise Http404
     if not (boards := boards_of(match)):
         raise Refused("That replay has been pruned.", HTTPStatus.GONE)
-    return board_data(boards[board], names_in(match), match.competition.settings.rules)
+    rules, places = match.competition.settings.rules, match.places.select_related("version__team")
+    readable = [place.index for place in places if is_insider(visitor, place.version.team)]
+    return board_data(boards[board].with_notes_of(readable, rules), names_in(match), rules)

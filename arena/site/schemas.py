@@ -1,7 +1,7 @@
 """The shapes of the API's requests and answers."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from ninja import Field, Schema
 
@@ -49,6 +49,7 @@ class CompetitionOut(Schema):
     runtimes: list[str]
     hash: str = Field(description="SHA-256 of the secret behind the final's seed.")
     public_source: str
+    draw_time: datetime | None
 
 
 class StandingOut(Schema):
@@ -73,7 +74,10 @@ class FinalOut(Schema):
     deals: int
     deals_played: int
     finished: datetime | None
-    public_value: str
+    plan_hash: str = Field(description="SHA-256 of the plan. Keep it from before the draw, for `arena verify --hash`.")
+    public_source: str
+    draw_time: datetime | None
+    public_value: str = Field(description="Empty until the draw.")
     secret: str | None = Field(description="Once the final has finished.")
     standings: list[StandingOut]
 
@@ -113,7 +117,7 @@ class TeamOut(Schema):
     uploads_left: int
     bytes_left: int
     bot_mb: int
-    obstacle: str | None = Field(description="Why the team cannot upload now.")
+    obstacle: str | None = Field(description="Why you cannot upload now.")
 
     @staticmethod
     def resolve_competition(team: Team) -> str:
@@ -129,7 +133,10 @@ class TeamOut(Schema):
 
     resolve_uploads_left = staticmethod(uploads.uploads_left)
     resolve_bytes_left = staticmethod(uploads.bytes_left)
-    resolve_obstacle = staticmethod(uploads.obstacle)
+
+    @staticmethod
+    def resolve_obstacle(team: Team, context: dict[str, Any]) -> str | None:
+        return uploads.obstacle(context["request"].auth.user, team)
 
 
 class Me(Schema):

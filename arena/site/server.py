@@ -13,6 +13,8 @@ from urllib.parse import urlsplit
 
 from django.core.management import call_command
 from django.db import Error as DatabaseError
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
 
 from arena.errors import ArenaError, HostError, InputError
 from arena.sandbox.janitor import Chore
@@ -69,15 +71,25 @@ def serve(
         raise HostError(f"the web server ended with status {web.returncode}")
 
 
-def migrate(folder: DataFolder, database: str = "default") -> None:
-    from django.db import connections
-    from django.db.migrations.loader import MigrationLoader
+def known_migrations(folder: DataFolder) -> MigrationLoader:
+    """Those of this release, and which of them the site's database has had."""
+    with _database_errors():
+        loader = MigrationLoader(connection)
+    if loader.applied_migrations.keys() - loader.disk_migrations.keys():
+        raise ArenaError(f"the site in {folder.root} was made by a later release; upgrade the arena")
+    return loader
 
+
+def migrate(folder: DataFolder) -> None:
+    known_migrations(folder)
+    with _database_errors():
+        call_command("migrate", verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def _database_errors() -> Iterator[None]:
     try:
-        loader = MigrationLoader(connections[database])
-        if loader.applied_migrations.keys() - loader.disk_migrations.keys():
-            raise ArenaError(f"the site in {folder.root} was made by a later release; upgrade the arena")
-        call_command("migrate", database=database, verbosity=0, skip_checks=True)
+        yield
     except DatabaseError as error:
         raise HostError(f"the database cannot be used: {error}") from None
 

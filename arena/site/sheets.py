@@ -6,6 +6,7 @@ from typing import IO, Any
 
 from django.conf import settings
 
+from arena.site import admission
 from arena.site.models import Competition, Invitation, Member, Team, Version
 from arena.site.uploads import source_of
 
@@ -21,6 +22,8 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
     invitations += [Invitation(user=user, code="") for user in team_of if user not in listed]
     ladder = {row["version"]: row for row in competition.leaderboard.rows}
     final = {row["version"]: row for row in competition.final.standings} if competition.has_final else {}
+    excluded, outsiders = admission.exclusions(competition), admission.outsiders(competition)
+    unlisted = dict.fromkeys(outsiders.values_list("user", flat=True), admission.NOT_LISTED)
 
     rows = []
     for invitation in invitations:
@@ -43,6 +46,7 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
                 "benched": active and active.benched,
                 "disqualified": team and team.disqualified,
                 "invitation": f"{site_url}join/{invitation.code}/" if invitation.code else "",
+                "excluded": team and (unlisted.get(invitation.user_id or 0) or excluded.get(team.pk)),
             }
         )
     return rows

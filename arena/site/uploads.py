@@ -37,8 +37,12 @@ def bytes_left(team: Team) -> int:
     return max(0, team.competition.storage_mb * MB - used)
 
 
-def require_open(team: Team) -> None:
+def require_open(user: User, team: Team) -> None:
+    """Refuse unless this person may now change the team's entry."""
     competition = team.competition
+    if not team.members.filter(user=user).exists():
+        raise Refused("Only a team's own members can change its entry.", HTTPStatus.FORBIDDEN)
+    teams.require_admitted(user, competition)
     if team.disqualified:
         raise Refused(f"Your team is disqualified: {team.disqualified}", HTTPStatus.FORBIDDEN)
     if timezone.now() >= team.deadline or competition.has_final:
@@ -50,18 +54,18 @@ def require_open(team: Team) -> None:
         raise Refused(f"Your team has had its {most} uploads in the last 24 hours.", HTTPStatus.TOO_MANY_REQUESTS)
 
 
-def obstacle(team: Team) -> str | None:
-    """Why the team cannot upload now."""
+def obstacle(user: User, team: Team) -> str | None:
+    """Why this member of the team cannot upload now."""
     try:
-        require_open(team)
+        require_open(user, team)
     except Refused as refusal:
         return str(refusal)
     return None
 
 
-def require_room(team: Team, size: int) -> None:
+def require_room(user: User, team: Team, size: int) -> None:
     """Asked before an upload's body is read."""
-    require_open(team)
+    require_open(user, team)
     limit_mb = team.competition.settings.limits.bot_mb
     if size > limit_mb * MB + PACKING_BYTES:
         raise Refused(f"A bot may be {limit_mb} MB at most.", HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
@@ -71,13 +75,14 @@ def require_room(team: Team, size: int) -> None:
 
 
 def take_upload(user: User, team: Team, file: "UploadedFile[Any]") -> Version:
-    require_open(team)
+    require_open(user, team)
     snapshot = _snapshot_of_upload(file, team)
     size = size_of(snapshot.folder)
     _keep(snapshot)
     with transaction.atomic():
         team = teams.locked(team)
-        require_open(team)
+        require_open(user, team)
+        _require_runtime(team.competition, snapshot.manifest.runtime)
         if not (version := team.versions.filter(digest=snapshot.digest).first()):
             _require_storage(team, size)
             version = team.versions.create(
@@ -96,9 +101,8 @@ def take_upload(user: User, team: Team, file: "UploadedFile[Any]") -> Version:
 def activate(user: User, version: Version) -> None:
     """Go back to an earlier version, which is the same as uploading it again."""
     team = teams.locked(version.team)
-    if not team.members.filter(user=user).exists():
-        raise Refused("Only a version's own team can make it active.", HTTPStatus.FORBIDDEN)
-    require_open(team)
+    require_open(user, team)
+    _require_runtime(team.competition, version.runtime)
     if version.status != Version.PASSED:
         raise Refused("That version has not passed its check.", HTTPStatus.CONFLICT)
     team.uploads.create(version=version, user=user)
@@ -130,6 +134,11 @@ def snapshot_of(digest: str, name: str) -> Snapshot:
     return snapshot
 
 
+def _require_runtime(competition: Competition, runtime: str) -> None:
+    if runtime not in competition.runtimes:
+        raise Refused(f"This competition does not take the {runtime} runtime, only: {', '.join(competition.runtimes)}.")
+
+
 def _require_storage(team: Team, size: int) -> None:
     if size > bytes_left(team):
         text = f"That would pass your team's {team.competition.storage_mb} MB of storage. An organiser can raise it."
@@ -140,9 +149,7 @@ def _snapshot_of_upload(file: "UploadedFile[Any]", team: Team) -> Snapshot:
     competition = team.competition
 
     def admit(snapshot: Snapshot, size: int) -> None:
-        if (runtime := snapshot.manifest.runtime) not in competition.runtimes:
-            taken = ", ".join(competition.runtimes)
-            raise Refused(f"This competition does not take the {runtime} runtime, only: {taken}.")
+        _require_runtime(competition, snapshot.manifest.runtime)
         if not team.versions.filter(digest=snapshot.digest).exists():
             _require_storage(team, size)
 

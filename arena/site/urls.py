@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from arena.site.api import api
-from arena.site.views import accounts, entrants, errors, organisers, public
+from arena.site.views import accounts, entrants, errors, finals, organisers, public
 
 handler404 = errors.not_found
 
@@ -13,11 +13,13 @@ _competition = [
     path("rules.toml", public.rules_file, name="rules_file"),
     path("start/", public.start, name="start"),
     path("matches/", public.matches, name="matches"),
-    path("final/", public.final, name="final"),
-    path("final.csv", public.final_csv, name="final_csv"),
-    path("final.zip", public.final_download, name="final_download"),
-    path("final/report/<path:path>", public.final_report, name="final_report"),
-    path("final/logs/<int:number>/", entrants.final_log, name="final_log"),
+    path("final/", finals.final, name="final"),
+    path("final/plan.json", finals.plan, name="final_plan"),
+    path("final.csv", finals.table, name="final_csv"),
+    path("final.zip", finals.download, name="final_download"),
+    path("final/report/<path:path>", finals.report, name="final_report"),
+    path("final/logs/<int:number>/", finals.log, name="final_log"),
+    path("final/notes/<int:number>/", finals.notes, name="final_notes"),
     path("team/", entrants.team, name="team"),
     path("team/change/", entrants.change_team, name="change_team"),
     path("upload/", entrants.upload, name="upload"),
@@ -25,6 +27,7 @@ _competition = [
     path("manage/change/", organisers.change_competition, name="change_competition"),
     path("manage/edit/", organisers.edit, name="edit"),
     path("manage/final/", organisers.plan_final, name="plan_final"),
+    path("manage/final/value/", organisers.public_value, name="public_value"),
     path("manage/grading.csv", organisers.grading_sheet, name="grading_sheet"),
     path("manage/sources.zip", organisers.sources, name="sources"),
 ]
@@ -38,6 +41,7 @@ urlpatterns = [
     path("bots/<int:number>/activate/", entrants.activate, name="activate"),
     path("matches/<int:number>/", public.match, name="match"),
     path("matches/<int:number>/boards/<int:board>/", public.match, name="replay"),
+    path("matches/<int:number>/boards/<int:board>.json", public.board_data, name="board_data"),
     path("matches/<int:number>/logs/<int:index>/", entrants.match_log, name="match_log"),
     path("sign-up/", accounts.sign_up, name="sign_up"),
     path("sign-in/", accounts.sign_in, name="sign_in"),

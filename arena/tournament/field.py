@@ -71,7 +71,7 @@ class Field:
             sandbox, why_none = choose_sandbox(wanted, [name for name, bot in snapshots.items() if not bot.is_bundled])
             if why_none:
                 news(f"No sandbox works here ({why_none}), so the bundled bots run as plain processes", "")
-        workshop = Workshop(sandbox, limits, self.build_network, news, packages, self.kept_mb)
+        workshop = Workshop(sandbox, limits, self.build_network, news, packages, self.kept_mb, self.is_strict)
         programs = {}
         for name, bot in self.bots.items():
             try:
@@ -86,19 +86,8 @@ class Field:
     def plan(
         self, seed: str, matches: Sequence[tuple[int, ...]], boards_per_match: int, margin: float | None = None
     ) -> Plan:
-        rules, limits, packages = self.settings
-        return Plan(
-            seed=seed,
-            variants=tuple(map(str, rules.variants)),
-            values={str(contract): value for contract, value in rules.host_values.items()},
-            limits=limits,
-            sandbox=self.sandbox,
-            entries=tuple(
-                Entry(name, bot, "") if isinstance(bot, str) else Entry(name, bot.source, bot.digest)
-                for name, bot in self.bots.items()
-            ),
-            matches=tuple(matches),
-            boards_per_match=boards_per_match,
-            margin=margin,
-            packages=packages,
+        entries = (
+            Entry(name, bot, "") if isinstance(bot, str) else Entry(name, bot.source, bot.digest)
+            for name, bot in self.bots.items()
         )
+        return Plan.of(self.settings, entries, matches, boards_per_match, seed, self.sandbox, margin)

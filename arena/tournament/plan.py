@@ -5,11 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import Annotated, Any
+
+from pydantic import FailFast, Field
 
 from arena.limits import Limits
 from arena.referee.boards import ARMS, ROTATIONS, board_key
 from arena.referee.table import Board
-from arena.rules import Rules
+from arena.rules import Contract, Rules
+from arena.tournament.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -28,22 +32,45 @@ class Entry:
 @dataclass(frozen=True)
 class Plan:
     seed: str
-    variants: tuple[str, ...]
-    values: dict[str, int]
+    variants: Annotated[tuple[str, ...], FailFast()]
+    values: Annotated[dict[str, Any], Field(max_length=len(Contract))]
     limits: Limits
     sandbox: str
-    entries: tuple[Entry, ...]
-    matches: tuple[tuple[int, ...], ...]
+    entries: Annotated[tuple[Entry, ...], FailFast()]
+    matches: Annotated[tuple[Annotated[tuple[int, ...], FailFast()], ...], FailFast()]
     """The four entries of each, as indices."""
-    boards_per_match: int
-    margin: float | None = None
+    boards_per_match: Annotated[int, Field(gt=0, lt=2**31)]
+    margin: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Set for a comparison, which is one match of five entries, and may stop early. In chips per 100 deals."""
-    packages: tuple[str, ...] = ()
+    packages: Annotated[tuple[str, ...], FailFast()] = ()
 
     def __post_init__(self) -> None:
         size, known = 5 if self.is_paired else 4, set(range(len(self.entries)))
         if not self.matches or any(len(table) != size or len(known & set(table)) != size for table in self.matches):
             raise ValueError("the schedule does not fit the entries")
+        if len({entry.name for entry in self.entries}) < len(self.entries):
+            raise ValueError("two entries have one name")
+
+    @staticmethod
+    def of(
+        settings: Settings,
+        entries: Iterable[Entry],
+        matches: Iterable[tuple[int, ...]],
+        boards_per_match: int,
+        seed: str = "",
+        sandbox: str = "",
+        margin: float | None = None,
+    ) -> "Plan":
+        rules, limits, packages = settings
+        variants = tuple(map(str, rules.variants))
+        values = {str(contract): value for contract, value in rules.host_values.items()}
+        return Plan(
+            seed, variants, values, limits, sandbox, tuple(entries), tuple(matches), boards_per_match, margin, packages
+        )
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.rules, self.limits, self.packages)
 
     @cached_property
     def rules(self) -> Rules:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import re
 import shutil
 import sqlite3
 import zlib
@@ -13,12 +14,14 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from arena.bots.sources import RESULTS_FILE
 from arena.errors import ArenaError, HostError, InputError
+from arena.json_size import has_more_values
 from arena.limits import MB
 from arena.referee.records import BoardRecord, Conduct
+from arena.toml_files import first_problem
 from arena.tournament.plan import Plan
 from arena.tournament.stretch import Stretch, Totals, pack
 
@@ -28,6 +31,9 @@ if TYPE_CHECKING:
 FORMAT = 1
 PLAN_FILE = "run.json"
 MAX_LOG_MB = 256
+MAX_JSON_BYTES = 64 * MB
+_MOST_JSON_VALUES = 1_000_000
+"""Enough for the longest schedule, among far more entries than can be rated."""
 
 _SCHEMA = """
 CREATE TABLE stretches (
@@ -37,13 +43,24 @@ CREATE TABLE stretches (
 CREATE TABLE conduct (entry TEXT NOT NULL, conduct TEXT NOT NULL);
 CREATE TABLE ending (boards INTEGER NOT NULL);
 """
+_COMPUTED = re.compile(r"\b(AS|VIRTUAL|CHECK)\b", re.IGNORECASE)
 _PLAN = TypeAdapter(Plan)
 _CONDUCT = TypeAdapter(Conduct)
+_STRETCH = TypeAdapter(Stretch)
 
 
 def refuse_existing(folder: Path | None) -> None:
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
+
+
+def read_json_text(path: Path) -> str:
+    """One of a folder's descriptions, which may be a stranger's. Raises `ValueError`."""
+    with path.open("rb") as file:
+        text = file.read(MAX_JSON_BYTES + 1)
+    if len(text) > MAX_JSON_BYTES or has_more_values(text, _MOST_JSON_VALUES):
+        raise ValueError("a description is too large")
+    return text.decode("utf-8-sig")
 
 
 def log_path(folder: Path, entry: str) -> Path:
@@ -68,7 +85,7 @@ class Results:
             reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
             raise InputError(f"{folder} is not a results folder: {reason}")
         with self._reading():
-            description = json.loads((folder / PLAN_FILE).read_bytes())
+            description = json.loads(read_json_text(folder / PLAN_FILE))
             if description["format"] != FORMAT:
                 raise ArenaError(
                     f"{folder} has results in format {description['format']}; upgrade the arena to read it"
@@ -79,6 +96,10 @@ class Results:
             uri = f"{(folder / RESULTS_FILE).absolute().as_uri()}?mode=rw"
             self._database = sqlite3.connect(uri, uri=True, timeout=60)
             self._cleanup.callback(self._database.close)
+            # A view or a computed column is a program, which could run without end.
+            kinds = "SELECT type, sql FROM sqlite_master WHERE sql IS NOT NULL"
+            if any(kind != "table" or _COMPUTED.search(sql) for kind, sql in self._database.execute(kinds)):
+                raise ValueError("its database holds more than plain tables")
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
@@ -153,9 +174,13 @@ class Results:
         with _writing(folder):
             self._database.execute("VACUUM INTO ?", (str(folder / RESULTS_FILE),))
 
-    def forget_conduct(self) -> None:
-        """Remove what only a bot's author should see, such as its tracebacks, leaving no trace in the file."""
+    def forget_what_is_private(self) -> None:
+        """Remove what only a bot's author should see, its notes and tracebacks, leaving no trace in the file."""
         with _writing(self.folder):
+            for _, boards in self.stretches():
+                if any(deal.notes for board in boards for deal in board.deals):
+                    public = pack([board.with_notes_of((), self.rules) for board in boards])
+                    self._database.executemany("REPLACE INTO stretches VALUES (?, ?, ?, ?, ?)", public)
             self._database.executescript("DELETE FROM conduct; VACUUM;")
 
     def unplayed(self) -> list[tuple[int, range]]:
@@ -196,8 +221,16 @@ class Results:
     def _stretch(self, clause: str, values: tuple[int, int]) -> tuple[Stretch, list[BoardRecord]] | None:
         with self._reading():
             for row in self._database.execute(f"SELECT * FROM stretches WHERE {clause} LIMIT 1", values).fetchall():
-                return Stretch(*row), Stretch(*row).unpack()
+                stretch = _STRETCH.validate_python(row, strict=True)
+                return stretch, stretch.unpack()
         return None
+
+    def boards_of(self, match: int) -> Iterator[BoardRecord]:
+        """Those of one match, up to the first that is not stored."""
+        number = 0
+        while boards := self.boards_from(match, number):
+            yield from boards
+            number += len(boards)
 
     def boards(self) -> Iterator[BoardRecord]:
         for _, boards in self.stretches():
@@ -215,5 +248,6 @@ class Results:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError) as error:
-            raise ArenaError(f"the results in {self.folder} are damaged: {str(error).splitlines()[0]}") from None
+        except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+            reason = first_problem(error) if isinstance(error, ValidationError) else str(error).partition("\n")[0]
+            raise ArenaError(f"the results in {self.folder} are damaged: {reason[:300]}") from None

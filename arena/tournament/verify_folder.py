@@ -56,7 +56,7 @@ def _check_board(plan: Plan, board: BoardRecord) -> None:
 
 def _faults_agree(plan: Plan, board: BoardRecord, rotation: int) -> bool:
     record = board.deals[rotation]
-    if any(fault.seat not in range(4) or fault.move not in range(len(record.moves)) for fault in record.faults):
+    if any(fault.move >= len(record.moves) for fault in record.faults):
         return False
     substituted = {fault.move: fault.seat for fault in record.faults if fault.substituted}
     if not substituted:

@@ -5,9 +5,13 @@ from pathlib import Path
 from staged import SEED, plan_of, played, stored
 from support import error_of, run_arena, write_bot
 
+from arena.referee.records import Conduct, Fault, FirstFault
 from arena.report import replay_files
 from arena.report.folder import write_report
+from arena.rules import Seat
+from arena.tournament.jobs import Outcome
 from arena.tournament.store import Results
+from arena.tournament.stretch import pack
 
 
 def text_of(folder):
@@ -88,3 +92,17 @@ def test_mistakes_are_explained_and_destroy_nothing():
     Path("out/report/thesis.txt").touch()
     assert "move it away" in error_of("report", "out")
     assert Path("out/report/thesis.txt").is_file()
+
+
+def test_a_link_to_a_fault_or_a_worst_board_names_its_goulash():
+    plan = plan_of("abcd", 1, ["goulash"])
+    board = played(plan, 0, 0, ["pass pass pass pass solo"] * 4)
+    fourth_pass = Fault(3, Seat.W, "error", substituted=True)
+    board = board._replace(deals=(board.deals[0]._replace(faults=(fourth_pass,)), *board.deals[1:]))
+    with Results.create(Path("out"), plan) as results:
+        conduct = Conduct(first_fault=FirstFault(0, 0, 0, "error", "raised an error", ""))
+        results.add(Outcome(list(pack([board])), {"d": conduct}, {}))
+        page = (write_report(results).parent / "bot-3.html").read_text()
+
+    assert "rotation=0&amp;move=4&amp;goulash=0" in page
+    assert "move=4&amp;goulash=1&amp;mark=" in page

@@ -51,16 +51,32 @@ def test_a_replay_has_every_move_and_each_tricks_winner():
     assert len(contracts) >= 7
 
 
-def test_the_worst_boards_are_those_furthest_behind_the_others_in_that_seat():
+def test_the_worst_boards_are_those_furthest_behind_the_others_who_held_the_same_cards():
     def shortfall(board, rotation):
         seat = SEATS[board.places(rotation).index(0)]
-        others = [deal.score(seat) for other, deal in enumerate(board.deals) if other != rotation]
-        return board.deals[rotation].score(seat) - sum(others) / 3
+        hands = [board.replay(each, PLAN.rules)[-1].dealt(seat) for each in range(4)]
+        others = [
+            deal.score(seat)
+            for each, deal in enumerate(board.deals)
+            if each != rotation and hands[each] == hands[rotation]
+        ]
+        return board.deals[rotation].score(seat) - sum(others) / len(others) if others else 0
 
     survey = Survey(PLAN, {name: Conduct() for name in "abcd"}, [BOARDS[:30], BOARDS[30:]])
 
     expected = sorted(min(shortfall(board, rotation) for rotation in range(4)) for board in BOARDS)[:10]
     assert [each.shortfall for each in survey.profiles["a"].worst] == pytest.approx(expected)
+
+
+def test_each_move_is_placed_in_its_own_goulash():
+    reached = set()
+    for board in [*BOARDS, played(PLAN, 0, 60, [""] * 4)]:
+        for rotation in range(4):
+            expected = [len(deal.thrown_in) for deal, _ in board.positions(rotation, PLAN.rules)]
+            assert [board.goulash_of(rotation, PLAN.rules, move) for move in range(len(expected))] == expected
+            assert board.goulash_of(rotation, PLAN.rules) == expected[-1]
+            reached.add(expected[-1])
+    assert {0, 1, 3} <= reached
 
 
 def test_rivals_are_the_leaders_and_near_neighbours_each_from_its_own_side():

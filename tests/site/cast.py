@@ -1,11 +1,35 @@
 """People and bots for the tests that run the site in their own process. Import Django only after it is set up."""
 
 import time
+from html.parser import HTMLParser
 
 from hosts import PASSWORD, bot_zip
 
 from arena.limits import MB
 from arena.tournament.runner import LocalRunner
+
+
+class Inputs(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.values, self._within = {}, None
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag in ("select", "textarea"):
+            self._within = None if "disabled" in given else (tag, given["name"])
+        elif tag == "option" and "selected" in given and self._within:
+            self.values[self._within[1]] = given["value"]
+        elif tag == "input" and "name" in given and "disabled" not in given:
+            if given.get("type") != "checkbox":
+                self.values.setdefault(given["name"], given.get("value") or "")
+            elif "checked" in given:
+                self.values.setdefault(given["name"], []).append(given.get("value", "on"))
+
+    def handle_data(self, data):
+        if self._within and self._within[0] == "textarea":
+            self.values[self._within[1]], self._within = data.strip(), None
 
 
 class Person:
@@ -29,6 +53,10 @@ class Person:
 
     def api(self, method, path, body=None):
         return getattr(self.script, method)(f"/api/{path}", body, content_type="application/json")
+
+    def open_form(self, path):
+        """What a browser would send of the page's forms, left as they are."""
+        return Inputs(self.get(path).text).values
 
     def start_team(self, name=None):
         from arena.site.models import Team
@@ -88,6 +116,11 @@ def is_checked():
     from arena.site.models import Version
 
     return not Version.objects.filter(status="queued").exists()
+
+
+def start_final(organiser, versions, **more):
+    form = {"action": "start", "finalists": [version.pk for version in versions], "deals_each": 80, **more}
+    return organiser.post("/c/cup/manage/final/", form)
 
 
 def standings():

@@ -1,33 +1,14 @@
-"""Every test here runs on SQLite, and again on PostgreSQL when ARENA_TEST_DATABASE names a server."""
+"""Every test here runs on SQLite, or on PostgreSQL when ARENA_TEST_DATABASE names a server."""
 
 import os
 from datetime import timedelta
 
 import pytest
-from hosts import Live, new_database
-
-from arena.site.folder import DataFolder
+from cast import Person
+from hosts import Live
 
 # Playwright leaves an event loop running in the tests' thread, though nothing here is asynchronous.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
-
-
-@pytest.fixture(scope="session")
-def django(tmp_path_factory, private_cache):
-    """The site in this process."""
-    from django.test import override_settings
-
-    from arena.site.server import migrate
-
-    folder = DataFolder(tmp_path_factory.mktemp("site"))
-    folder.create()
-    if url := new_database():
-        folder.database_url.write_text(url)
-    folder.start_django()
-    migrate(folder)
-    quick_hash = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    with override_settings(ALLOWED_HOSTS=["testserver"], PASSWORD_HASHERS=quick_hash):
-        yield folder
 
 
 @pytest.fixture
@@ -46,6 +27,11 @@ def site(django):
     competition = Competition.objects.create(name="Cup", slug="cup", deadline=deadline, runtimes=["python", "perl"])
     seat_the_house(competition)
     return competition
+
+
+@pytest.fixture
+def organiser(site):
+    return Person("organiser", is_organiser=True)
 
 
 @pytest.fixture

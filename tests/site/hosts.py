@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 import subprocess
+import sys
 import zipfile
 from urllib.parse import urlsplit
 
@@ -44,6 +45,15 @@ def zipped(files):
 
 def bot_zip(code=QUIET, manifest="", **files):
     return zipped({"bot.toml": f'run = "python bot.py"\n{manifest}', "bot.py": code, **files})
+
+
+def manage(data, *arguments, **environment):
+    command = [sys.executable, "-m", "arena.site.manage", *arguments]
+    environment["DJANGO_ALLOW_ASYNC_UNSAFE"] = ""
+    run = subprocess.run(
+        command, env=os.environ | {"ARENA_DATA": str(data), **environment}, capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stdout + run.stderr
 
 
 class Live:
@@ -88,6 +98,10 @@ class Live:
         answer = requests.get(f"{self.url}/api/{path}", timeout=60)
         answer.raise_for_status()
         return answer.json()
+
+    def let_the_draw_come(self):
+        script = "from django.utils import timezone; Final.objects.update(draw_time=timezone.now())"
+        manage(self.data, "shell", "--command", script)
 
     def organiser(self, **settings):
         organiser = Visitor(self, "organiser", self.welcome)

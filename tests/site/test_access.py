@@ -1,10 +1,14 @@
 """Every page and endpoint, as a stranger, another entrant, the owner and an organiser."""
 
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from cast import Person, change, entrant, pass_unchecked, run_until
 from hosts import QUIET, bot_zip
+
+from arena.tournament.final import unzipped
+from arena.tournament.store import Results
 
 NAME = "<b onclick=x>'\"&amp;"
 TALKATIVE = f"""
@@ -14,12 +18,13 @@ class Talkative(Bot):
     def start(self, game):
         print("private output <script>alert(1)<" + "/script>")
     def bid(self, turn):
-        turn.note = "<script>note</script>"
+        turn.note = "<script>private note</script>"
         self.bids += 1
         return "pass" if self.bids > 1 else int("private traceback")
 serve(Talkative())
 # private code {len(QUIET)}
 """
+PRIVATE = ("output", "traceback", "code", "verdict", "build", "note")
 ANYONE = {"stranger", "rival", "owner", "organiser"}
 SIGNED_IN = ANYONE - {"stranger"}
 IN_A_TEAM = {"rival", "owner"}
@@ -34,7 +39,8 @@ OPEN_TO = {
             "GET {ticket}", "GET /join/{code}/", "GET /bots/{version}/", "GET /matches/{match}/",
             "GET /matches/{match}/boards/0/", "GET /c/cup/", "GET /c/cup/table/", "GET /c/cup/standings.csv",
             "GET /c/cup/rules/", "GET /c/cup/rules.toml", "GET /c/cup/start/", "GET /c/cup/matches/",
-            "GET /c/cup/final/",
+            "GET /c/cup/final/", "GET /c/cup/final/plan.json", "GET /matches/{match}/boards/0.json",
+            "GET /c/cup/final/report/replays/0.js",
             "GET /c/cup/final.csv", "GET /c/cup/final.zip", "GET /c/cup/final/report/index.html", "GET /api/docs",
             "GET /api/openapi.json", "POST /api/tokens", "GET /api/competitions", "GET /api/competitions/cup",
             "GET /api/competitions/cup/rules", "GET /api/competitions/cup/standings", "GET /api/competitions/cup/final",
@@ -61,7 +67,8 @@ OPEN_TO = {
         [
             "GET /bots/{failed}/", "GET /bots/{version}/source.zip", "GET /matches/{match}/logs/{place}/",
             "GET /c/cup/final/logs/{version}/", "GET /api/versions/{failed}", "GET /api/versions/{version}/check",
-            "GET /api/versions/{version}/source", "GET /api/matches/{match}/logs/{place}",
+            "GET /api/versions/{version}/source", "GET /c/cup/final/notes/{version}/",
+            "GET /api/matches/{match}/logs/{place}",
         ],
         INSIDERS,
     ),
@@ -79,6 +86,7 @@ OPEN_TO = {
             "POST /manage/users/{user}/", "GET /manage/teams/{team}/", "POST /manage/teams/{team}/",
             "GET /c/cup/manage/", "POST /c/cup/manage/change/", "GET /c/cup/manage/edit/", "POST /c/cup/manage/edit/",
             "GET /c/open/manage/final/", "POST /c/open/manage/final/",
+            "GET /c/cup/manage/final/value/", "POST /c/cup/manage/final/value/",
             "GET /c/cup/manage/grading.csv", "GET /c/cup/manage/sources.zip",
         ],
         ORGANISER,
@@ -102,7 +110,7 @@ def world(site, bubblewrap):
     change(failed, status="failed", verdict="private verdict")
     run_until(lambda: Place.objects.filter(version=version).exists())
     change(site, deadline=timezone.now())
-    finals.start_final(site, [version], finals.forecast(site, [version], 80, 1), "")
+    finals.fix_plan(site, [version], finals.forecast(site, [version], 80, 1), None)
     run_until(Final.objects.exclude(finished=None).exists)
 
     other = Competition.objects.create(slug="open", deadline=timezone.now() + timedelta(days=1), runtimes=["python"])
@@ -125,6 +133,7 @@ def routes(patterns, prefix=""):
 
 
 @pytest.mark.slow
+@pytest.mark.database
 def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
     from django.db import transaction
     from django.test import Client
@@ -135,6 +144,18 @@ def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
     assert log["Content-Type"].startswith("text/plain")
     assert b"private output <script>" in log.content
     assert b"private traceback" in log.content
+
+    for role in INSIDERS:
+        for path in (
+            "/matches/{match}/boards/0.json",
+            "/c/cup/final/report/replays/0.js",
+            "/c/cup/final/notes/{version}/",
+        ):
+            assert b"private note" in people[role].get(path.format(**ids)).getvalue(), (role, path)
+        assert "private note" in people[role].api("get", "matches/{match}/boards/0".format(**ids)).text
+    Path("final.zip").write_bytes(people["rival"].get("/c/cup/final.zip").getvalue())
+    with unzipped(Path("final.zip")) as folder, Results(folder) as results:
+        assert not any(deal.notes for board in results.boards() for deal in board.deals)
 
     tried, admitted = set(), {}
     for door in sorted(OPEN_TO, key=lambda door: "sign-out" in door):
@@ -154,7 +175,7 @@ def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
                 assert method != "GET" or answer.status_code == 200, (door, role)
             body = b"".join(answer.streaming_content) if answer.streaming else answer.content
             if role in ("stranger", "rival"):
-                assert not any(f"private {thing}".encode() in body for thing in ("o", "tr", "code", "v", "build")), door
+                assert not any(f"private {thing}".encode() in body for thing in PRIVATE), door
             assert "default-src 'self'" in answer["Content-Security-Policy"]
             assert answer["X-Content-Type-Options"] == "nosniff"
             if "html" in answer.get("Content-Type", ""):

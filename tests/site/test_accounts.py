@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from cast import Person, entrant
 from hosts import PASSWORD
 
@@ -70,6 +71,49 @@ def test_a_reset_needs_no_mail_and_ends_the_old_sessions_and_tokens(site):
     assert (sign_in("ann", PASSWORD), sign_in("ann", "a new misère")) == (401, 302)
     assert (ann.get("/account/").status_code, ann.api("get", "me").status_code) == (302, 401)
     assert Person().get(link).status_code == 404
+
+
+def reset_link(organiser, person):
+    return re.search(r"/welcome/[\w-]+/", organiser.post(f"/manage/users/{person.user.pk}/", {"action": "reset"}).text)[
+        0
+    ]
+
+
+def change_password(person):
+    typed = {"old_password": PASSWORD, "new_password1": "a new misère", "new_password2": "a new misère"}
+    assert person.post("/account/", typed).status_code == 302
+
+
+def change_it_on_the_server(person):
+    person.user.set_password("a new misère")
+    person.user.save()
+
+
+def demote(person):
+    Person("third", is_organiser=True).post(f"/manage/users/{person.user.pk}/", {"action": "demote"})
+
+
+@pytest.mark.parametrize("event", [change_password, change_it_on_the_server, demote])
+def test_a_new_password_or_a_lost_role_ends_the_tokens_and_the_links_made_by_them_or_for_them(organiser, event):
+    other, ann = Person("other", is_organiser=True), Person("ann")
+    by_them, for_them, unrelated = reset_link(organiser, other), reset_link(other, organiser), reset_link(other, ann)
+    event(organiser)
+
+    assert [Person().get(link).status_code for link in (by_them, for_them, unrelated)] == [404, 404, 200]
+    assert [person.api("get", "me").status_code for person in (organiser, other)] == [401, 200]
+
+
+@pytest.mark.parametrize("event", [change_password, demote])
+def test_a_request_that_was_already_under_way_gets_no_token_or_link(organiser, event):
+    from arena.site import accounts
+    from arena.site.refusal import Refused
+
+    event(organiser)
+
+    with pytest.raises(Refused):
+        accounts.new_token(organiser.user, "late")
+    with pytest.raises(Refused):
+        accounts.new_ticket(Person("ann").user, made_by=organiser.user)
 
 
 def test_odd_input_is_refused_without_a_crash(site):

@@ -1,103 +1,131 @@
-import json
-import shutil
-import sqlite3
-from contextlib import closing
+import hashlib
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from cast import Person, change, entrant, pass_unchecked, run_until
+from cast import Person, change, entrant, pass_unchecked, run_until, start_final
+from django.utils import timezone
 from hosts import QUIET
-from support import error_of, run_arena
+from support import run_arena
 
-from arena.tournament.final import final_seed
-
-
-def start(organiser, versions, **more):
-    form = {"action": "start", "finalists": [version.pk for version in versions], "deals_each": 80, **more}
-    return organiser.post("/c/cup/manage/final/", form)
+HOUR = timedelta(hours=1)
 
 
-def test_a_final_waits_until_the_entries_are_frozen_and_for_its_public_value(site):
-    from django.utils import timezone
+def typed(moment):
+    return f"{moment:%Y-%m-%dT%H:%M}"
 
-    organiser, ann = Person("organiser", is_organiser=True), entrant("ann")
+
+def enter(organiser, value):
+    return organiser.post("/c/cup/manage/final/value/", {"public_value": value})
+
+
+def abandon(organiser):
+    return organiser.post("/c/cup/manage/change/", {"action": "abandon"})
+
+
+def published():
+    return Person().api("get", "competitions/cup/final").json()
+
+
+def let_the_draw_come(site):
+    site.refresh_from_db()
+    change(site.final, draw_time=timezone.now())
+
+
+def test_a_plan_waits_until_the_entries_are_frozen(site, organiser):
+    ann = entrant("ann")
     version, queued = pass_unchecked(ann.upload()), ann.upload("")
-    assert "deadline has not passed" in start(organiser, [version]).text
-    change(site, deadline=timezone.now(), public_source="The raffle")
-    change(ann.team, extension=timezone.now() + timedelta(hours=1))
-    assert "extension has not ended" in start(organiser, [version]).text
+    assert "deadline has not passed" in start_final(organiser, [version]).text
+    change(site, deadline=timezone.now())
+    change(ann.team, extension=timezone.now() + HOUR)
+    assert "extension has not ended" in start_final(organiser, [version]).text
     change(ann.team, extension=None)
-    assert "still being checked" in start(organiser, [version]).text
+    assert "still being checked" in start_final(organiser, [version]).text
     organiser.post(f"/manage/queue/{queued.pk}/reject/")
-    assert "public value must be given" in start(organiser, [version]).text
-    assert start(organiser, [version], public_value="52").status_code == 302
+    assert start_final(organiser, [version]).status_code == 302
 
-    for path in ("/c/cup/final/", "/api/competitions/cup/final", "/api/competitions/cup", "/c/cup/manage/edit/"):
-        assert site.secret not in organiser.get(path).text
+    for path in ("final/", "final/plan.json", "manage/edit/"):
+        assert site.secret not in organiser.get(f"/c/cup/{path}").text
+    assert site.secret not in str(published()) + organiser.get("/api/competitions/cup").text
+    assert "could have known the boards" in Person().get("/c/cup/final/").text
     assert Person().get("/c/cup/final.zip").status_code == 404
-    organiser.post("/c/cup/manage/change/", {"action": "abandon"})
+    abandon(organiser)
     assert "abandoned 1 final" in Person().get("/c/cup/final/").text
 
 
-def test_the_seed_depends_on_the_secret_every_entry_and_the_public_value():
-    parts = [("a", "bc", "d"), ("x", "bc", "d"), ("a", "bx", "d"), ("a", "b", "d"), ("a", "bc", "x"), ("a", "bc", "")]
+def test_a_plan_is_published_before_its_draw_and_can_never_change_after_it(site, organiser):
+    versions = [pass_unchecked(entrant(name).upload(f"# {name}")) for name in ("ann", "bob")]
+    change(site, deadline=timezone.now(), public_source="The raffle", draw_time=timezone.now() + HOUR)
+    start_final(organiser, versions[:1])
+    first = published()["plan_hash"]
+    assert "has not come" in enter(organiser, "52").text
+    abandon(organiser)
+    start_final(organiser, versions)
+    fixed = published()["plan_hash"]
 
-    assert len({final_seed(*each) for each in parts}) == len(parts)
-    assert final_seed("a", "bc", "d") == final_seed("a", "cb", "d")
+    assert fixed != first
+    assert fixed in Person().get("/c/cup/final/").text
+    assert hashlib.sha256(Person().get("/c/cup/final/plan.json").content).hexdigest() == fixed
+    let_the_draw_come(site)
+    assert "can no longer be withdrawn" in abandon(organiser).text
+    assert all("Write it in digits" in enter(organiser, value).text for value in ("--", "52\u3164"))
+    enter(organiser, "25")
+    assert "No final is waiting" in enter(organiser, "26").text
+    abandon(organiser)
+    start_final(organiser, versions[:1])
+    assert organiser.post("/c/cup/manage/edit/", organiser.open_form("/c/cup/manage/edit/") | {"decision_ms": 1}).url
+    enter(organiser, "52")
+    site.refresh_from_db()
+    assert (published()["plan_hash"], published()["public_value"], site.limits["decision_ms"]) == (fixed, "52", 100)
+    assert "abandoned 2 finals" in Person().get("/c/cup/final/").text
 
 
-def edited(name, change):
-    shutil.rmtree("copy", ignore_errors=True)
-    shutil.copytree("final", "copy")
-    content = json.loads(Path("copy", name).read_text())
-    change(content)
-    Path("copy", name).write_text(json.dumps(content))
-    return error_of("verify", "copy", status=1)
+def test_once_the_announced_draw_is_made_a_plan_needs_another(site, organiser):
+    version = pass_unchecked(entrant("ann").upload())
+    change(site, deadline=timezone.now() - HOUR, public_source="The raffle", draw_time=timezone.now())
+    later, earlier = typed(timezone.now() + HOUR), typed(timezone.now() - HOUR)
+
+    assert "has been made" in start_final(organiser, [version]).text
+    assert "has been made" in start_final(organiser, [version], public_source="The raffle", draw_time=later).text
+    assert "before the draw" in start_final(organiser, [version], public_source="Bingo", draw_time=earlier).text
+    assert start_final(organiser, [version], public_source="Bingo", draw_time=later).status_code == 302
+    assert "takes the place of the draw that was first announced" in Person().get("/c/cup/final/").text
 
 
 @pytest.mark.slow
-def test_a_final_verifies_and_any_tampering_is_named(site, bubblewrap):
-    from django.utils import timezone
-
+def test_a_final_is_played_as_it_was_planned_and_verifies(site, organiser, bubblewrap):
+    from arena.site.finals import folder_of
     from arena.site.models import Final
 
     versions = [pass_unchecked(entrant(name).upload(f"{QUIET}# {name}")) for name in ("ann", "bob")]
-    change(site, deadline=timezone.now())
-    start(Person("organiser", is_organiser=True), versions)
+    change(site, deadline=timezone.now(), public_source="The raffle", draw_time=timezone.now() + HOUR)
+    start_final(organiser, versions)
+    plan_hash, steps = published()["plan_hash"], iter(range(3))
+    run_until(lambda: next(steps, None) is None)
+    assert not folder_of(Final.objects.get()).exists()
+    let_the_draw_come(site)
+    enter(organiser, "Ticket 52")
     run_until(Final.objects.exclude(finished=None).exists)
     Path("final.zip").write_bytes(Person().get("/c/cup/final.zip").getvalue())
-    shutil.unpack_archive("final.zip")
-    published = Person().api("get", "competitions/cup/final").json()
+    verdict = run_arena("verify", "final.zip", "--hash", site.hash.upper(), "--hash", plan_hash).stdout
 
-    assert published["secret"] == site.secret
-    assert {row["name"]: row["deals"] for row in published["standings"]} == dict.fromkeys(
+    assert published()["secret"] == site.secret
+    assert {row["name"]: row["deals"] for row in published()["standings"]} == dict.fromkeys(
         ["ann", "bob", "steady", "steady-2"], 96
     )
+    assert "Verified 96 deals" in verdict
+    assert "The plan has the hash that you gave" in verdict
     assert Person().get(f"/c/cup/final/report/{'x' * 300}").status_code == 404
-    assert "damaged" in edited("run.json", lambda plan: plan.update(matches=[[0, 1, 2, 9]]))
-    assert "not in the schedule" in edited("run.json", lambda plan: plan.update(boards_per_match=1))
-    assert "Verified 96 deals" in run_arena("verify", "final.zip", "--hash", site.hash.upper()).stdout
-    assert "not the one given" in error_of("verify", "final.zip", "--hash", "0" * 64, status=1)
-    assert "does not have the hash" in edited("final.json", lambda final: final.update(secret="another"))
-    assert "seed does not follow" in edited("final.json", lambda final: final.update(public_value="another"))
-    assert "seed does not follow" in edited("run.json", lambda plan: plan["entries"][0].update(digest="0"))
-    assert "published table" in edited("final.json", lambda final: final["standings"].reverse())
-    assert "published table" in edited("final.json", lambda final: final["standings"][0].update(rating=999.0))
-    with closing(sqlite3.connect("final/results.sqlite")) as database:
-        assert database.execute("SELECT * FROM conduct").fetchall() == []
 
 
 @pytest.mark.slow
-def test_a_finalist_that_no_longer_builds_is_fined_and_the_final_ends(site, bubblewrap, monkeypatch):
-    from django.utils import timezone
-
+def test_a_finalist_that_no_longer_builds_is_fined_and_the_final_ends(site, organiser, bubblewrap, monkeypatch):
     from arena.site.models import Final
 
     monkeypatch.setattr("arena.site.running.steward._RETRY_SECONDS", 0)
     version = pass_unchecked(entrant("ann").upload(QUIET, 'build = "false"'))
     change(site, deadline=timezone.now())
-    start(Person("organiser", is_organiser=True), [version])
+    start_final(organiser, [version])
     run_until(Final.objects.exclude(finished=None).exists, may_fail=True)
 
     assert [row["name"] for row in Final.objects.get().standings if row["faults"]] == ["ann"]

@@ -1,9 +1,11 @@
 from collections import Counter
 from random import Random
 
+import psutil
 import pytest
 from cast import Person, change, entrant, is_checked, pass_unchecked, run_until, standings
 from hosts import QUIET
+from support import running
 
 from arena.site.running.matchmaking import Candidate, next_table
 
@@ -37,6 +39,7 @@ def test_uncertain_entries_play_more_and_a_settled_ladder_rests():
 
 
 @pytest.mark.slow
+@pytest.mark.database
 def test_the_ladder_rates_against_steady_on_fresh_boards_and_prunes_only_replays(site, bubblewrap):
     from arena.site.models import Match
     from arena.site.replays import boards_of
@@ -77,7 +80,33 @@ def test_a_bot_that_keeps_failing_is_benched_with_the_reason(site, bubblewrap):
     assert next_match(site, []) is None
 
 
-def test_a_host_failure_charges_nobody_and_is_shown_to_the_organisers(site, django, bubblewrap):
+@pytest.mark.slow
+def test_a_ladder_match_whose_worker_dies_charges_nobody_and_play_goes_on(site, organiser, bubblewrap, monkeypatch):
+    from arena.site.models import Failure, Match
+
+    monkeypatch.setattr("arena.site.running.steward._RETRY_SECONDS", 0)
+    # Its four starts last for many of the steward's steps, so the match cannot end before the test has found it.
+    version = pass_unchecked(entrant("ann").upload(f"import time\ntime.sleep(1)\n{QUIET}"))
+
+    def has_failed():
+        for worker in running("arena.tournament.worker", psutil.Process()):
+            if running("bot.py", worker):
+                worker.kill()
+        return Failure.objects.exists()
+
+    run_until(has_failed, may_fail=True)
+    version.refresh_from_db()
+    assert not Match.objects.exists()
+    assert (version.boards, version.faults, version.strikes, version.benched) == (0, 0, 0, "")
+    assert "a worker process ended" in organiser.get("/manage/").text
+
+    run_until(Match.objects.exists, may_fail=True)
+    version.refresh_from_db()
+    assert version.boards == Match.objects.get().boards
+    assert version.faults == 0
+
+
+def test_an_upload_whose_files_are_lost_stays_queued_and_is_shown_to_the_organisers(site, django, bubblewrap):
     import shutil
 
     from arena.bots.cache import cache_folder

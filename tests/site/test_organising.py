@@ -13,11 +13,6 @@ from arena.tournament.settings import read_settings
 CLASS = "Name,Email,ID\nZoë Adams,zoe@example.org,007\n=Bob,bob@example.org,8\n"
 
 
-@pytest.fixture
-def organiser(site):
-    return Person("organiser", is_organiser=True)
-
-
 def sheet(organiser):
     text = organiser.get("/c/cup/manage/grading.csv").content.decode("utf-8-sig")
     return list(csv.DictReader(io.StringIO(text)))
@@ -47,6 +42,8 @@ def test_a_competitions_settings_become_its_rules_file(organiser):
         ({"packages": "numpy"}, "exact version"),
         ({"packages": "--index-url==1"}, "exact version"),
         ({"deadline": "2030-03-31T01:30", "time_zone": "Europe/London"}, "may not exist"),
+        ({"public_source": "The raffle"}, "Say when"),
+        ({"public_source": "The raffle", "draw_time": "2100-01-01T11:00"}, "after the deadline"),
         ({"slug": "cup"}, "already exists"),
     ],
 )
@@ -55,16 +52,6 @@ def test_a_mistake_in_the_settings_is_named(organiser, typed, message):
 
     assert answer.status_code == 400
     assert message in answer.text
-
-
-def test_the_rules_are_fixed_by_the_first_upload_and_the_public_source_by_the_deadline(site, organiser):
-    entrant("ann").upload()
-    organiser.post("/c/cup/manage/change/", {"action": "close"})
-    organiser.post("/c/cup/manage/edit/", COMPETITION | {"variants": ["goulash"], "public_source": "x", "name": "New"})
-    organiser.post("/c/cup/manage/edit/", COMPETITION | {"public_source": "after reopening", "name": "New"})
-    site.refresh_from_db()
-
-    assert (site.name, site.variants, site.public_source) == ("New", [], "")
 
 
 def test_teams_form_by_code_up_to_their_size(site):

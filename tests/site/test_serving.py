@@ -1,11 +1,8 @@
 """The real server, as a host runs it."""
 
 import json
-import os
 import signal
 import socket
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -13,7 +10,7 @@ import psutil
 import pytest
 import requests
 from clusters import Cluster
-from hosts import PASSWORD, Live, bot_zip
+from hosts import PASSWORD, Live, bot_zip, manage
 from support import error_of, folder_of, is_alive, run_arena, running, wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
@@ -28,15 +25,6 @@ class Dawdler(Bot):
         return "pass"
 serve(Dawdler())
 """
-
-
-def manage(data, *arguments, **environment):
-    command = [sys.executable, "-m", "arena.site.manage", *arguments]
-    environment["DJANGO_ALLOW_ASYNC_UNSAFE"] = ""
-    run = subprocess.run(
-        command, env=os.environ | {"ARENA_DATA": str(data), **environment}, capture_output=True, text=True
-    )
-    assert run.returncode == 0, run.stdout + run.stderr
 
 
 def kill_and_restart(server):
@@ -147,6 +135,7 @@ def test_killed_during_an_upload_a_build_a_match_and_the_final(live):
     ann.get("/c/cup/final/report/index.html")
 
 
+@pytest.mark.database
 def test_a_backup_taken_while_matches_run_restores_whole_and_can_move_to_postgresql(live):
     live.start().organiser()
     ann = live.entrant("ann")

@@ -80,7 +80,6 @@ def test_a_competition_from_start_to_finish(browser, live):
         "Name": "Spring cup",
         "Short name": "cup",
         "Description": f"For the whole club. {HOSTILE}",
-        "Source of a public value": "The club's raffle",
         "Provisional boards": "100",
         "Settled boards": "100",
     }.items():
@@ -150,10 +149,18 @@ def test_a_competition_from_start_to_finish(browser, live):
     organiser.follow("Manage")
     organiser.follow("Plan the final")
     organiser.page.get_by_label("Deals for each finalist").fill("200")
-    organiser.page.get_by_label("Public value").fill("ticket 52")
+    organiser.page.get_by_label("Source of a public value").fill("The club's raffle")
+    organiser.page.get_by_label("Time of the draw").fill("2100-01-01T12:00")
     organiser.press("Forecast")
     organiser.sees("chips per 100 deals")
     organiser.look("plan-final")
+    organiser.press("Fix the plan")
+    organiser.look("final-planned")
+    plan_hash = organiser.page.locator("#plan-hash").inner_text()
+    live.let_the_draw_come()
+    organiser.follow("Enter the public value")
+    organiser.page.get_by_label("Public value").fill("ticket 52")
+    organiser.look("public-value")
     organiser.press("Start the final")
     organiser.look("final-playing")
     organiser.sees("The secret was")
@@ -167,7 +174,7 @@ def test_a_competition_from_start_to_finish(browser, live):
     organiser.page.goto("/api/docs")
     expect(organiser.page.get_by_text("/api/me")).to_be_visible(timeout=PATIENCE)
 
-    verdict = run_arena("verify", "final.zip", "--hash", published).stdout
+    verdict = run_arena("verify", "final.zip", "--hash", published, "--hash", plan_hash).stdout
     assert "Verified 216 deals" in verdict
     assert '"ticket 52"' in verdict
     assert "Host failure" not in live.output

@@ -1,10 +1,11 @@
 """Who visitors are."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.core.validators import RegexValidator
-from django.db import models
+from django.db import models, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 
@@ -23,6 +24,27 @@ class User(AbstractBaseUser):
     def normalize_username(cls, username: str) -> str:
         return super().normalize_username(username).strip().casefold()
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """Here, so that it holds however a password is changed: on a page, by a link or by `changepassword`."""
+        has_new_password = self.pk is not None and self._password is not None  # type: ignore[attr-defined]
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            if has_new_password:
+                self._end_tokens_and_links()
+
+    @transaction.atomic
+    def set_role(self, is_organiser: bool) -> None:
+        if User.objects.filter(pk=self.pk, is_organiser=not is_organiser).update(is_organiser=is_organiser):
+            if not is_organiser:
+                self._end_tokens_and_links()
+            self.is_organiser = is_organiser
+
+    def _end_tokens_and_links(self) -> None:
+        self.tokens.all().delete()
+        # Release 0.1 did not note who made a link, so it may have been any organiser.
+        by_anyone = Q(made_by=None, user__isnull=False) if self.is_organiser else Q()
+        Ticket.objects.filter(Q(user=self) | Q(made_by=self) | by_anyone).delete()
+
 
 class Token(models.Model):
     """For the API."""
@@ -37,6 +59,7 @@ class Ticket(models.Model):
     """A link that works once: to set a user's password or, with no user, to make the first organiser."""
 
     user = models.ForeignKey(User, models.CASCADE, null=True)
+    made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     hash = models.CharField(max_length=64, unique=True)
     expires = models.DateTimeField()
 

@@ -50,6 +50,8 @@ class Competition(models.Model):
     is_paused = models.BooleanField(default=False)
     secret = models.CharField(max_length=64, default=new_secret)
     public_source = models.CharField(max_length=200, blank=True)
+    draw_time = models.DateTimeField(null=True, blank=True)
+    """When the value of that source is drawn."""
     was_reopened = models.BooleanField(default=False)
     finals_abandoned = models.IntegerField(default=0)
 

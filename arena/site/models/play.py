@@ -64,6 +64,11 @@ class Final(models.Model):
     """Each one's `name`, `version` and `digest`, in order of digest."""
     matches = models.IntegerField()
     boards_per_match = models.IntegerField()
+    plan = models.TextField(blank=True)
+    """A `FixedPlan`, exactly as it was hashed. Empty in a final that release 0.1 began."""
+    plan_hash = models.CharField(max_length=64, blank=True)
+    public_source = models.CharField(max_length=200, blank=True)
+    draw_time = models.DateTimeField(null=True)
     public_value = models.CharField(max_length=200, blank=True)
     created = models.DateTimeField(default=timezone.now)
     deals_played = models.BigIntegerField(default=0)
@@ -73,6 +78,20 @@ class Final(models.Model):
     @property
     def deals(self) -> int:
         return 4 * self.matches * self.boards_per_match
+
+    @property
+    def awaits_value(self) -> bool:
+        return bool(self.public_source and not self.public_value)
+
+    @property
+    def stage(self) -> str:
+        """Changes whenever abandoning it would come to mean something else."""
+        return f"{self.pk} {self.awaits_value}"
+
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the time of its draw has come, after which its plan can never change."""
+        return self.draw_time is not None and timezone.now() >= self.draw_time
 
 
 class Failure(models.Model):

@@ -31,7 +31,7 @@ def store_check(version: Version, checked: Checked) -> None:
             )
     else:
         checkup, conditions = checked.findings
-        version.status = Version.FAILED if checkup.faults else Version.PASSED
+        version.status = Version.PASSED if checkup.has_passed else Version.FAILED
         version.verdict = checkup_text(version.label, checkup, conditions)
         version.start_seconds = checkup.conduct.start_seconds
     version.log = for_terminal(checked.log.decode(errors="replace"))

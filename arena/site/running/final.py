@@ -8,15 +8,15 @@ from django.utils import timezone
 
 from arena.bots.manifest import Manifest
 from arena.bots.workshop import BadBuild
-from arena.report.folder import write_report
-from arena.site.finals import download_of, folder_of
-from arena.site.folder import put_in_place
+from arena.site.finals import folder_of
 from arena.site.models import Final
+from arena.site.publishing import public_folder
 from arena.site.uploads import snapshot_of
 from arena.tournament.coordinator import Coordinator
 from arena.tournament.field import Field
-from arena.tournament.final import Drawing, final_seed, unzipped, write_download
+from arena.tournament.final import FixedPlan, final_seed, seed_without_a_plan
 from arena.tournament.jobs import BlockJob, Outcome
+from arena.tournament.plan import Entry, Plan
 from arena.tournament.schedule import schedule
 from arena.tournament.standings import Fit
 from arena.tournament.store import PLAN_FILE, Results
@@ -26,15 +26,14 @@ _BUILD_TRIES = 3
 
 class FinalRun:
     def __init__(self, final: Final, sandbox: str, jobs: int) -> None:
-        self._final, folder, competition = final, folder_of(final), final.competition
-        bots = {entry["name"]: snapshot_of(entry["digest"], entry["name"]) for entry in final.entries}
-        self._bots, self._failed_builds = bots, Counter[str]()
-        field = Field(bots, competition.settings, sandbox, is_strict=True)
-        seed = final_seed(competition.secret, [entry["digest"] for entry in final.entries], final.public_value)
+        self._final, folder = final, folder_of(final)
+        self._bots = {entry["name"]: snapshot_of(entry["digest"], entry["name"]) for entry in final.entries}
+        self._failed_builds = Counter[str]()
         if not (folder / PLAN_FILE).exists():
             shutil.rmtree(folder, ignore_errors=True)
-            Results.create(folder, field.plan(seed, schedule(len(bots), final.matches), final.boards_per_match)).close()
+            Results.create(folder, dataclasses.replace(_seeded_plan(final), sandbox=sandbox)).close()
         self._results = Results(folder)
+        field = Field(self._bots, self._results.plan.settings, sandbox, is_strict=True)
         self.coordinator = Coordinator(self._results, field, jobs)
         self.is_closed = False
 
@@ -61,26 +60,24 @@ class FinalRun:
 
     def publish(self) -> None:
         """The row changes last, so until all is ready nothing is shown."""
-        final, competition = self._final, self._final.competition
-        drawing = Drawing(
-            hash=competition.hash,
-            secret=competition.secret,
-            public_source=competition.public_source,
-            public_value=final.public_value,
-        )
-        draft = download_of(final).with_suffix(".draft")
-        fit = Fit(self._results)
-        table = [dataclasses.asdict(row) for row in fit.standings.standings]
-        write_download(self._results, drawing, table, draft)
-        # From the download, so that the pages hold nothing that it leaves out.
-        with unzipped(draft) as folder, Results(folder) as public:
-            write_report(public, fit=fit)
-            shutil.copytree(folder / "report", folder_of(final) / "report", dirs_exist_ok=True)
-        put_in_place(draft, download_of(final))
+        final, fit = self._final, Fit(self._results)
         versions = {entry["name"]: entry["version"] for entry in final.entries}
-        rows = [row | {"version": versions[row["name"]]} for row in table]
-        Final.objects.filter(pk=final.pk).update(standings=rows, finished=timezone.now(), deals_played=final.deals)
+        final.standings = [dataclasses.asdict(row) | {"version": versions[row.name]} for row in fit.standings.standings]
+        public_folder(final, fit)
+        Final.objects.filter(pk=final.pk).update(
+            standings=final.standings, finished=timezone.now(), deals_played=final.deals
+        )
 
     def close(self) -> None:
         self.is_closed = True
         self._results.close()
+
+
+def _seeded_plan(final: Final) -> Plan:
+    competition = final.competition
+    if final.plan:
+        seed = final_seed(competition.secret, final.plan_hash, final.public_value)
+        return dataclasses.replace(FixedPlan.model_validate_json(final.plan).run, seed=seed)
+    entries = [Entry(entry["name"], "", entry["digest"]) for entry in final.entries]
+    seed = seed_without_a_plan(competition.secret, [entry.digest for entry in entries], final.public_value)
+    return Plan.of(competition.settings, entries, schedule(len(entries), final.matches), final.boards_per_match, seed)

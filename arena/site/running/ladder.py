@@ -15,6 +15,7 @@ from arena.referee.table import Board
 from arena.report.contracts import contract_tallies, merged
 from arena.rules import FINE
 from arena.sandbox.output import Output
+from arena.site.admission import playing_teams
 from arena.site.models import Competition, Log, Match, Replay, Version
 from arena.site.running.leaderboard import TALLY_TYPE
 from arena.site.running.matchmaking import Candidate, next_table
@@ -36,7 +37,7 @@ LOG_BYTES = 64 * 1024
 
 def debut(competition: Competition, playing: Iterable[int]) -> list[int] | None:
     """A version's first match is against the house alone, so that no slow bot can keep it waiting for a rating."""
-    teams = competition.teams.filter(disqualified="", active__benched="").values_list("active", flat=True)
+    teams = playing_teams(competition).filter(active__benched="").values_list("active", flat=True)
     newcomer = (
         teams.filter(is_house=False, active__boards=0).exclude(active__in=list(playing)).order_by("active").first()
     )
@@ -47,7 +48,7 @@ def next_match(competition: Competition, playing: Iterable[int]) -> list[int] | 
     """`playing` has the versions in each match that is under way."""
     rows = {row["version"]: row for row in competition.leaderboard.rows}
     pending, candidates, house = Counter(playing), [], 0
-    teams = competition.teams.filter(disqualified="", active__benched="")
+    teams = playing_teams(competition).filter(active__benched="")
     for version, boards, is_house in teams.values_list("active", "active__boards", "is_house"):
         row = rows.get(version, {})
         width = None if row.get("low") is None else row["high"] - row["low"]

@@ -7,6 +7,7 @@ from django.db.models import F
 from arena.ratings.fit import Matches, rate
 from arena.referee.boards import ROTATIONS
 from arena.rules import FINE
+from arena.site.admission import admitted_teams, playing_teams
 from arena.site.models import Competition, Leaderboard, RatingPoint, Version
 from arena.tournament.standings import Standing, ranked, swing
 
@@ -25,14 +26,16 @@ def ladder_matches(competition: Competition) -> Matches:
 def refit(competition: Competition) -> None:
     # First, so that a change made during the fit brings another.
     Leaderboard.objects.filter(competition=competition).update(is_stale=False)
-    versions = Version.objects.filter(team__competition=competition, team__disqualified="", status=Version.PASSED)
+    competition.refresh_from_db()
+    versions = Version.objects.filter(team__in=admitted_teams(competition), status=Version.PASSED)
+    playing = playing_teams(competition).exclude(active=None).values("active")
     active = list(
-        versions.filter(team__active=F("pk"))
+        versions.filter(pk__in=playing)
         .select_related("team")
         .defer("contracts", "verdict", "log")
         .order_by("-team__is_house", "pk")
     )
-    retired = versions.exclude(pk__in=versions.filter(team__active=F("pk"))).filter(boards__gt=0).order_by("-pk")
+    retired = versions.exclude(pk__in=playing).filter(boards__gt=0).order_by("-pk")
     ids = np.array([*(version.pk for version in active), *retired.values_list("pk", flat=True)[:MOST_RETIRED]])
 
     matches, order = ladder_matches(competition), ids.argsort()

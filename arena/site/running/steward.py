@@ -89,12 +89,12 @@ class Steward:
                     self._runner.submit(job)
 
     def _tend_finals(self) -> None:
-        playing = Final.objects.filter(finished=None).select_related("competition").defer("entries").in_bulk()
+        playing = Final.objects.filter(finished=None).select_related("competition").defer("entries", "plan").in_bulk()
         for number in self._finals.keys() - playing.keys():
             self._finals.pop(number).close()
         for number, final in playing.items():
             key = ("final", number)
-            if final.competition.is_paused or not self._is_due(key):
+            if final.competition.is_paused or final.awaits_value or not self._is_due(key):
                 continue
             with self._guarded(key):
                 if number not in self._finals or self._finals[number].is_closed:

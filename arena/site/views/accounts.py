@@ -58,8 +58,9 @@ def ticket(request: HttpRequest, secret: str) -> HttpResponse:
             accounts.use_up(found)
             if isinstance(form, SignUpForm):
                 form.instance.is_organiser = True
-            user = _saved(form)
-            user.tokens.all().delete()
+                user = _saved(form)
+            else:
+                user = _with_new_password(form)
         login(request, user)
         return redirect("home")
     title = f"Set a password for {found.user.username}" if found.user else "Make the organiser's account"
@@ -91,8 +92,10 @@ def account(request: SignedIn) -> HttpResponse:
     if form.is_bound:
         throttle.SIGN_INS_AS_ONE_USER.spend(request.user.pk)
     if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is changed.")
+        with transaction.atomic():
+            accounts.hold_unchanged(request.user)
+            update_session_auth_hash(request, _with_new_password(form))
+        messages.success(request, "Your password is changed, and your tokens are revoked.")
         return redirect("account")
     return page(request, "account", form=form)
 
@@ -111,7 +114,14 @@ def revoke_token(request: SignedIn, number: int) -> HttpResponse:
     return redirect("account")
 
 
-def _saved(form: "SignUpForm | SetPasswordForm[User]") -> User:
+def _with_new_password(form: "SetPasswordForm[User]") -> User:
+    user = form.save(commit=False)
+    # Nothing else, or a role that was lost in the meantime would come back.
+    user.save(update_fields=["password"])
+    return user
+
+
+def _saved(form: SignUpForm) -> User:
     try:
         with transaction.atomic():
             user: User = form.save()

@@ -1,31 +1,31 @@
 """A team's own pages."""
 
 from django.contrib.auth.decorators import login_required
-from django.http import FileResponse, Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from arena.site import finals, teams, uploads
-from arena.site.access import competition_at, log_of, own_team, private_version, require_insider, team_of
+from arena.site import admission, teams, uploads
+from arena.site.access import competition_at, log_of, own_team, private_version, team_of
 from arena.site.models import Version
 from arena.site.refusal import Refused
 from arena.site.views.helpers import SignedIn, page, plain_text
-from arena.site.views.public import finished_final
-from arena.tournament.store import log_path
 
 
 @login_required
 def team(request: SignedIn, slug: str) -> HttpResponse:
     competition = competition_at(slug)
     if not (own := team_of(request.user, competition)):
-        return page(request, "no_team", competition=competition, may_enter=teams.may_enter(request.user, competition))
+        may_enter = admission.may_enter(request.user, competition)
+        return page(request, "no_team", competition=competition, may_enter=may_enter)
     return page(
         request,
         "team",
         competition=competition,
         team=own,
         versions=own.versions.defer("log", "verdict", "contracts").order_by("-number"),
-        obstacle=uploads.obstacle(own),
+        obstacle=uploads.obstacle(request.user, own),
+        exclusion=admission.exclusions(competition).get(own.pk),
         uploads_left=uploads.uploads_left(own),
         bytes_left=uploads.bytes_left(own),
     )
@@ -80,14 +80,3 @@ def source_response(version: Version) -> FileResponse:
 @login_required
 def match_log(request: SignedIn, number: int, index: int) -> HttpResponse:
     return plain_text(log_of(request.user, number, index))
-
-
-@login_required
-def final_log(request: SignedIn, slug: str, number: int) -> FileResponse:
-    final = finished_final(slug)
-    require_insider(request.user, get_object_or_404(Version, pk=number).team)
-    for entry in final.entries:
-        if entry["version"] == number:
-            log = log_path(finals.folder_of(final), entry["name"])
-            return FileResponse(log.open("rb"), as_attachment=True, content_type="text/plain; charset=utf-8")
-    raise Http404

@@ -58,6 +58,13 @@ def posted(request: HttpRequest) -> Any:
     return request.POST if request.method == "POST" else None
 
 
+def require_unchanged(request: HttpRequest, what: str, now: object) -> None:
+    """For a small form, whose hidden input `shown` has what it was about when it was drawn."""
+    if request.POST.get("shown", str(now)) != str(now):
+        text = f"{what} has changed since you opened that page, so nothing was done. Go back, reload it and look again."
+        raise Refused(text, HTTPStatus.CONFLICT)
+
+
 def plain_text(text: str | bytes) -> HttpResponse:
     return HttpResponse(text or "It printed nothing.\n", content_type="text/plain; charset=utf-8")
 

@@ -5,19 +5,20 @@ import os
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from arena.report.figures import counted
-from arena.site import accounts, class_lists, finals, sheets, teams, uploads
+from arena.site import accounts, admission, class_lists, finals, sheets, teams, uploads
 from arena.site.access import competition_at
-from arena.site.forms import CompetitionForm, ExtensionForm, FinalForm
-from arena.site.models import Competition, Failure, Team, User, Version
+from arena.site.competition_form import CompetitionForm
+from arena.site.forms import ExtensionForm, FinalForm, PublicValueForm
+from arena.site.models import Competition, Failure, Final, Team, User, Version
 from arena.site.refusal import Refused
 from arena.site.running.checks import store_check
-from arena.site.views.helpers import SignedIn, for_organisers, page, posted, spreadsheet
+from arena.site.views.helpers import SignedIn, for_organisers, page, posted, require_unchanged, spreadsheet
 from arena.text import for_terminal
 from arena.tournament.jobs import Checked
 
@@ -59,26 +60,30 @@ def change_user(request: SignedIn, number: int) -> HttpResponse:
     user = get_object_or_404(User, pk=number)
     if (action := request.POST.get("action")) == "reset":
         hint = f"Give this link to {user.username}. It works once, within {accounts.TICKET_DAYS} days."
-        link = request.build_absolute_uri(accounts.new_ticket(user))
+        link = request.build_absolute_uri(accounts.new_ticket(user, request.user))
         return page(request, "secret", title="A link to set a password", hint=hint, secret=link)
     if user == request.user or action not in ("promote", "demote"):
         raise Refused("Organisers can change each other's role, but not their own.")
-    User.objects.filter(pk=number).update(is_organiser=action == "promote")
+    with transaction.atomic():
+        # In a fixed order, or two organisers who change each other at once would wait for each other.
+        list(User.objects.filter(pk__in=(user.pk, request.user.pk)).order_by("pk").select_for_update(no_key=True))
+        accounts.hold_unchanged(request.user)
+        user.set_role(is_organiser=action == "promote")
     return redirect("overview")
 
 
 @for_organisers
 def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
     competition = competition_at(slug) if slug else None
-    form = CompetitionForm(posted(request), instance=competition_at(slug) if slug else None)
-    if not form.is_valid():
-        return page(request, "edit", form=form, **({"competition": competition} if competition else {}))
     with transaction.atomic():
-        saved = form.save()
-        if not competition:
-            uploads.seat_the_house(saved)
-        teams.outdate(saved)
-    return redirect("manage", saved.slug)
+        form = CompetitionForm(posted(request), instance=competition and teams.locked_competition(competition))
+        if form.is_valid():
+            saved = form.save()
+            if not competition:
+                uploads.seat_the_house(saved)
+            teams.outdate(saved)
+            return redirect("manage", saved.slug)
+    return page(request, "edit", form=form, **({"competition": competition} if competition else {}))
 
 
 @for_organisers
@@ -91,6 +96,8 @@ def manage(request: SignedIn, slug: str) -> HttpResponse:
         "manage",
         competition=competition,
         teams=Paginator(listed, _PER_PAGE).get_page(request.GET.get("page")),
+        exclusions=admission.exclusions(competition),
+        outsiders=set(admission.outsiders(competition).values_list("user", flat=True)),
         invited=competition.invitations.count(),
         accepted=competition.invitations.exclude(user=None).count(),
     )
@@ -107,7 +114,10 @@ def change_competition(request: SignedIn, slug: str) -> HttpResponse:
         case "close":
             row.filter(deadline__gt=timezone.now()).update(deadline=timezone.now())
         case "abandon":
-            finals.abandon_final(competition)
+            with transaction.atomic():
+                competition = teams.locked_competition(competition)
+                require_unchanged(request, "The final", competition.has_final and competition.final.stage)
+                finals.abandon_final(competition)
         case "invite" if "file" in request.FILES:
             students = class_lists.read_class_list(request.FILES["file"].read())  # type: ignore[union-attr]
             added = counted(class_lists.invite(competition, students), "person", "people")
@@ -118,9 +128,16 @@ def change_competition(request: SignedIn, slug: str) -> HttpResponse:
 
 
 @for_organisers
+@transaction.atomic
 def manage_team(request: SignedIn, number: int) -> HttpResponse:
-    team = get_object_or_404(Team, pk=number, is_house=False, merged_into=None)
+    team = teams.locked(get_object_or_404(Team, pk=number, is_house=False))
+    if team.merged_into:
+        raise Http404
     action = request.POST.get("action")
+    if action in ("disqualify", "reinstate"):
+        require_unchanged(request, "The team's disqualification", team.disqualified)
+    elif action == "extend":
+        require_unchanged(request, "The team's extension", team.extension)
     form = ExtensionForm(team, request.POST if action == "extend" else None)
     if action in ("extend", "merge") and team.competition.has_final:
         raise Refused("The entries were frozen for the final.")
@@ -129,8 +146,8 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
     elif action == "merge":
         teams.merge(team, [_user_named(name) for name in request.POST.get("users", "").replace(",", " ").split()])
     elif action == "disqualify":
-        if not (reason := _typed(request.POST.get("reason", ""))[:300]):
-            raise Refused("Give a reason, which the team will see.")
+        if not 1 <= len(reason := _typed(request.POST.get("reason", ""))) <= 300:
+            raise Refused("Give a reason of up to 300 characters, which the team will see.")
         teams.disqualify(team, reason)
     elif action == "reinstate":
         teams.disqualify(team, "")
@@ -157,10 +174,31 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
         jobs = int(os.environ.get("ARENA_JOBS", 1))
         forecast = finals.forecast(competition, finalists, form.cleaned_data["deals_each"], jobs)
         if request.POST.get("action") == "start":
-            finals.start_final(competition, finalists, forecast, form.cleaned_data.get("public_value", ""))
-            return redirect("final", slug)
-    hindrance = finals.hindrance(competition)
-    return page(request, "plan_final", competition=competition, form=form, forecast=forecast, hindrance=hindrance)
+            try:
+                finals.fix_plan(competition, finalists, forecast, form.draw)
+                return redirect("final", slug)
+            except Refused as refusal:
+                form.add_error(None, str(refusal))
+    return page(
+        request,
+        "plan_final",
+        competition=competition,
+        form=form,
+        forecast=forecast,
+        hindrance=finals.hindrance(competition),
+        announced=finals.announced_draw(competition),
+    )
+
+
+@for_organisers
+def public_value(request: SignedIn, slug: str) -> HttpResponse:
+    competition, form = competition_at(slug), PublicValueForm(posted(request))
+    if form.is_valid():
+        finals.enter_public_value(competition, form.cleaned_data["public_value"])
+        return redirect("final", slug)
+    hint = f"As it was drawn: {get_object_or_404(Final, competition=competition).public_source}"
+    title, button = "Enter the public value", "Start the final"
+    return page(request, "form", competition=competition, form=form, title=title, hint=hint, button=button)
 
 
 @for_organisers

@@ -9,23 +9,21 @@ from typing import Any
 
 from django.core.cache import cache
 from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
-from django.views.static import serve
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from arena.bots.bundled import LANGUAGES, shipped
 from arena.bots.kits import make_kit
 from arena.referee.boards import ROTATIONS
-from arena.site import finals
-from arena.site.access import competition_at, is_insider, team_of, visible_version
+from arena.site.access import competition_at, is_insider, visible_version
+from arena.site.admission import exclusions
 from arena.site.charts import history_chart
 from arena.site.listings import matches_of
-from arena.site.models import Competition, Final, Leaderboard, Match
-from arena.site.replays import boards_of, names_in
+from arena.site.models import Competition, Leaderboard, Match
+from arena.site.replays import boards_of, names_in, replay_of
 from arena.site.views.helpers import attachment, page, shared, spreadsheet
 from arena.tournament.final import hash_of
 
@@ -127,6 +125,7 @@ def version(request: HttpRequest, number: int) -> HttpResponse:
         latest=history[-1] if history else None,
         chart=history_chart(history),
         is_insider=is_private,
+        exclusion=exclusions(competition).get(team.pk),
         versions=others if is_private else others.filter(status=found.PASSED),
         matches=Paginator(matches_of(competition, found), 10).get_page(request.GET.get("page")),
     )
@@ -157,32 +156,6 @@ def match(request: HttpRequest, number: int, board: int | None = None) -> HttpRe
     return page(request, "match", places=places, widest=widest, **context)
 
 
-def final(request: HttpRequest, slug: str) -> HttpResponse:
-    competition = competition_at(slug)
-    found = competition.final if competition.has_final else None
-    rows = Paginator((found.standings or found.entries) if found else [], ROWS_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
-    team = team_of(request.user, competition)
-    own = [each for each in found.entries if team and each["version"] == team.active_id] if found else []
-    barred = set(competition.teams.exclude(disqualified="").values_list("active", flat=True))
-    return page(request, "final", competition=competition, final=found, rows=rows, own=own, barred=barred)
-
-
-def final_csv(request: HttpRequest, slug: str) -> HttpResponse:
-    return spreadsheet(finished_final(slug).standings, f"{slug}-final.csv")
-
-
-def final_download(request: HttpRequest, slug: str) -> FileResponse:
-    path = finals.download_of(finished_final(slug))
-    return FileResponse(path.open("rb"), as_attachment=True, filename=f"{slug}-final.zip")
-
-
-def final_report(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
-    if len(path) > 100:
-        raise Http404
-    return serve(request, path, str(finals.folder_of(finished_final(slug)) / "report"))
-
-
-def finished_final(slug: str) -> Final:
-    return get_object_or_404(Final, competition=competition_at(slug), finished__isnull=False)
+def board_data(request: HttpRequest, number: int, board: int) -> JsonResponse:
+    """For the viewer. The API has the same, but heeds no cookie."""
+    return JsonResponse(replay_of(request.user, number, board))

@@ -1,14 +1,17 @@
 """Results folders with deals of a test's choosing, which need no bots."""
 
+import dataclasses
 from random import Random
 
 from arena.limits import Limits
 from arena.referee.records import BoardRecord, Conduct
 from arena.referee.table import DealtBoard, Table
 from arena.rules import Call, Phase
+from arena.tournament.final import Draw, FinalFile, FixedPlan, final_seed, hash_of, write_download
 from arena.tournament.jobs import Outcome
 from arena.tournament.plan import Entry, Plan
 from arena.tournament.schedule import schedule
+from arena.tournament.standings import standings_of
 from arena.tournament.store import Results
 from arena.tournament.stretch import pack
 
@@ -42,3 +45,19 @@ def stored(folder, plan, boards):
     with Results.create(folder, plan) as results:
         results.add(Outcome(list(pack(boards)), {entry.name: Conduct() for entry in plan.entries}, {}))
     return folder
+
+
+def final_zip(folder):
+    """A small final with a draw, as a site would publish it."""
+    run = dataclasses.replace(plan_of(["ann", "bob", "cat", "dan"], 3, ["goulash"]), seed="", sandbox="")
+    draw = Draw(source="The raffle", time="2030-01-01T12:00Z")
+    text = FixedPlan(secret_hash=hash_of("secret"), draw=draw, run=run).model_dump_json()
+    plan = dataclasses.replace(run, seed=final_seed("secret", hash_of(text), "52"))
+    boards = [played(plan, 0, number, note="private") for number in range(3)]
+    with Results(stored(folder / "results", plan, boards)) as results:
+        table = [dataclasses.asdict(row) for row in standings_of(results).standings]
+        final = FinalFile(
+            hash=hash_of("secret"), secret="secret", public_source=draw.source, public_value="52", standings=table
+        )
+        write_download(results, final, text, folder / "final.zip")
+    return folder / "final.zip"

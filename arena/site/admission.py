@@ -1,0 +1,44 @@
+"""Who may enter. It is worked out from the competition as it now stands, so it holds for teams of any age."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from arena.site.models import Competition, Member, Team, User
+
+NOT_LISTED = "not on the class list"
+RUNTIME_NOT_TAKEN = "runtime not taken"
+
+
+def may_enter(user: User, competition: Competition) -> bool:
+    return competition.is_open or competition.invitations.filter(user=user).exists()
+
+
+def outsiders(competition: Competition) -> QuerySet[Member]:
+    """The members of teams who may not enter."""
+    members = Member.objects.filter(competition=competition)
+    listed = competition.invitations.filter(user=OuterRef("user"))
+    return members.none() if competition.is_open else members.exclude(Exists(listed))
+
+
+def admitted_teams(competition: Competition) -> QuerySet[Team]:
+    """Those whose matches count: not disqualified, and not made up of outsiders alone."""
+    teams = competition.teams.filter(disqualified="")
+    if competition.is_open:
+        return teams
+    members = Member.objects.filter(team=OuterRef("pk"))
+    listed = competition.invitations.exclude(user=None).values("user")
+    # The house and a team that was merged into another have no members.
+    return teams.filter(~Exists(members) | Exists(members.filter(user__in=listed)))
+
+
+def playing_teams(competition: Competition) -> QuerySet[Team]:
+    """Those that are admitted, and have an active version of a kind that the competition takes."""
+    return admitted_teams(competition).filter(Q(is_house=True) | Q(active__runtime__in=competition.runtimes))
+
+
+def exclusions(competition: Competition) -> dict[int, str]:
+    """Why each team that is out is out, in a few words, by its id. A disqualified team has a reason of its own."""
+    admitted = admitted_teams(competition)
+    unlisted = competition.teams.filter(disqualified="").exclude(pk__in=admitted.values("pk"))
+    not_taken = admitted.exclude(active=None).exclude(pk__in=playing_teams(competition).values("pk"))
+    reasons = {NOT_LISTED: unlisted, RUNTIME_NOT_TAKEN: not_taken}
+    return {team: reason for reason, teams in reasons.items() for team in teams.values_list("pk", flat=True)}

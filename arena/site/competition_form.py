@@ -1,0 +1,210 @@
+"""A competition's settings, as an organiser types them.
+
+The form carries what it showed when it was opened. Only what the organiser changed from that is saved, so a form that
+has been open for a while cannot undo what has been done since.
+"""
+
+import dataclasses
+from datetime import UTC, datetime, timedelta
+from typing import Any, ClassVar
+from zoneinfo import available_timezones
+
+from django import forms
+from django.core import signing
+from django.db.models import Count
+from django.utils import timezone
+
+from arena.bots.bundled import LANGUAGES
+from arena.bots.python_runtime import pinned
+from arena.limits import Limits
+from arena.report.wording import spelled
+from arena.rules import Contract, Variant
+from arena.rules.variants import MAX_VALUE
+from arena.site.forms import SOURCE_HELP, check_draw, moment_field, wall_time
+from arena.site.models import Competition, Version
+from arena.site.refusal import Refused
+
+_LIMITS = [limit for limit in dataclasses.fields(Limits) if limit.name not in ("clock", "batch_size", "log_mb")]
+_ZONES = sorted(available_timezones() - {"localtime", "Factory"})
+_VALUES = {f"value_{contract}": contract for contract in Contract}
+_MOMENTS = ("deadline", "draw_time")
+
+
+class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
+    """To change a competition, give it one that is locked until the form is saved."""
+
+    deadline = moment_field()
+    draw_time = moment_field(
+        required=False, label="Time of the draw", help_text="Leave time after the deadline to fix the final's plan."
+    )
+    time_zone = forms.ChoiceField(choices=[(zone, zone) for zone in _ZONES], initial="UTC")
+    runtimes = forms.MultipleChoiceField(
+        choices=[*((name, name) for name in LANGUAGES), ("system", "system, for prebuilt programs")],
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Run <code>arena doctor</code> on the server to see which toolchains it has. A bot stops playing if "
+        "its runtime is unticked.",
+    )
+    variants = forms.MultipleChoiceField(
+        choices=[(str(variant), str(variant)) for variant in Variant],
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
+    packages = forms.CharField(
+        label="Python packages",
+        required=False,
+        max_length=2000,
+        help_text="With exact versions, such as numpy==2.2.6, between spaces. The server fetches them once.",
+    )
+
+    GROUPS: ClassVar = {
+        "The competition": ["name", "slug", "description", "deadline", "time_zone", "public_source", "draw_time"],
+        "Entry": ["is_open", "team_size", "uploads_per_day", "storage_mb", "runtimes", "packages"],
+        "Rules": ["variants", *_VALUES],
+        "Clock and limits": [limit.name for limit in _LIMITS],
+        "Ladder": ["provisional_boards", "settled_boards"],
+    }
+
+    class Meta:
+        model = Competition
+        fields = (
+            "name", "slug", "description", "deadline", "time_zone", "public_source", "draw_time", "is_open",
+            "team_size", "uploads_per_day", "storage_mb", "provisional_boards", "settled_boards",
+        )  # fmt: skip
+        widgets: ClassVar = {"description": forms.Textarea({"rows": 3})}
+        labels: ClassVar = {
+            "slug": "Short name",
+            "public_source": "Source of a public value",
+            "is_open": "Anyone may enter",
+            "storage_mb": "Storage for each team, in MB",
+        }
+        help_texts: ClassVar = {
+            "slug": "For its address, such as spring-2027.",
+            "public_source": SOURCE_HELP,
+            "is_open": "Otherwise only those on a class list, which you import next.",
+            "provisional_boards": "A rating is provisional until its version has played this many boards.",
+            "settled_boards": "The ladder rests once every version has played this many.",
+        }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        competition = self.instance
+        self._had_closed = bool(competition.pk and competition.has_closed)
+        self._add_fields()
+        self._stored = _settings_of(competition)
+        self._fixed = _fixed_settings(competition) if competition.pk else {}
+        self.initial.update(self._stored)
+        self.initial["deadline"] = self._stored["deadline"] or timezone.now() + timedelta(days=30)
+        self.initial["runtimes"] = self._stored["runtimes"] or list(LANGUAGES)
+        self.initial["packages"] = " ".join(self._stored["packages"])
+        for name in _MOMENTS:
+            self.initial[name] = self.initial[name] and wall_time(self.initial[name], competition.time_zone)
+        self._shown = self._read_shown() or {
+            name: _comparable(value)
+            for name, value in self._stored.items()
+            if name not in self._fixed or name in self.data
+        }
+        for name, field in self.fields.items():
+            field.disabled = name not in self._shown
+
+    @property
+    def shown(self) -> str:
+        """For a hidden input: each setting that could be changed, as it was when the form was opened."""
+        return signing.dumps(self._shown, salt=__name__, compress=True)
+
+    def _read_shown(self) -> dict[str, Any] | None:
+        try:
+            return dict(signing.loads(self.data["shown"], salt=__name__)) if "shown" in self.data else None
+        except signing.BadSignature:
+            raise Refused("That form is damaged. Open the settings again.") from None
+
+    def _add_fields(self) -> None:
+        for name, contract in _VALUES.items():
+            label = f"Value of {spelled(contract)}"
+            self.fields[name] = forms.IntegerField(label=label, min_value=1, max_value=MAX_VALUE, required=False)
+            self.fields[name].widget.attrs["placeholder"] = "as the rules have it"
+        for limit in _LIMITS:
+            kind = forms.FloatField if limit.type is float else forms.IntegerField
+            bounds = {"min_value": limit.metadata["least"], "max_value": limit.metadata["most"]}
+            self.fields[limit.name] = kind(label=limit.name, help_text=limit.metadata["meaning"], **bounds)
+
+    def full_clean(self) -> None:
+        zone = self.initial["time_zone"] if self.fields["time_zone"].disabled else self.data.get("time_zone")
+        with timezone.override(zone if zone in _ZONES else "UTC"):
+            super().full_clean()
+
+    def clean_packages(self) -> list[str]:
+        try:
+            return list(pinned(self.cleaned_data["packages"].replace(",", " ").split()))
+        except ValueError as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        data = self.cleaned_data
+        changed = {name for name in list(data) if not self.instance.pk or self._is_changed(name)}
+        if changed & {"public_source", "draw_time"}:
+            check_draw(self)
+        draw_time, deadline = data.get("draw_time"), data.get("deadline")
+        may_move = "draw_time" not in self._fixed and changed.intersection(_MOMENTS)
+        if may_move and draw_time and deadline and draw_time <= deadline:
+            self.add_error("draw_time", "The draw must come after the deadline.")
+        if "team_size" in changed and self.instance.pk:
+            teams = self.instance.teams.annotate(size=Count("members")).filter(disqualified="")
+            if team := teams.filter(size__gt=data["team_size"]).order_by("-size").first():
+                self.add_error("team_size", f'The team "{team.name}" already has {team.size} members.')
+        return data
+
+    def _is_changed(self, name: str) -> bool:
+        """Whether what was typed is to be saved. If not, the setting stays as it is stored, or has an error."""
+        typed, stored = _comparable(self.cleaned_data[name]), _comparable(self._stored[name])
+        if name not in self._shown or typed in (self._shown[name], stored):
+            self.cleaned_data[name] = self._stored[name]
+        elif name in self._fixed:
+            self.add_error(name, f"This has been fixed by {self._fixed[name]}. Put it back in order to save the rest.")
+        elif stored != self._shown[name]:
+            self._shown[name] = stored
+            now = self.initial[name]
+            self.add_error(name, f"Since you opened this form, it has been set to {now}. Save again to use yours.")
+        else:
+            return True
+        return False
+
+    def save(self, commit: bool = True) -> Any:
+        competition, data = self.instance, self.cleaned_data
+        competition.runtimes, competition.variants = data["runtimes"], data["variants"]
+        competition.packages = data["packages"]
+        competition.was_reopened |= self._had_closed and not competition.has_closed
+        competition.values = {str(contract): data[name] for name, contract in _VALUES.items() if data[name]}
+        competition.limits = {limit.name: data[limit.name] for limit in _LIMITS}
+        return super().save(commit)
+
+
+def _settings_of(competition: Competition) -> dict[str, Any]:
+    """By the form's names for them, and as it would clean them."""
+    names = (*CompetitionForm.Meta.fields, "runtimes", "variants", "packages")
+    return (
+        {name: getattr(competition, name) for name in names}
+        | {name: competition.values.get(str(contract)) for name, contract in _VALUES.items()}
+        | {limit.name: competition.limits.get(limit.name, limit.default) for limit in _LIMITS}
+    )
+
+
+def _fixed_settings(competition: Competition) -> dict[str, str]:
+    """What can no longer change without making results or promises untrue, each with the event that fixed it."""
+    if competition.has_final:
+        return {name: "the final's plan" for name in _settings_of(competition) if name not in ("name", "description")}
+    fixed = {"slug": "the making of the competition"}
+    if competition.has_closed or competition.was_reopened:
+        fixed |= dict.fromkeys(("public_source", "draw_time"), "the deadline")
+    if Version.objects.filter(team__competition=competition, team__is_house=False).exists():
+        fixed |= dict.fromkeys(CompetitionForm.GROUPS["Rules"], "the first upload")
+    return fixed
+
+
+def _comparable(value: Any) -> Any:
+    """As JSON can hold it, and without the differences that a trip through a browser makes."""
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat(timespec="minutes")
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").strip()
+    return sorted(value) if isinstance(value, list) else value

@@ -1,0 +1,101 @@
+"""A final's pages and files."""
+
+import json
+import re
+
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.views.static import serve
+
+from arena.report.final import terms_of
+from arena.report.replay_files import with_notes
+from arena.site import publishing
+from arena.site.access import Visitor, competition_at, require_insider, team_of
+from arena.site.finals import folder_of
+from arena.site.models import Final, User, Version
+from arena.site.views.helpers import SignedIn, attachment, page, spreadsheet
+from arena.site.views.public import ROWS_PER_PAGE
+from arena.tournament.store import Results, log_path
+
+
+def final(request: HttpRequest, slug: str) -> HttpResponse:
+    competition = competition_at(slug)
+    found = Final.objects.filter(competition=competition).defer("plan").first()
+    if not found:
+        return page(request, "final", competition=competition, final=None)
+    team = team_of(request.user, competition)
+    return page(
+        request,
+        "final",
+        competition=competition,
+        final=found,
+        terms=terms_of(competition.settings, found.matches, found.boards_per_match),
+        rows=Paginator(found.standings or found.entries, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        own=[each for each in found.entries if team and each["version"] == team.active_id],
+        barred=set(competition.teams.exclude(disqualified="").values_list("active", flat=True)),
+    )
+
+
+def plan(request: HttpRequest, slug: str) -> HttpResponse:
+    found = get_object_or_404(Final.objects.exclude(plan=""), competition=competition_at(slug))
+    return attachment(found.plan, f"{slug}-plan.json", "application/json")
+
+
+def table(request: HttpRequest, slug: str) -> HttpResponse:
+    return spreadsheet(_finished(slug).standings, f"{slug}-final.csv")
+
+
+def download(request: HttpRequest, slug: str) -> FileResponse:
+    path = publishing.public_folder(_finished(slug)) / publishing.DOWNLOAD
+    return FileResponse(path.open("rb"), as_attachment=True, filename=f"{slug}-final.zip")
+
+
+def report(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
+    """The same for all, except that a team and the organisers get their notes with the replays."""
+    if len(path) > 100:
+        raise Http404
+    found = _finished(slug)
+    folder = publishing.public_folder(found) / publishing.REPORT
+    is_replay = re.fullmatch(r"replays/[0-9]+\.js", path) and (folder / path).is_file()
+    if is_replay and (readable := _readable_entries(request.user, found)):
+        with Results(folder_of(found)) as results:
+            return HttpResponse(with_notes(folder / path, results, readable), "text/javascript")
+    return serve(request, path, str(folder))
+
+
+@login_required
+def log(request: SignedIn, slug: str, number: int) -> FileResponse:
+    found = _finished(slug)
+    path = log_path(folder_of(found), _own_entry(request.user, found, number))
+    return FileResponse(path.open("rb"), as_attachment=True, content_type="text/plain; charset=utf-8")
+
+
+@login_required
+def notes(request: SignedIn, slug: str, number: int) -> StreamingHttpResponse:
+    found = _finished(slug)
+    name = _own_entry(request.user, found, number)
+    lines = (json.dumps(note) + "\n" for note in publishing.notes_of(found, name))
+    disposition = f'attachment; filename="{slug}-notes.jsonl"'
+    return StreamingHttpResponse(lines, "application/jsonl", headers={"Content-Disposition": disposition})
+
+
+def _finished(slug: str) -> Final:
+    return get_object_or_404(Final.objects.defer("plan"), competition=competition_at(slug), finished__isnull=False)
+
+
+def _own_entry(visitor: Visitor, found: Final, version: int) -> str:
+    require_insider(visitor, get_object_or_404(Version, pk=version).team)
+    for entry in found.entries:
+        if entry["version"] == version:
+            return str(entry["name"])
+    raise Http404
+
+
+def _readable_entries(visitor: Visitor, found: Final) -> set[str]:
+    if isinstance(visitor, User) and visitor.is_organiser:
+        return {entry["name"] for entry in found.entries}
+    team = team_of(visitor, found.competition)
+    return {entry["name"] for entry in found.entries if team and entry["version"] == team.active_id}
