@@ -1,0 +1,143 @@
+"""What release f451523 wrote opens, whole. f451523/write.py says how each file was made."""
+
+import hashlib
+import json
+import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import requests
+from hosts import PASSWORD, Live, manage, new_database
+from support import error_of, export_of, run_arena, wait_for
+
+STORED = Path(__file__).parent / "f451523"
+FACTS = json.loads((STORED / "facts.json").read_text())
+
+
+def holds(now, then):
+    """Later releases may add keys, and may find a better way to make an interval."""
+    if isinstance(then, dict):
+        return all(holds(now[key], then[key]) for key in then.keys() - {"low", "high"})
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == (pytest.approx(then) if isinstance(then, float) else then)
+
+
+def check_run(name, folder):
+    run_arena("verify", folder)
+    assert hashlib.sha256(run_arena("export", folder).stdout.encode()).hexdigest()[:16] == FACTS["runs"][name]["export"]
+    assert holds(json.loads(run_arena("standings", folder, "--format=json").stdout), FACTS["runs"][name]["table"])
+
+
+@pytest.mark.parametrize("name", FACTS["runs"])
+def test_a_finished_run(name):
+    shutil.unpack_archive(STORED / "runs.zip")
+
+    check_run(name, name)
+    run_arena("report", name)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FACTS["runs"])
+def test_a_run_that_was_cut_goes_on_to_the_same_end(name):
+    shutil.unpack_archive(STORED / "runs.zip")
+
+    assert "not complete" in run_arena("standings", f"cut-{name}").stdout
+    run_arena("resume", f"cut-{name}", "--jobs=1")
+    check_run(name, f"cut-{name}")
+
+
+def test_a_finals_zip_verifies_and_is_said_to_bind_less():
+    printed = " ".join(run_arena("verify", STORED / "final.zip", "--hash", FACTS["site"]["hash"]).stdout.split())
+
+    assert "Verified 96 deals" in printed
+    assert "does not bind their names, the length, the schedule, the rules, the limits or the packages" in printed
+    assert "it has no fixed plan" in error_of("verify", STORED / "final.zip", "--hash", "0" * 64, status=1)
+
+
+def row_counts(database):
+    with closing(sqlite3.connect(database)) as opened:
+        tables = [
+            name
+            for (name,) in opened.execute(
+                "SELECT name FROM sqlite_master WHERE name LIKE 'site\\_%' ESCAPE '\\' AND type = 'table'"
+            )
+        ]
+        return {name: opened.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables}
+
+
+def check_site(server):
+    def get(path, team=None):
+        headers = {"Authorization": f"Bearer {FACTS['site']['tokens'][team]}"} if team else {}
+        answer = requests.get(server.url + path, headers=headers, timeout=120)
+        answer.raise_for_status()
+        return answer
+
+    for path, then in FACTS["site"]["api"].items():
+        if "standings" not in path:
+            assert holds(server.api(path), then), path
+    assert {row["name"] for row in server.api("competitions/cup/standings")["items"]} == {"north", "south", "steady"}
+    credentials = {"username": "organiser", "password": PASSWORD}
+    assert requests.post(f"{server.url}/api/tokens", json=credentials, timeout=120).status_code == 201
+
+    matches = server.api("competitions/cup/matches")["items"]
+    match = next(each for each in matches if any(place["name"] == "south v1" for place in each["places"]))
+    version = next(place["version_id"] for place in match["places"] if place["name"] == "south v1")
+    assert b"bot.py" in get(f"/api/versions/{version}/source", "south").content
+    for team in (None, "north", "south"):
+        assert ("note of south" in get(f"/api/matches/{match['id']}/boards/0", team).text) == (team == "south")
+
+    Path("served.zip").write_bytes(get("/c/cup/final.zip").content)
+    run_arena("verify", "served.zip", "--hash", FACTS["site"]["hash"])
+    shutil.unpack_archive("served.zip", "served")
+    shutil.unpack_archive(server.data / "finals/1-0/final.zip", "kept")
+    kept = export_of("kept/final")
+    assert [line for line in kept if line.pop("notes", None)]
+    assert export_of("served/final") == kept
+    assert "private note" not in get("/c/cup/final/report/replays/0.js").text
+    assert "The raffle" in get("/c/cup/final/").text
+
+
+@pytest.mark.slow
+def test_a_site_opens_serves_its_final_without_the_notes_and_finishes_one_that_had_begun(bubblewrap):
+    shutil.unpack_archive(STORED / "site.zip", "site")
+    before = row_counts("site/site.sqlite")
+    with closing(sqlite3.connect("site/site.sqlite")) as database, database:
+        database.execute("UPDATE site_competition SET is_paused = 0")
+    server = Live(Path("site").resolve())
+    server.database = None
+    try:
+        check_site(server.start())
+        for slug in ("begun", "waiting"):
+            wait_for(lambda slug=slug: server.api(f"competitions/{slug}/final")["finished"])
+            Path("late.zip").write_bytes(requests.get(f"{server.url}/c/{slug}/final.zip", timeout=120).content)
+            assert "no fixed plan" in run_arena("verify", "late.zip").stdout
+    finally:
+        server.stop()
+
+    after = row_counts("site/site.sqlite")
+    assert [name for name in before if after[name] < before[name] and name != "site_attempt"] == []
+    assert "Host failure" not in server.output
+
+
+@pytest.mark.slow
+@pytest.mark.database
+def test_a_backup_restores_and_can_be_moved_and_backed_up_again(bubblewrap):
+    run_arena("restore", "--data=site", STORED / "backup.zip")
+    if url := new_database():
+        run_arena("move-database", "--data=site", url)
+        # As it is between an upgrade and the server's next start, which is when a backup is most wanted.
+        manage(Path("site").resolve(), "migrate", "site", "0001")
+    run_arena("backup", "--data=site", "again.zip")
+    with zipfile.ZipFile(STORED / "backup.zip") as then, zipfile.ZipFile("again.zip") as now:
+        assert set(now.namelist()) >= set(then.namelist())
+        assert row_counts(now.extract("site.sqlite", "now")) == row_counts(then.extract("site.sqlite", "then"))
+    server = Live(Path("site").resolve())
+    server.database = None
+    try:
+        check_site(server.start())
+    finally:
+        server.stop()

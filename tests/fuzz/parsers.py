@@ -1,0 +1,195 @@
+"""All that reads what strangers write. Each target makes one input, and returns the call that reads it.
+
+That call may return, or raise one of the target's refusals. Targets work in the current folder, and `scale` is the
+share of each stated limit that an input may fill.
+"""
+
+import io
+import json
+import shutil
+import sqlite3
+import warnings
+import zipfile
+import zlib
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from mutating import mutated_bytes, mutated_json, odd_text, repeats
+from staged import final_zip
+
+from arena.bots.manifest import read_manifest
+from arena.bots.replies import read_binary, read_line
+from arena.bots.snapshot import take_snapshot
+from arena.errors import ArenaError, InputError
+from arena.limits import MB
+from arena.protocol import MAX_REPLY_BYTES
+from arena.protocol import bot_pb2 as pb
+from arena.report.final import final_text
+from arena.site.refusal import Refused
+from arena.toml_files import MAX_BYTES
+from arena.tournament.export import exported
+from arena.tournament.final import unzipped
+from arena.tournament.settings import read_settings
+from arena.tournament.store import Results
+from arena.tournament.verify_final import verify_final
+from arena.tournament.verify_folder import verify_folder
+from arena.tournament.verify_lines import MAX_LINE_CHARACTERS, verify_lines
+
+REPLIES = [
+    ("Hello", 0, {"protocol_version": 1, "wants_reports": True}),
+    ("Report", 0, {"error": "no"}),
+    ("Bid", 1, {"answers": [{"call": "CALL_PASS", "note": "why"}]}),
+    ("ChooseTrump", 2, {"answers": [{"trump": 1}, {"error": "no"}]}),
+    ("Play", 1024, {"answers": [{"card": 7}] * 1024}),
+]
+MANIFEST = 'name = "mine"\nruntime = "python"\nrun = "python bot.py"\nbuild = ["make", "all"]\nprotocol = "jsonl"\n'
+SETTINGS = """
+[rules]
+variants = ["goulash"]
+values = { solo = 2 }
+[limits]
+decision_ms = 20.5
+memory_mb = 512
+[packages]
+python = ["numpy==2.2.6"]
+"""
+CLASS_LIST = 'Period 3\nName,Email,ID\n"Adams, Zoë",zoe@example.org,007\nBob,bob@example.org,8\n'
+
+
+class Case(NamedTuple):
+    size: int
+    """In bytes, once unpacked."""
+    read: Callable[[], object]
+
+
+def json_reply(rng, scale):
+    method, decisions, fields = rng.choice(REPLIES)
+    limit = int(MAX_REPLY_BYTES * scale)
+    line = mutated_json(rng, {method[0].lower() + method[1:]: fields}, limit)[:limit]
+    return Case(len(line), partial(read_line, method, line, decisions))
+
+
+def grpc_reply(rng, scale):
+    method, decisions, fields = rng.choice(REPLIES)
+    sound = getattr(pb, f"{method}Response")(**fields).SerializeToString()
+    reply = mutated_bytes(rng, sound, int(MAX_REPLY_BYTES * scale))
+    return Case(len(reply), partial(read_binary, method, reply, decisions))
+
+
+def manifest(rng, scale):
+    size = Path("bot.toml").write_bytes(mutated_bytes(rng, MANIFEST.encode(), int(MAX_BYTES * scale) + 200))
+    return Case(size, partial(read_manifest, Path(), "mine"))
+
+
+def settings(rng, scale):
+    size = Path("host.toml").write_bytes(mutated_bytes(rng, SETTINGS.encode(), int(MAX_BYTES * scale) + 200))
+    return Case(size, partial(read_settings, Path("host.toml"), (), {}, {}))
+
+
+def _zipped(rng, files):
+    file = io.BytesIO()
+    method = rng.choice([zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
+    with zipfile.ZipFile(file, "w") as archive, warnings.catch_warnings(action="ignore"):
+        for name, content in files.items():
+            with suppress(UnicodeEncodeError):
+                archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
+    return file.getvalue()
+
+
+def bot_zip(rng, scale):
+    files = {"mine/bot.toml": MANIFEST.encode(), "mine/bot.py": b"pass", "mine/données/run.sh": b"#!/bin/sh\r\n"}
+    if is_sound := rng.random() < 0.5:
+        name = f"mine/{odd_text(rng, 200)}{'a/' * rng.choice([0, 1, 29])}"
+        content = mutated_bytes(rng, b"#!/bin/sh\r\n", int(MB * scale * rng.choice([0.001, 1])) + 20)
+        ending = rng.choice(["x", "/x", "/pyvenv.cfg", "/bot.toml", "/.git/x"])
+        count = repeats(rng, max(len(content) + len(name), 200), int(16 * MB * scale))
+        files |= {f"{name}{number}{ending}": content for number in range(count)}
+    data = _zipped(rng, files)
+    Path("mine.zip").write_bytes(data if is_sound else mutated_bytes(rng, data, int(MB * scale) + 1000))
+
+    def read():
+        shutil.rmtree(take_snapshot("mine.zip", 250).folder)
+
+    # A file takes a block of the disk, however little it holds.
+    return Case(sum(max(len(content), 4096) for content in files.values()), read)
+
+
+@cache
+def _sound_final():
+    with zipfile.ZipFile(final_zip(Path("sound"))) as archive:
+        files = {Path(name).name: archive.read(name) for name in archive.namelist()}
+    with Results(Path("sound/results")) as results:
+        return files, list(exported(results.plan, results.boards()))
+
+
+def export_lines(rng, scale):
+    lines = _sound_final()[1]
+    at = rng.randrange(1, len(lines))
+    data = (
+        json.dumps(lines[at - 1]).encode()
+        + b"\n"
+        + mutated_json(rng, lines[at], int(MAX_LINE_CHARACTERS * scale) + 1500)
+    )
+    return Case(len(data), partial(verify_lines, io.TextIOWrapper(io.BytesIO(data), "utf-8-sig"), "deals"))
+
+
+def _mutated_database(rng, data, limit):
+    Path("database").write_bytes(data)
+    with closing(sqlite3.connect("database")) as database, database:
+        totals, records = database.execute("SELECT totals, records FROM stretches").fetchone()
+        column, value = rng.choice(
+            [
+                ("totals", lambda: mutated_json(rng, json.loads(totals), limit).decode(errors="replace")),
+                *[("records", lambda: zlib.compress(mutated_json(rng, json.loads(zlib.decompress(records)), limit)))]
+                * 4,
+                (
+                    rng.choice(["match", "first", "boards", "totals"]),
+                    lambda: rng.choice([-1, 2**63 - 1, 0.5, "x", b""]),
+                ),
+            ]
+        )
+        database.execute(f"UPDATE stretches SET {column} = ?", (value(),))
+    return Path("database").read_bytes()
+
+
+def finals_zip(rng, scale):
+    files, limit = dict(_sound_final()[0]), int(4 * MB * scale) + 30_000
+    name = rng.choice([*files, "results.sqlite", "the bytes of results.sqlite", "the zip"])
+    if name.endswith(".json"):
+        files[name] = mutated_json(rng, json.loads(files[name]), limit)
+    elif name == "results.sqlite":
+        files[name] = _mutated_database(rng, files[name], limit)
+    elif name != "the zip":
+        files["results.sqlite"] = mutated_bytes(rng, files["results.sqlite"], limit)
+    data = _zipped(rng, files)
+    Path("final.zip").write_bytes(mutated_bytes(rng, data, limit) if name == "the zip" else data)
+
+    def read():
+        with unzipped(Path("final.zip")) as folder, Results(folder) as results:
+            verify_folder(results)
+            return final_text(verify_final(results, []))
+
+    return Case(sum(map(len, files.values())), read)
+
+
+def class_list(rng, scale):
+    """Django must have been set up."""
+    from arena.site.class_lists import read_class_list
+
+    data = mutated_bytes(rng, CLASS_LIST.encode(), int(MB * scale) + 200)
+    return Case(len(data), partial(read_class_list, data))
+
+
+REFUSALS = {
+    json_reply: ValueError,
+    grpc_reply: ValueError,
+    manifest: InputError,
+    settings: InputError,
+    bot_zip: InputError,
+    export_lines: ArenaError,
+    finals_zip: ArenaError,
+    class_list: Refused,
+}
