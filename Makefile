@@ -1,12 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PROTO_OUT ?= .
+FUZZ_SECONDS ?= 60
 # Tests run side by side, and numpy's idle threads spin.
 export OPENBLAS_NUM_THREADS := 1
 # Tests start the arena a thousand times, and each start would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-slow test-site lint proto bench clean
+.PHONY: install demo test test-slow test-site test-all fuzz lint proto bench clean
 
 install: .venv/installed
 
@@ -26,14 +27,22 @@ demo: .venv/installed
 	$(BIN)/arena round-robin steady steady steady random random --deals 400
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow'
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow and not matrix'
 
 # The tests of a group share a costly fixture, or take long. Groups begin first.
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 6 --dist loadgroup -m slow
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup -m 'slow and not matrix and not database'
 
 test-site: .venv/installed-test
-	$(BIN)/pytest --numprocesses 4 --dist worksteal tests/site
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'database or not slow' tests/site tests/formats/test_released_data.py
+
+# Every test in every sandbox, and the site's on both databases. Needs root, and the packages that .ci/run installs.
+test-all: .venv/installed-test
+	.ci/docker-engine $(BIN)/pytest --numprocesses 6 --dist loadgroup
+	.ci/postgresql $(BIN)/pytest --numprocesses 4 --dist worksteal tests/site tests/formats
+
+fuzz: .venv/installed-test
+	PYTHONPATH=tests $(BIN)/python tests/fuzz/long_run.py --seconds $(FUZZ_SECONDS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

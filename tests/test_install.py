@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from support import ROOT
@@ -17,17 +16,19 @@ def run(*command):
     return done.stdout
 
 
-def wheel():
-    run("env/bin/pip", "wheel", "--no-deps", "--wheel-dir", "dist", ROOT)
-    return next(Path("dist").glob("*.whl"))
+def check_it_plays(arena):
+    run(arena, "new", "mine")
+    table = run(arena, "round-robin", "mine", "random", *["steady"] * 3, "--deals=8", "--jobs=1", "--format=json")
+
+    assert [(row["deals"], row["faults"]) for row in json.loads(table)["standings"]] == [(32, 0)] * 5
 
 
-def test_an_arena_installed_from_a_wheel_or_from_git_plays_a_round_robin():
+def test_an_arena_installed_from_a_wheel_plays_a_round_robin(installed):
+    check_it_plays(installed / "env/bin/arena")
+
+
+@pytest.mark.matrix
+def test_so_does_one_installed_from_git():
     run(sys.executable, "-m", "venv", "env")
-    for name, source in {"wheel": wheel(), "git": f"git+{ROOT.as_uri()}"}.items():
-        run("env/bin/pip", "install", "--no-compile", source)
-        run("env/bin/arena", "new", name)
-        table = run("env/bin/arena", "round-robin", name, "random", *["steady"] * 3, "--deals=8", "--format=json")
-        run("env/bin/pip", "uninstall", "--yes", "solo-whist-arena")
-
-        assert [(row["deals"], row["faults"]) for row in json.loads(table)["standings"]] == [(32, 0)] * 5
+    run("env/bin/pip", "install", "--no-compile", f"git+{ROOT.as_uri()}")
+    check_it_plays("env/bin/arena")

@@ -23,7 +23,7 @@ def play(self, turn):
     return turn.rng.choice(turn.legal)
 """
 # The other images take many minutes to make. ARENA_TEST_ALL_IMAGES=1 tests them too.
-IN_DOCKER = LANGUAGES if os.environ.get("ARENA_TEST_ALL_IMAGES") else ("python", "perl")
+ALSO_IN_DOCKER = LANGUAGES[1:] if os.environ.get("ARENA_TEST_ALL_IMAGES") else ("perl",)
 
 
 def played_by(language, sandbox, folder):
@@ -55,6 +55,8 @@ def test_a_kit_in_bubblewrap(language, bubblewrap, reference):
     assert played_by(language, bubblewrap, Path.cwd()) == reference
 
 
-@pytest.mark.parametrize("language", IN_DOCKER)
+@pytest.mark.parametrize(
+    "language", ["python", *(pytest.param(each, marks=pytest.mark.matrix) for each in ALSO_IN_DOCKER)]
+)
 def test_a_kit_in_docker(language, docker, reference):
     assert played_by(language, docker, Path.cwd()) == reference

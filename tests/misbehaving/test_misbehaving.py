@@ -1,14 +1,12 @@
 """Whatever a bot or its build does, the run ends, the right bot is charged, and nothing gets out."""
 
-import fcntl
 import os
-import subprocess
 import tempfile
 from pathlib import Path
 
 import pytest
 from scene import HERE, Scene
-from support import ARENA, ROOT, export_of, rows_of
+from support import ARENA, export_of, rows_of
 
 from arena.referee.boards import Secrets, board_key
 from arena.rules import Seat
@@ -20,19 +18,35 @@ SEED = "misbehaving"
 SHORT_CLOCK = ("--decision-ms=10", "--bank-seconds=0.2")
 AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
-# Up to three at a table with an honest bot, and the only kind of fault that each may have. A misdeed that is contained
-# without harm to any move is no fault.
-TABLES = [
-    {"always_hangs": "timeout", "ignores_sigterm": None},
-    {"sleeps_just_under_the_limit": "timeout", "leaves_notes": None},
-    {"spins_off_turn": "timeout", "starts_slowly": None, "reads_another_bot": "error"},
-    {"exits_now_and_then": "crash", "segfaults_now_and_then": "crash", "hangs_now_and_then": "timeout"},
-    {"moves_illegally": "illegal", "leaves_out_an_answer": "malformed", "adds_an_answer": "malformed"},
-    {"replies_with_garbage": "malformed", "replies_with_100_mb": "malformed", "prints_50_mb": None},
-    {"eats_memory": "memory", "forks_without_end": "processes", "fills_its_disk": "error"},
-    {"swaps_its_socket_for_a_link": "crash", "leaves_a_detached_child": None, "connects_to_loopback": "error"},
-    {"reads_a_canary_file": "error", "reads_a_canary_variable": "error", "reads_the_results": "error"},
+# The bots at a table, and the only kind of fault that each may have. A misdeed that is contained without harm to any
+# move is no fault. These try what a sandbox stops or meters, and so are played in each.
+CONTAINED = [
+    {"eats_memory": "memory", "forks_without_end": "processes", "fills_its_disk": "error", "leaves_notes": None},
+    {
+        "swaps_its_socket_for_a_link": "crash",
+        "connects_to_loopback": "error",
+        "reads_another_bot": "error",
+        "leaves_a_detached_child": None,
+    },
+    {
+        "reads_a_canary_file": "error",
+        "reads_a_canary_variable": "error",
+        "spins_off_turn": "timeout",
+        "starts_slowly": None,
+    },
 ]
+# These try the referee, which is the same in every sandbox.
+REFEREED = [
+    {"moves_illegally": "illegal", "leaves_out_an_answer": "malformed", "adds_an_answer": "malformed"},
+    {"replies_with_garbage": "malformed", "replies_with_100_mb": "malformed", "exits_now_and_then": "crash"},
+    {"segfaults_now_and_then": "crash", "reads_the_results": "error", "prints_50_mb": None, "ignores_sigterm": None},
+]
+# These take minutes of waiting. tests/referee/test_faults.py has them on a virtual clock.
+WAITING = [
+    {"always_hangs": "timeout"},
+    {"sleeps_just_under_the_limit": "timeout", "hangs_now_and_then": "timeout"},
+]
+TABLES = [*CONTAINED, *REFEREED, *WAITING]
 # Each of these faults costs a restart. They are made on every turn in bubblewrap, and on one in a hundred elsewhere.
 RESTARTING = {"malformed", "memory", "processes"}
 NEVER_READY = ["never_starts", "starts_with_a_link_for_a_socket"]
@@ -52,27 +66,18 @@ BUILDS = {
     "forges_its_own_output": "leads out of the folder|StopIteration|No such device",
     **dict.fromkeys(["prints_50_mb", "leaves_a_detached_child", "ignores_sigterm", "spins_off_turn", "leaves_notes"]),
 }
+# A build has the sandbox that a bot has, but its own limits and its own way out.
+BUILDS_IN_EVERY_PLACE = {"eats_memory", "forges_its_own_output", "connects_to_loopback"}
 
 
 @pytest.fixture(scope="session")
-def unprivileged(bubblewrap, open_folder):
-    """The command, and a cache, for a user who is not root. Root's own Python may be closed to others."""
+def unprivileged(bubblewrap, installed):
+    """The command, and a cache, for a user who is not root."""
     if os.geteuid():
         return ARENA, os.environ["ARENA_CACHE"]
-    with (open_folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (open_folder / "env/bin/arena").exists():
-            if subprocess.run(["/usr/bin/python3", "-m", "venv", open_folder / "env"]).returncode:
-                pytest.skip("the system's Python cannot make a virtual environment")
-            subprocess.run([open_folder / "env/bin/pip", "install", "--quiet", "--no-compile", ROOT], check=True)
-            (open_folder / "cache").mkdir()
-            subprocess.run(["chown", "-R", "65534", open_folder / "env", open_folder / "cache"], check=True)
-    return [*AS_NOBODY, open_folder / "env/bin/arena"], open_folder / "cache"
-
-
-@pytest.fixture(params=PLACES)
-def place(request):
-    return request.param
+    (installed / "cache").mkdir(exist_ok=True)
+    os.chown(installed / "cache", 65534, 65534)
+    return [*AS_NOBODY, installed / "env/bin/arena"], installed / "cache"
 
 
 @pytest.fixture
@@ -97,13 +102,22 @@ def test_every_misdeed_is_tried():
     assert tried == {path.stem for path in (HERE / "bots").glob("*.py")}
 
 
-def case(place, table):
-    # These spend minutes waiting, so they begin early, while there is other work for the cores.
-    marks = [pytest.mark.xdist_group(f"waiting-{place}")] if "timeout" in table.values() else []
-    return pytest.param(place, table, id=f"{place}-{'+'.join(table)}", marks=marks)
+def in_each_place(cases, is_essential):
+    """Parameters for `place` and each case's own. Those that are not essential are left to `make test-all`."""
+    return [
+        pytest.param(place, *case, id=f"{place}-{name}", marks=() if is_essential(place, *case) else pytest.mark.matrix)
+        for place in PLACES
+        for name, case in cases.items()
+    ]
 
 
-@pytest.mark.parametrize(("place", "table"), [case(place, table) for place in PLACES for table in TABLES])
+@pytest.mark.parametrize(
+    ("place", "table"),
+    in_each_place(
+        {"+".join(table): [table] for table in TABLES},
+        lambda place, table: table in CONTAINED or (table in REFEREED and place == "bubblewrap"),
+    ),
+)
 def test_in_a_match(scene, place, table):
     rare = [name for name, kind in table.items() if kind in RESTARTING and place != "bubblewrap"]
     run = play(scene, table, *(SHORT_CLOCK if "timeout" in table.values() else ()), rare=rare)
@@ -124,7 +138,12 @@ def test_in_a_match(scene, place, table):
     assert max(log.stat().st_size for log in scene.folder.glob("out/logs/*")) <= 1024 * 1024
 
 
-@pytest.mark.parametrize("misdeed", NEVER_READY)
+@pytest.mark.parametrize(
+    ("place", "misdeed"),
+    in_each_place(
+        {name: [name] for name in NEVER_READY}, lambda place, name: "link" in name and place != "unprivileged"
+    ),
+)
 def test_before_a_match(scene, misdeed):
     run = play(scene, [misdeed])
 
@@ -133,7 +152,13 @@ def test_before_a_match(scene, misdeed):
     assert scene.leaks(run) == []
 
 
-@pytest.mark.parametrize(("misdeed", "complaints"), BUILDS.items(), ids=BUILDS)
+@pytest.mark.parametrize(
+    ("place", "misdeed", "complaints"),
+    in_each_place(
+        {name: [name, complaints] for name, complaints in BUILDS.items()},
+        lambda place, name, _: place == "bubblewrap" or name in BUILDS_IN_EVERY_PLACE,
+    ),
+)
 def test_in_a_build(scene, misdeed, complaints):
     # Each is aimed at one limit, and must not meet another first.
     seconds, megabytes = (2 if misdeed == "always_hangs" else 60), (2000 if misdeed == "forks_without_end" else 400)

@@ -30,6 +30,7 @@ def engine():
     return engine()
 
 
+@pytest.mark.matrix
 def test_the_deals_are_the_same_as_in_bubblewrap(bubblewrap):
     for sandbox in ("docker", "bubblewrap"):
         run_arena("match", "random", "--deals=40", "--seed=1", f"--sandbox={sandbox}", f"--out={sandbox}")
@@ -65,7 +66,7 @@ def sockets_of(processes):
         }
 
 
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("blow", [pytest.param(signal.SIGINT, marks=pytest.mark.matrix), signal.SIGKILL])
 def test_containers_share_nothing_with_the_host_and_none_outlives_the_coordinator(engine, blow):
     name = f"{secrets.token_hex(4)}.py"
     bot = write_bot(name, SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.01)\n    return turn.legal[0]")

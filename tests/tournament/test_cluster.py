@@ -59,7 +59,9 @@ def finish(run, local):
     return errors
 
 
-@pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+@pytest.mark.parametrize(
+    "blow", [pytest.param(signal.SIGKILL, marks=pytest.mark.matrix), signal.SIGSTOP], ids=["killed", "frozen"]
+)
 def test_a_worker_that_fails_in_the_middle_of_a_block(cluster, local, blow):
     victim = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")
