@@ -4,6 +4,9 @@
 class ArenaError(Exception):
     """The work failed, or a check did not pass."""
 
+    entry: str | None = None
+    """The one entry that the error concerns, where that is known. It need not be that entry's fault."""
+
 
 class InputError(ArenaError):
     """An argument, or a file that a person wrote, is wrong."""
@@ -11,3 +14,18 @@ class InputError(ArenaError):
 
 class HostError(ArenaError):
     """The machine, the sandbox or a worker failed. No bot is charged for it."""
+
+
+class OutOfMemory(HostError):
+    """The machine ran out of memory, and ended a bot that was within its own limit."""
+
+    def __init__(self, text: str = "the machine ran out of memory; use fewer --jobs, or a lower --memory-mb") -> None:
+        super().__init__(text)
+
+
+class UnexplainedFailure(ArenaError):
+    """A worker died, or the referee raised. Only trying the job's entries apart can show whether one is to blame."""
+
+
+class NoWorkers(HostError):
+    """A runner has already waited as long as is worth while for somewhere to do a job."""

@@ -13,6 +13,8 @@ def _limit(default: float | None, least: float, most: float, meaning: str) -> An
 
 @dataclass(frozen=True)
 class Limits:
+    """What a bot may use. docs/limits.md explains each."""
+
     decision_ms: float = _limit(100, 1, 3_600_000, "CPU time credited for each decision.")
     # CPU time is metered in steps of up to 10 ms, which a smaller bank could not absorb.
     bank_seconds: float = _limit(

@@ -12,8 +12,8 @@ import numpy as np
 from arena.bots.bundled import shipped
 from arena.ratings.sequential import SequentialTest, largest_difference
 from arena.referee.boards import PAIRED_CYCLE
+from arena.results.store import Results
 from arena.rules import STANDARD
-from arena.tournament.store import Results
 from benchmarks.harness import seconds_of
 
 TARGET = 5

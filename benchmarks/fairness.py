@@ -7,13 +7,13 @@ from contextlib import ExitStack
 
 import click
 
+from arena.bots.builder import Builder
 from arena.bots.failures import BotFailure
 from arena.bots.snapshot import take_snapshot
-from arena.bots.workshop import Workshop
 from arena.limits import MB, Limits
 from arena.protocol.writing import write_request
 from arena.referee.clock import Clock
-from arena.referee.records import Conduct
+from arena.referee.records import BotStats
 from arena.referee.session import Conditions, Session
 from arena.referee.watchdog import Watchdog
 from arena.rules import STANDARD
@@ -36,9 +36,9 @@ def false_faults(deals: int, sandbox: str) -> int:
 def failed_call(method: str, sandbox: str) -> tuple[float, str]:
     """The seconds from calling failing.py to knowing why the call failed, and the kind of fault."""
     conditions = Conditions(STANDARD, Limits(), choose_sandbox(sandbox, [])[0])
-    program = Workshop(conditions.sandbox, Limits()).program(take_snapshot(str(BOTS / "failing.py"), 1))
+    program = Builder(conditions.sandbox, Limits()).program(take_snapshot(str(BOTS / "failing.py"), 1))
     with Watchdog() as watchdog:
-        session = Session(program, conditions, conditions.output(""), Conduct(), watchdog)
+        session = Session(program, conditions, conditions.output(""), BotStats(), watchdog)
         session.wait_until_ready()
         began = time.perf_counter()
         try:

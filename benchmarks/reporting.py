@@ -7,15 +7,15 @@ from pathlib import Path
 import click
 
 from arena.bots.bundled import HOUSE_BOT
+from arena.execution.jobs import Outcome
 from arena.limits import MB, Limits
-from arena.referee.records import BoardRecord, Conduct
-from arena.report.folder import write_report
-from arena.tournament.jobs import Outcome
-from arena.tournament.plan import Entry, Plan
+from arena.referee.chunks import pack
+from arena.referee.records import BoardRecord, BotStats
+from arena.report.html.folder import write_report
+from arena.results.plan import Entry, Plan
+from arena.results.store import Results
+from arena.results.table import standings_of
 from arena.tournament.schedule import schedule
-from arena.tournament.standings import standings_of
-from arena.tournament.store import Results
-from arena.tournament.stretch import pack
 from benchmarks.harness import peak_megabytes, seconds_of
 
 
@@ -33,7 +33,7 @@ def made_up(folder: Path, plan: Plan, boards: list[BoardRecord]) -> Results:
         boards[index % len(boards)]._replace(match=index // length, number=index % length)
         for index in range(len(plan.matches) * length)
     ]
-    results.add(Outcome(list(pack(records)), {entry.name: Conduct() for entry in plan.entries}, {}))
+    results.add(Outcome(list(pack(records)), {entry.name: BotStats() for entry in plan.entries}, {}))
     return results
 
 

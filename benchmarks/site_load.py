@@ -15,9 +15,12 @@ import numpy as np
 
 from arena.cli.site_client import Site
 from arena.limits import MB
+from arena.ratings.tally import Tally
+from arena.referee.chunks import Totals
 from arena.site.folder import DataFolder
 from benchmarks.harness import ARENA, BOTS, use_two_cores
 
+BOARDS = 240
 READERS = 50
 PAGES = ("/c/big/", "/c/big/", "/c/big/table/", "/c/big/?page=5")
 
@@ -27,10 +30,11 @@ def generate(entries: int, deals: int) -> str:
     from django.db import transaction
     from django.utils import timezone
 
-    from arena.site import accounts, teams, uploads
+    from arena.site.accounts import credentials
+    from arena.site.competitions import teams
+    from arena.site.competitions.tallies import packed
     from arena.site.models import Competition, Match, Place, User, Version
-    from arena.site.running.ladder import BOARDS
-    from arena.site.running.leaderboard import TALLY_TYPE
+    from arena.site.submissions import uploads
 
     rng, count = np.random.default_rng(0), deals // (4 * BOARDS)
     with transaction.atomic():
@@ -58,24 +62,24 @@ def generate(entries: int, deals: int) -> str:
             chips = 16 / 3 * strengths[table] + rng.normal(0, 3, (BOARDS, 4))
             fines = 3 * (rng.random((BOARDS, 4)) < 0.001)
             scores = np.hstack([(chips - chips.mean(axis=1, keepdims=True)).round(), fines]).astype(int)
-            row = [*(versions[each].pk for each in table), BOARDS, *scores.sum(axis=0), *(scores.T @ scores).ravel()]
-            matches.append(
-                Match(competition=big, boards=BOARDS, replay_bytes=0, tally=np.array(row, TALLY_TYPE).tobytes())
-            )
+            ids, tally = [versions[each].pk for each in table], Tally.of(scores.tolist())
+            totals = packed(ids, Totals(tally, (0,) * 4, (0,) * 4))
+            matches.append(Match(competition=big, boards=BOARDS, counts=True, replay_bytes=0, tally=totals))
             counts = {"bid": 0, "made": 0, "faults": 0}
             places += [
-                Place(match=matches[-1], index=at, version_id=row[at], chips=row[5 + at], **counts) for at in range(4)
+                Place(match=matches[-1], index=at, version_id=ids[at], chips=tally.sums[at], **counts)
+                for at in range(4)
             ]
         Match.objects.bulk_create(matches, 500)
         Place.objects.bulk_create(places, 500)
         user = User.objects.create(username="newcomer")
         teams.start_team(user, big, "Newcomer")
-        return accounts.new_token(user, "benchmark")[1]
+        return credentials.new_token(user, "benchmark")[1]
 
 
 def refit_seconds() -> float:
     from arena.site.models import Competition
-    from arena.site.running.leaderboard import refit
+    from arena.site.operations.leaderboard import refit
 
     began = time.perf_counter()
     refit(Competition.objects.get())
@@ -154,7 +158,7 @@ def main(entries: int, deals: int, seconds: int, database: str | None) -> None:
             folder.database_url.write_text(database)
         folder.start_django()
         from arena.site.models import Match
-        from arena.site.server import migrate
+        from arena.site.operations.server import migrate
 
         migrate(folder)
         token = generate(entries, deals)

@@ -8,15 +8,16 @@ from statistics import median
 
 import click
 
+from arena.bots.builder import runtime_named
 from arena.bots.bundled import shipped
-from arena.bots.workshop import runtime_named
 from arena.errors import HostError
 from arena.sandbox.docker import Docker
 from benchmarks import yardsticks
 from benchmarks.harness import BOTS, seconds_of, timed_run, use_two_cores
 
 BARE, MATCH, ROUND_ROBIN = "bare unary gRPC loop", "match, trivial Python bots", "round-robin of 8, 70 x 400 deals"
-TARGETS = {MATCH: 50, ROUND_ROBIN: 20}
+FORTY, TWO_HUNDRED = "round-robin of 40, 210 x 400 deals", "round-robin of 200, 3,350 x 400 deals"
+TARGETS = {MATCH: 50, ROUND_ROBIN: 20, FORTY: 25, TWO_HUNDRED: 25}
 TRIVIAL = BOTS / "trivial.py"
 COMPILED = ("go", "rust", "cpp", "c")
 
@@ -34,6 +35,8 @@ def measures(deals: int) -> dict[str, Callable[[], float]]:
         BARE: yardsticks.bare_grpc,
         MATCH: partial(rate, "match", [TRIVIAL] * 4, deals),
         ROUND_ROBIN: partial(rate, "round-robin", [TRIVIAL] * 8, 400),
+        FORTY: partial(rate, "round-robin", [TRIVIAL] * 40, 400),
+        TWO_HUNDRED: partial(rate, "round-robin", [TRIVIAL] * 200, 400),
         "bare JSON-lines loop": yardsticks.bare_json_lines,
         "OpenSpiel's Hearts, in process": yardsticks.hearts_in_process,
     }
@@ -67,6 +70,9 @@ def main(deals: int, runs: int, brief: bool) -> None:
     chosen = {name: each for name, each in measures(deals).items() if not brief or name in (BARE, *TARGETS)}
     for run in range(1, runs + 1):
         for name, measure in chosen.items():
+            if name == TWO_HUNDRED and run > 1:
+                # It takes ten minutes, and so averages out the machine's changes of pace.
+                continue
             rates[name].append(measure())
             print(f"run {run}: {name}: {rates[name][-1]:,.0f}", file=sys.stderr)
     ratios = {name: median(each) / median(rates[BARE]) for name, each in rates.items()}

@@ -119,7 +119,7 @@ def django(tmp_path_factory, private_cache):
     from hosts import new_database
 
     from arena.site.folder import DataFolder
-    from arena.site.server import migrate
+    from arena.site.operations.server import migrate
 
     folder = DataFolder(tmp_path_factory.mktemp("site"))
     folder.create()

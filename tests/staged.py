@@ -3,17 +3,17 @@
 import dataclasses
 from random import Random
 
+from arena.execution.jobs import Outcome
 from arena.limits import Limits
-from arena.referee.records import BoardRecord, Conduct
+from arena.referee.chunks import pack
+from arena.referee.records import BoardRecord, BotStats
 from arena.referee.table import DealtBoard, Table
+from arena.results.final import Draw, FinalFile, FixedPlan, final_seed, hash_of, write_download
+from arena.results.plan import Entry, Plan
+from arena.results.store import Results
+from arena.results.table import standings_of
 from arena.rules import Call, Phase
-from arena.tournament.final import Draw, FinalFile, FixedPlan, final_seed, hash_of, write_download
-from arena.tournament.jobs import Outcome
-from arena.tournament.plan import Entry, Plan
 from arena.tournament.schedule import schedule
-from arena.tournament.standings import standings_of
-from arena.tournament.store import Results
-from arena.tournament.stretch import pack
 
 SEED = "the-secret-seed"
 
@@ -43,7 +43,7 @@ def played(plan, match, number, calls=None, note=None):
 
 def stored(folder, plan, boards):
     with Results.create(folder, plan) as results:
-        results.add(Outcome(list(pack(boards)), {entry.name: Conduct() for entry in plan.entries}, {}))
+        results.add(Outcome(list(pack(boards)), {entry.name: BotStats() for entry in plan.entries}, {}))
     return folder
 
 

@@ -13,8 +13,8 @@ from textwrap import dedent, indent
 import psutil
 import pytest
 
+from arena.bots.builder import Builder, runtime_named
 from arena.bots.snapshot import take_snapshot
-from arena.bots.workshop import Workshop, runtime_named
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.referee.block import Block
@@ -104,7 +104,7 @@ def block_of(bots, boards, rules=STANDARD, seed="test", sandbox=None, seconds=60
     """A block of one match. `bots` has four names, each with its file or bundled name."""
     sandbox = sandbox or choose_sandbox(os.environ["ARENA_SANDBOX"], [])[0]
     snapshots = {name: take_snapshot(str(bot), 250) for name, bot in bots.items()}
-    programs = {name: Workshop(sandbox, Limits(**limits)).program(each) for name, each in snapshots.items()}
+    programs = {name: Builder(sandbox, Limits(**limits)).program(each) for name, each in snapshots.items()}
     dealt = [Board(0, number, board_key(seed, 0, number), tuple(bots)) for number in range(boards)]
     return Block(dealt, programs, Conditions(rules, Limits(**limits), sandbox), seconds)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from support import ROOT, rows_of, run_arena
 
 from arena.bots.failures import FaultKind
+from arena.execution.settings import read_settings
 from arena.limits import Limits
-from arena.tournament.settings import read_settings
 
 
 def blocks(page, language):
@@ -40,3 +40,9 @@ def test_every_link_leads_somewhere():
             if anchor:
                 headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
                 assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings], anchor
+
+
+def test_the_python_example_runs(capsys):
+    exec(blocks("docs/python.md", "python")[0])
+
+    assert [line.split()[:2] for line in capsys.readouterr().out.splitlines() if "x2" in line] == [["None", "steady"]]

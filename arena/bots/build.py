@@ -14,8 +14,10 @@ from typing import IO, cast
 from arena.bots import cache
 from arena.bots.sources import SourceFile, copy_files, safe_parts
 from arena.bots.zips import SmallReads
+from arena.errors import OutOfMemory
 from arena.limits import MB, Limits
-from arena.sandbox.base import Process, Program, Sandbox
+from arena.sandbox.base import Process, Program, Sandbox, Usage
+from arena.sandbox.host import LoadMeter
 from arena.sandbox.output import Output
 
 MAX_BUILT_FILES = 100_000
@@ -68,27 +70,37 @@ def build(
 
 
 def _watch(process: Process, archive: IO[bytes], limits: Limits, tick: Callable[[], None]) -> None:
-    deadline = time.monotonic() + limits.build_seconds
+    load, seconds, cpu_seconds = LoadMeter(), 0.0, 0.0
     is_streaming, status, next_tick = True, None, 0.0
     while status is None or (is_streaming and not status):
         if not is_streaming:
             time.sleep(_POLL_SECONDS / 5)
-        elif select.select([process.stdout], [], [], _POLL_SECONDS)[0]:
+        elif select.select([process.stdout], [], [], _POLL_SECONDS / 2)[0]:
             is_streaming = bool(archive.write(os.read(process.stdout, MB)))
         if archive.tell() > limits.build_mb * MB:
             raise BuildFailure(f"made more than {limits.build_mb} MB of files (--build-mb)")
-        if time.monotonic() > deadline:
-            raise BuildFailure(f"took more than {limits.build_seconds:g} s (--build-seconds)")
         status = process.exit_status()
         if time.monotonic() > next_tick or status:
             next_tick = time.monotonic() + _POLL_SECONDS
             tick()
-            if (breach := process.usage().breach) == "memory":
-                raise BuildFailure(f"used more than {limits.build_mb} MB of memory and files (--build-mb)")
-            if breach:
-                raise BuildFailure(f"reached its limit of {_PROCESSES} threads and processes")
+            usage = process.usage()
+            _refuse_breach(usage, limits)
+            # Like a bot's, its wall clock runs slower on a busy machine.
+            seconds += load.tick().wall_seconds(usage.cpu_seconds - cpu_seconds)
+            cpu_seconds = usage.cpu_seconds
+            if seconds > limits.build_seconds:
+                raise BuildFailure(f"took more than {limits.build_seconds:g} s (--build-seconds)")
     if status:
         raise BuildFailure(f"failed with status {status}")
+
+
+def _refuse_breach(usage: Usage, limits: Limits) -> None:
+    if usage.breach == "host memory":
+        raise OutOfMemory
+    if usage.breach == "memory":
+        raise BuildFailure(f"used more than {limits.build_mb} MB of memory and files (--build-mb)")
+    if usage.breach:
+        raise BuildFailure(f"reached its limit of {_PROCESSES} threads and processes")
 
 
 def _members(archive: tarfile.TarFile) -> Iterator[SourceFile]:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from arena.sandbox.janitor import Chore
+from arena.sandbox.cleanup import CleanupTask
 
 KEEP_DAYS = 30
 
@@ -34,12 +34,12 @@ def lock(name: str) -> Iterator[None]:
 def draft() -> Iterator[Path]:
     """An empty folder, which is removed unless it is published."""
     folder = cache_folder("drafts") / secrets.token_hex(8)
-    chore = Chore("folder", str(folder))
+    task = CleanupTask("folder", str(folder))
     try:
         folder.mkdir()
         yield folder
     finally:
-        chore.do()
+        task.do()
 
 
 def publish(folder: Path, target: Path) -> None:

@@ -4,6 +4,8 @@ from enum import StrEnum
 
 
 class FaultKind(StrEnum):
+    """The ways in which a bot can fail. docs/bots.md explains each."""
+
     ILLEGAL = "illegal"
     """A move that the rules do not allow."""
     ERROR = "error"

@@ -61,6 +61,8 @@ Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_ru
 
 
 class Manifest(Section):
+    """What a bot.toml says."""
+
     name: Annotated[str, AfterValidator(clean_name)] | None = None
     """By default, the name of the folder or file."""
     runtime: Annotated[str, AfterValidator(partial(_one_of, "runtime", RUNTIMES))] = ""

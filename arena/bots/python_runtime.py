@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 import arena
-from arena.bots.runtime import News, Runtime, Toolchain
+from arena.bots.runtime import BuildProgress, Runtime, Toolchain
 from arena.sandbox.base import Sandbox
 
 _SDK = ("__init__.py", "py.typed", "spelling.py", "rules", "protocol", "sdk")
@@ -31,6 +31,8 @@ def pinned(packages: Iterable[str]) -> tuple[str, ...]:
 
 
 class PythonRuntime(Runtime):
+    """The arena's own Python, with the SDK and the host's packages."""
+
     def __init__(self, packages: Iterable[str] = ()) -> None:
         """`packages` are the host's additions."""
         super().__init__("python")
@@ -46,13 +48,13 @@ class PythonRuntime(Runtime):
             super().files() | dict(_sdk_files()) | {PurePosixPath(name): text.encode() for name, text in lists.items()}
         )
 
-    def _on_host(self, sandbox: Sandbox, news: News) -> Toolchain:
+    def _on_host(self, sandbox: Sandbox, on_build: BuildProgress) -> Toolchain:
         is_plain = sandbox.name == "none"
 
         def fill(home: Path) -> None:
             (_point_to_own_python if is_plain else _make_environment)(home)
             if self._packages:
-                self._fetch(home, (), lambda line: news(f"Fetching {', '.join(self._packages)}, once", line))
+                self._fetch(home, (), lambda line: on_build(f"Fetching {', '.join(self._packages)}, once", line))
 
         if is_plain:
             return self._toolchain(self._home(sys.executable, fill), ())

@@ -7,6 +7,7 @@ import subprocess
 import tomllib
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 from textwrap import indent
 from typing import NamedTuple
@@ -16,15 +17,17 @@ from arena.bots.cache import cache_folder, lock, mark_used, open_up
 from arena.bots.sources import folder_files
 from arena.errors import HostError
 from arena.sandbox.base import SYSTEM_PATH, Sandbox
-from arena.sandbox.janitor import Chore
+from arena.sandbox.cleanup import CleanupTask
 
-News = Callable[[str, str], None]
+BuildProgress = Callable[[str, str], None]
 """Told what slow thing is going on, and the latest line of its output."""
 
 _HOME_IN_IMAGE = Path("/runtime")
 
 
 class Toolchain(NamedTuple):
+    """A language's tools, as they were found on this machine."""
+
     identity: str
     """Changes whenever a build might come out differently."""
     environment: Mapping[str, str]
@@ -33,6 +36,8 @@ class Toolchain(NamedTuple):
 
 
 class Runtime:
+    """What a bot in one language needs in order to build and run."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self._folder = Path(__file__).parent / "runtimes" / name
@@ -57,15 +62,15 @@ class Runtime:
         version, *folders = found.stdout.splitlines()
         return version, [Path(folder) for folder in folders if folder]
 
-    def toolchain(self, sandbox: Sandbox, news: News) -> Toolchain:
+    def toolchain(self, sandbox: Sandbox, on_build: BuildProgress) -> Toolchain:
         """Fetches the runtime, if this is its first use."""
         if sandbox.name != "docker":
-            return self._on_host(sandbox, news)
+            return self._on_host(sandbox, on_build)
         from arena.sandbox.docker_images import toolchain_image
 
         # Jobs that need the same image wait for one of them to make it.
         with lock(f"image-{self.name}"):
-            image = toolchain_image(self.name, self.files(), lambda line: news(f"Making the {self.name} image", line))
+            image = toolchain_image(self.name, self.files(), partial(on_build, f"Making the {self.name} image"))
         return self._toolchain(_HOME_IN_IMAGE, ())._replace(identity=image, folders=(), image=image)
 
     def files(self) -> dict[PurePosixPath, bytes]:
@@ -80,12 +85,12 @@ class Runtime:
                     files[prefix / file.path] = source.read()
         return files
 
-    def _on_host(self, sandbox: Sandbox, news: News) -> Toolchain:
+    def _on_host(self, sandbox: Sandbox, on_build: BuildProgress) -> Toolchain:
         version, folders = self.locate()
 
         def fetch(home: Path) -> None:
             if (home / "fetch.sh").exists():
-                self._fetch(home, folders, lambda line: news(f"Fetching the {self.name} runtime, once", line))
+                self._fetch(home, folders, lambda line: on_build(f"Fetching the {self.name} runtime, once", line))
 
         return self._toolchain(self._home(repr([version, folders]), fetch), folders)
 
@@ -129,14 +134,14 @@ class Runtime:
             start_new_session=True,
         ) as fetching:
             assert fetching.stdout
-            chore = Chore("group", str(fetching.pid))
+            task = CleanupTask("group", str(fetching.pid))
             try:
                 for line in fetching.stdout:
                     last_lines.append(line)
                     tell(line.strip())
                 fetching.wait()
             finally:
-                chore.do()
+                task.do()
         if fetching.returncode:
             raise HostError(
                 f"the {self.name} runtime could not be fetched:\n{indent(''.join(last_lines), '    ')}"

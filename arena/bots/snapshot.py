@@ -27,6 +27,8 @@ _BLOCK_BYTES = 4096
 
 @dataclass(frozen=True)
 class Snapshot:
+    """A copy of a bot's files that never changes, known by its hash."""
+
     name: str
     source: str
     """A bundled bot's name, or an absolute path."""

@@ -31,6 +31,8 @@ Parts = tuple[str, ...]
 
 
 class SourceFile(NamedTuple):
+    """One file of a bot, in a folder or a zip."""
+
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]]

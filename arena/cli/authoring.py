@@ -31,12 +31,12 @@ def new(folder: Path, language: str) -> None:
 @settings_options
 def check(bot: str, **options: Any) -> None:
     """Build a bot and put every kind of turn to it."""
-    from arena.cli.field import field_of, made_ready
+    from arena.cli.conversions import machine_from, ready_bots, settings_from
     from arena.referee.checkup import check_up
     from arena.referee.notices import first_only
-    from arena.report.checkup import checkup_text
+    from arena.report.text.checkup import checkup_text
 
-    programs, conditions = made_ready(field_of([bot], **options))
+    programs, conditions = ready_bots([bot], settings_from(options), machine_from(options))
     ((name, program),) = programs.items()
     checkup = check_up(name, program, conditions, conditions.output(name), first_only(lambda notice: say(notice.text)))
     click.echo(checkup_text(name, checkup, conditions, is_attached=bool(program.address)))

@@ -4,9 +4,9 @@ from textwrap import indent
 
 import click
 
+from arena.bots.builder import runtime_named
 from arena.bots.bundled import LANGUAGES
 from arena.bots.cache import cache_folder
-from arena.bots.workshop import runtime_named
 from arena.errors import HostError
 from arena.sandbox import remedies
 from arena.sandbox.cgroups import cgroup_problem

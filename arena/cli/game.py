@@ -9,15 +9,15 @@ import click
 
 from arena.bots.bundled import HOUSE_BOT
 from arena.bots.failures import BotFailure
-from arena.cli.field import field_of, made_ready
+from arena.cli.conversions import machine_from, ready_bots, settings_from
 from arena.referee.boards import board_key, new_seed
 from arena.referee.player import Player
 from arena.referee.seated import seated
 from arena.referee.table import Board, DealtBoard, Table
 from arena.report.figures import signed
-from arena.report.position import contract_text, hand_text
-from arena.report.transcript import outcome_text
-from arena.rules import SEATS, Deal, Move, Phase, RulesError, Seat, winning_card
+from arena.report.text.position import contract_text, hand_text
+from arena.report.text.transcript import outcome_text
+from arena.rules import SEATS, Deal, Move, Phase, RulesError, Seat
 from arena.text import for_terminal
 
 _YOU = Seat.S
@@ -26,7 +26,8 @@ _LONGEST_LINE = 200
 
 
 def play_game(bots: Sequence[str], deals: int | None, seed: str | None, **options: Any) -> None:
-    programs, conditions = made_ready(field_of([*bots, *[HOUSE_BOT] * (3 - len(bots))], **options))
+    opponents = [*bots, *[HOUSE_BOT] * (3 - len(bots))]
+    programs, conditions = ready_bots(opponents, settings_from(options), machine_from(options))
     names = dict(zip((Seat.W, Seat.N, Seat.E), programs, strict=True))
     _tell(f"You are {_YOU}. {', '.join(f'{seat} is {name}' for seat, name in names.items())}.")
     _tell("Type a move, such as pass or SA, or its number. To stop, type quit.")
@@ -59,7 +60,7 @@ def _play_deal(table: Table, players: Mapping[Seat, Player]) -> None:
         if phase is not Phase.PLAY and deal.phase is Phase.PLAY:
             _tell(f"Contract: {contract_text(deal.view(_YOU))}.\n")
         elif phase is Phase.PLAY and not deal.trick:
-            winner = deal.played_by[deal.played.index(winning_card(deal.played[-4:], deal.trump))]
+            winner = deal.tricks_played[-1].winner
             _tell(f"{winner} takes it. Tricks: {', '.join(f'{each} {deal.tricks[each]}' for each in SEATS)}\n")
     _tell(outcome_text(deal))
     for seat, player in players.items():

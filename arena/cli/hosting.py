@@ -1,12 +1,13 @@
 """The commands for hosting a competition."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
 import click
 
 from arena.cli.options import a_number, require_extra, runner_options, sandbox_option, say
-from arena.limits import MB, Limits
+from arena.limits import MB
 
 _data_option = click.option(
     "--data", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The folder that holds the site."
@@ -44,27 +45,29 @@ def serve(
 ) -> None:
     """Host competitions: the site, and the matches behind it."""
     require_extra("site", "django")
-    from arena.cli import runners
-    from arena.rules import STANDARD
+    from arena.cli.conversions import machine_from
+    from arena.cli.terminal import Terminal
+    from arena.execution.field import Field
+    from arena.execution.runner import cores
+    from arena.execution.settings import Settings
     from arena.sandbox.base import Program
     from arena.sandbox.bubblewrap import Bubblewrap
     from arena.sandbox.choice import choose_strict_sandbox
-    from arena.site import server
     from arena.site.folder import DataFolder
-    from arena.tournament.field import Field
-    from arena.tournament.runner import cores
-    from arena.tournament.settings import Settings
+    from arena.site.operations import server
+    from arena.tournament.preparing import try_remotely
 
     if Bubblewrap().exposes(data, Program((), data)):
         raise click.UsageError(f"bots can read {data}, so the site cannot go there; name another folder with --data")
     folder = DataFolder(data)
     folder.use_own_cache()
-    if not where["cluster"]:
+    machine = machine_from(where)
+    if not machine.cluster:
         # A core is left for the pages and the database.
-        where["jobs"] = where["jobs"] or max(1, cores() - 1)
-    with runners.runner_of(**where) as runner:
-        if where["cluster"]:
-            runners.try_remotely(Field({}, Settings(STANDARD, Limits()), sandbox, is_strict=True), runner)
+        machine = dataclasses.replace(machine, jobs=machine.jobs or max(1, cores() - 1))
+    with machine.runner(Terminal()) as runner:
+        if machine.cluster:
+            try_remotely(Field({}, Settings(), sandbox, is_strict=True), runner)
         else:
             sandbox = choose_strict_sandbox(sandbox).name
         server.serve(folder, host, port, url, database, runner, sandbox, int(replay_mb * MB), say)
@@ -77,7 +80,7 @@ def backup(data: Path, file: Path) -> None:
     """Copy a whole site, running or not, to a new zip."""
     require_extra("site", "django")
     from arena.site.folder import DataFolder
-    from arena.site.moving import back_up
+    from arena.site.operations.backup import back_up
 
     back_up(DataFolder(data), file)
     say(f"Backed up {data} to {file}. It holds everyone's code and the finals' secrets, so keep it private.")
@@ -89,10 +92,10 @@ def backup(data: Path, file: Path) -> None:
 def restore(data: Path, file: Path) -> None:
     """Make a site, in a new folder, from a backup."""
     require_extra("site", "django")
-    from arena.site import moving
     from arena.site.folder import DataFolder
+    from arena.site.operations import backup
 
-    moving.restore(file, DataFolder(data))
+    backup.restore(file, DataFolder(data))
     say(f"Restored {file} to {data}, on SQLite.")
 
 
@@ -102,8 +105,8 @@ def restore(data: Path, file: Path) -> None:
 def move_database(data: Path, url: str) -> None:
     """Move a stopped site to an empty PostgreSQL database."""
     require_extra("site", "django")
-    from arena.site import moving
     from arena.site.folder import DataFolder
+    from arena.site.operations import backup
 
-    rows = moving.move_database(DataFolder(data), url)
+    rows = backup.move_database(DataFolder(data), url)
     say(f"Moved {rows:,} rows. The site now uses that database, and the old one is as it was.")

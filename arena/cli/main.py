@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from arena.cli import authoring, entering, hosting, playing, reading, report
+from arena.cli import authoring, entering, hosting, league, playing, reading, report
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
@@ -28,6 +28,7 @@ for command in (
     playing.round_robin,
     playing.compare,
     playing.resume,
+    league.league,
     playing.play,
     reading.standings,
     report.report,

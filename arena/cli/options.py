@@ -16,7 +16,7 @@ from arena.text import for_terminal
 F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
 
-MAX_DEALS = 1_000_000_000
+CLUSTER_OPTIONS = ("cluster", "tls_ca_file", "tls_cert", "tls_key")
 
 
 def require_extra(extra: str, module: str) -> None:
@@ -43,16 +43,6 @@ class Name(click.Choice[str]):
             if plain(choice) == plain(value):
                 return choice
         raise click.UsageError(unknown(self._kind, value, self.choices))
-
-
-def _whole_rotations(ctx: click.Context, param: click.Parameter, deals: int) -> int:
-    if deals < 4 or deals % 4:
-        below = deals // 4 * 4
-        nearest = f"{below} or {below + 4}" if below > 0 else "4"
-        raise click.UsageError(f"--deals must be a multiple of 4, as each board is played four times; try {nearest}")
-    if deals > MAX_DEALS:
-        raise click.UsageError(f"--deals may be {MAX_DEALS:,} at most")
-    return deals
 
 
 def _values(ctx: click.Context, param: click.Parameter, settings: Sequence[str]) -> dict[str, int]:
@@ -97,7 +87,7 @@ def together(*decorators: Decorator) -> Callable[[F], F]:
 
 
 def deals_option(default: int, meaning: str) -> Decorator:
-    return click.option("--deals", default=default, show_default=True, callback=_whole_rotations, help=meaning)
+    return click.option("--deals", default=default, show_default=True, help=meaning)
 
 
 format_option = click.option(

@@ -1,5 +1,6 @@
 """The commands that play."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +38,7 @@ def match(bots: tuple[str, ...], **options: Any) -> None:
     """Play one match, with steady in any empty seats."""
     if len(bots) > 4:
         raise click.UsageError(f"a match has four seats; for {len(bots)} bots, use `arena round-robin`")
-    from arena.cli.tournament import play_tournament
-
-    play_tournament(bots, None, **options)
+    _run("round_robin", bots=bots, **options)
 
 
 @click.command()
@@ -52,9 +51,7 @@ def match(bots: tuple[str, ...], **options: Any) -> None:
 @_tournament_options
 def round_robin(bots: tuple[str, ...], matches: int | None, **options: Any) -> None:
     """Play a field of bots, four at a table."""
-    from arena.cli.tournament import play_tournament
-
-    play_tournament(bots, matches, **options)
+    _run("round_robin", bots=bots, matches=matches, **options)
 
 
 @click.command()
@@ -72,16 +69,12 @@ def round_robin(bots: tuple[str, ...], matches: int | None, **options: Any) -> N
 @_pass_option
 @deals_option(100_000, "The most that each bot plays.")
 @new_run_options
-def compare(against: tuple[str, ...], **options: Any) -> None:
+def compare(**options: Any) -> None:
     """Find out whether NEW is better than OLD.
 
     Both play the same seats of the same boards against the same opponents, until there is a verdict.
     """
-    if len(against) > 3:
-        raise click.UsageError("a table has room for three opponents")
-    from arena.cli.tournament import play_comparison
-
-    play_comparison(against=against, **options)
+    _run("compare", **options)
 
 
 @click.command()
@@ -91,9 +84,7 @@ def compare(against: tuple[str, ...], **options: Any) -> None:
 @field_options
 def resume(folder: Path, **options: Any) -> None:
     """Finish a run that was stopped."""
-    from arena.cli.tournament import resume_run
-
-    resume_run(folder, **options)
+    _run("resume", folder=folder, **options)
 
 
 @click.command()
@@ -109,3 +100,17 @@ def play(bots: tuple[str, ...], **options: Any) -> None:
     from arena.cli.game import play_game
 
     play_game(bots, **options)
+
+
+def _run(function: str, form: str, pass_if: Sequence[str] = (), **options: Any) -> None:
+    """Call that function of the Python API, which is named so that `--help` need not import it."""
+    from arena import tournament
+    from arena.cli.conversions import machine_from, settings_from
+    from arena.cli.terminal import Terminal, show_results
+
+    machine = machine_from(options)
+    if "config" in options:
+        options["settings"] = settings_from(options)
+    with Terminal(hides_bar=machine.show_output) as terminal:
+        run = getattr(tournament, function)(**options, machine=machine, observer=terminal)
+    show_results(run, form, pass_if)

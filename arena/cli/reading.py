@@ -18,19 +18,17 @@ from arena.cli.options import field_options, folder_argument, format_option, say
 @click.option("--head-to-head", "in_pairs", is_flag=True, help="Print the difference between each pair instead.")
 def standings(folder: Path, form: str, in_pairs: bool) -> None:
     """Print the ratings or the verdict in a results folder."""
-    from arena.report.comparison import write_comparison
-    from arena.report.standings import write_head_to_head, write_standings
-    from arena.tournament.comparison import Judge
-    from arena.tournament.standings import Fit, standings_of
-    from arena.tournament.store import Results
+    from arena.report.text.comparison import write_comparison
+    from arena.report.text.standings import write_head_to_head, write_standings
+    from arena.results.run import Run
 
-    with Results(folder) as results:
-        if results.plan.is_paired:
-            write_comparison(Judge(results).comparison(), form, sys.stdout)
-        elif in_pairs:
-            write_head_to_head(Fit(results).every_pair(), form, sys.stdout)
-        else:
-            write_standings(standings_of(results), form, sys.stdout)
+    run = Run(folder)
+    if run.is_comparison:
+        write_comparison(run.comparison(), form, sys.stdout)
+    elif in_pairs:
+        write_head_to_head(run.head_to_head(fillers_as_one=form not in ("json", "csv")), form, sys.stdout)
+    else:
+        write_standings(run.standings(), form, sys.stdout)
 
 
 @click.command()
@@ -58,13 +56,11 @@ def replay(folder: Path, **options: Any) -> None:
 @folder_argument
 def export(folder: Path) -> None:
     """Print the deals in a results folder as JSON lines."""
-    from arena.tournament.export import exported
-    from arena.tournament.store import Results
+    from arena.results.run import Run
 
-    with Results(folder) as results:
-        if results.unplayed():
-            say(f"The run in {folder} is not complete. These are the deals so far.")
-        sys.stdout.writelines(json.dumps(line) + "\n" for line in exported(results.plan, results.boards()))
+    if not Run(folder).is_complete:
+        say(f"The run in {folder} is not complete. These are the deals so far.")
+    sys.stdout.writelines(json.dumps(line) + "\n" for line in Run(folder).deals())
 
 
 @click.command()
@@ -82,12 +78,12 @@ def verify(path: Path, hashes: tuple[str, ...]) -> None:
     A results folder or a final's zip is also checked against its seed, its schedule and its table. Any other FILE is
     an export, and - is standard input.
     """
-    from arena.report.final import final_text
-    from arena.tournament.final import unzipped
-    from arena.tournament.store import Results
-    from arena.tournament.verify_final import is_final, verify_final
-    from arena.tournament.verify_folder import verify_folder
-    from arena.tournament.verify_lines import verify_lines
+    from arena.report.text.final import final_text
+    from arena.results.final import unzipped
+    from arena.results.store import Results
+    from arena.results.verify_final import is_final, verify_final
+    from arena.results.verify_folder import verify_folder
+    from arena.results.verify_lines import verify_lines
 
     if path.is_dir() or path.suffix.lower() == ".zip":
         with nullcontext(path) if path.is_dir() else unzipped(path) as folder, Results(folder) as results:

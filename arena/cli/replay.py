@@ -8,19 +8,19 @@ from typing import Any
 import click
 
 from arena.bots.failures import BotFailure
-from arena.cli.field import made_ready, named
+from arena.cli.conversions import machine_from, ready_bots
 from arena.errors import InputError
 from arena.referee.seated import seated
 from arena.referee.table import DealtBoard, Table
-from arena.report.position import position_lines
-from arena.report.transcript import transcript
+from arena.report.text.position import position_lines
+from arena.report.text.transcript import transcript
+from arena.results.export import replayed
+from arena.results.plan import Plan
+from arena.results.store import Results
 from arena.rules import Move
 from arena.sandbox.attached import is_loopback_address
 from arena.text import for_terminal
-from arena.tournament.export import replayed
-from arena.tournament.field import Field
-from arena.tournament.plan import Plan
-from arena.tournament.store import Results
+from arena.tournament import Machine
 
 
 def show_replay(
@@ -31,11 +31,7 @@ def show_replay(
     with Results(folder) as results:
         plan, found = results.plan, results.boards_from(match, board)
         if not found or rotation >= plan.rotations:
-            extent = (len(plan.matches), results.boards_per_match(), plan.rotations)
-            raise InputError(
-                f"{folder} has no such deal. When complete it has matches 0 to {extent[0] - 1}, "
-                f"boards 0 to {extent[1] - 1} and rotations 0 to {extent[2] - 1}"
-            )
+            raise InputError(f"{folder} has no such deal. {results.extent()}, in rotations 0 to {plan.rotations - 1}")
     record, deals = found[0].deals[rotation], replayed(plan, found[0], rotation)
     table = Table(DealtBoard(plan.boards(match, [board])[0], plan.rules), rotation)
     where = f"Match {match}, board {board}, rotation {rotation}"
@@ -54,14 +50,14 @@ def show_replay(
     if ask and len(view.legal) == 1:
         _show("The move was forced, and a bot is never asked for such a move.")
     elif ask:
-        _ask(ask, table, plan, options["sandbox"], options["build_network"])
+        _ask(ask, table, plan, machine_from(options | {"show_output": True}))
 
 
-def _ask(bot: str, table: Table, plan: Plan, sandbox: str, build_network: bool) -> None:
+def _ask(bot: str, table: Table, plan: Plan, machine: Machine) -> None:
     # An attached bot is likely to be stopped in a debugger.
     limits = dataclasses.replace(plan.limits, clock=plan.limits.clock and not is_loopback_address(bot))
     settings = plan.settings._replace(limits=limits)
-    ready = made_ready(Field(named([bot], limits), settings, sandbox, build_network, shows_output=True))
+    ready = ready_bots([bot], settings, machine)
     legal = table.deal.legal
     failures: list[BotFailure] = []
     with seated(*ready, lambda _, failure: failures.append(failure)) as players:

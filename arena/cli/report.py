@@ -29,8 +29,8 @@ def _boards(context: click.Context, option: click.Parameter, texts: tuple[str, .
 )
 def report(folder: Path, boards: list[tuple[int, int]]) -> None:
     """Write web pages with charts and replays to DIR/report."""
-    from arena.report.folder import write_report
-    from arena.tournament.store import Results
+    from arena.report.html.folder import write_report
+    from arena.results.store import Results
 
     with Results(folder) as results:
         if results.unplayed():

@@ -15,7 +15,7 @@ _SECONDS = 120
 
 
 class Unreachable(ArenaError):
-    pass
+    """The site gave no answer."""
 
 
 def site_address(typed: str, allow_http: bool) -> str:
@@ -35,6 +35,8 @@ def site_address(typed: str, allow_http: bool) -> str:
 
 @dataclass
 class Site:
+    """A client of a site's API."""
+
     address: str
     token: str = ""
 

@@ -49,6 +49,8 @@ def _legal(turn: pb.Turn) -> tuple[Any, ...]:
 
 
 class MessageView(View):
+    """A seat's view, read from a protocol message."""
+
     def __init__(self, message: pb.Turn, rules: Rules) -> None:
         self._message = message
         self.rules = rules

@@ -44,6 +44,20 @@ class Ratings:
         spreads = [Spread(covariance[pairs], freedom[chosen]) for covariance, freedom in self.spreads]
         return Ratings(self.values[chosen], self.groups[chosen], spreads, self.unseen[pairs])
 
+    def with_mean_of(self, entries: Sequence[int]) -> "Ratings":
+        """With one more entry at the end, which is the mean of those of these that have played."""
+        played = [entry for entry in entries if not np.isnan(self.values[entry])] or list(entries)
+        weights = np.vstack([np.eye(len(self.values)), np.isin(range(len(self.values)), played) / len(played)])
+        spreads = [
+            Spread(weights @ covariance @ weights.T, np.append(freedom, freedom[played].min()))
+            for covariance, freedom in self.spreads
+        ]
+        values, groups = (
+            np.append(self.values, self.values[played].mean()),
+            np.append(self.groups, self.groups[played[0]]),
+        )
+        return Ratings(values, groups, spreads, weights @ self.unseen @ weights.T)
+
     def rating(self, entry: int) -> Estimate:
         """Against the mean strength of its group."""
         widths = [

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse.csgraph import connected_components
 
 from arena.ratings.estimates import Floats, Ratings, Spread
 from arena.ratings.tally import Tally
@@ -53,7 +54,7 @@ def rate(count: int, matches: Matches, swing: float) -> Ratings:
     boards = _by_entry(count, entries, matches.boards[:, None])
     weights = _GAIN * matches.boards[:, None, None]
     normal = _by_pair(count, entries, weights * _CENTRE)
-    groups = _groups(normal)
+    groups = connected_components(normal != 0, directed=False)[1].astype(np.int64)
     # Adding each group's mean makes the equations solvable, and puts that mean at zero.
     means = (groups[:, None] == groups) / np.bincount(groups)[groups]
     inverse = np.linalg.inv(normal + means) - means
@@ -92,17 +93,6 @@ def _is_full(count: int, matches: Matches) -> bool:
     if len(matches.boards) != comb(count, 4) or len(set(matches.boards)) > 1:
         return False
     return len({frozenset(table) for table in matches.entries.tolist() if len(set(table)) == 4}) == comb(count, 4)
-
-
-def _groups(normal: Floats) -> Integers:
-    """For each entry, the first entry that a chain of matches links it to."""
-    groups = np.full(len(normal), -1)
-    for first in range(len(normal)):
-        reached = np.array([first])
-        while len(reached := reached[groups[reached] < 0]):
-            groups[reached] = first
-            reached = np.flatnonzero(normal[reached].any(axis=0))
-    return groups
 
 
 def _unshrunk(residuals: Floats, pull: Floats) -> Floats:

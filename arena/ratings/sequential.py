@@ -31,6 +31,8 @@ def largest_difference(rules: Rules) -> int:
 
 
 class SequentialTest:
+    """Says which of two bots is better, and stays valid however often it is asked."""
+
     def __init__(self, bound: int, margin: float, step: int = 1) -> None:
         """`margin` is in chips per 100 deals. The test is looked at after every `step` differences."""
         self._bound, self._margin, self._step = bound, margin / 100, step

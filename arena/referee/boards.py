@@ -52,6 +52,8 @@ def places(board: int, rotation: int, is_paired: bool = False) -> tuple[int, ...
 
 
 class Layout(NamedTuple):
+    """How a board's cards lie."""
+
     pack: bytes
     """Card ids after the shuffle and the cut, top card first."""
     cuts: bytes

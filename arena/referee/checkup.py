@@ -9,7 +9,7 @@ from arena.bots.failures import BotFailure, FaultKind, Retired
 from arena.referee.drills import drill_tables, others_move
 from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
-from arena.referee.records import Conduct
+from arena.referee.records import BotStats
 from arena.referee.session import Conditions, Session
 from arena.referee.table import Table
 from arena.referee.watchdog import Watchdog
@@ -22,6 +22,8 @@ _ORDER = (Phase.AUCTION, Phase.PLAY, Phase.TRUMP_CHOICE)
 
 
 class DrillFault(NamedTuple):
+    """A turn of a drill at which a bot failed."""
+
     drill: str
     position: View
     failure: BotFailure
@@ -29,7 +31,9 @@ class DrillFault(NamedTuple):
 
 @dataclass
 class Checkup:
-    conduct: Conduct = field(default_factory=Conduct)
+    """How a bot did in the drills."""
+
+    stats: BotStats = field(default_factory=BotStats)
     turns: Counter[str] = field(default_factory=Counter)
     """Those that were put to the bot, by drill."""
     decisions: Counter[Phase] = field(default_factory=Counter)
@@ -67,16 +71,16 @@ def check_up(
 
     def ask(phase: Phase, tables: list[Table]) -> None:
         positions.update({table: table.deal.view() for table in tables})
-        before = checkup.conduct.cpu_seconds
+        before = checkup.stats.cpu_seconds
         player.move(phase, tables)
         if tried := [table for table in tables if table not in untried]:
             checkup.turns.update(drills[table].name for table in tried)
             checkup.decisions[phase] += len(tried)
-            checkup.cpu_seconds[phase] = checkup.cpu_seconds.get(phase, 0) + checkup.conduct.cpu_seconds - before
+            checkup.cpu_seconds[phase] = checkup.cpu_seconds.get(phase, 0) + checkup.stats.cpu_seconds - before
 
     with Watchdog() as watchdog:
-        launch = partial(Session, program, conditions, output, checkup.conduct, watchdog)
-        player = Player(launch, conditions.limits, checkup.conduct, on_fault, notifier.cut_short)
+        launch = partial(Session, program, conditions, output, checkup.stats, watchdog)
+        player = Player(launch, conditions.limits, checkup.stats, on_fault, notifier.cut_short)
         try:
             player.wait_until_ready()
             player.open_deals(len(drills), conditions.rules)

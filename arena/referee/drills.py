@@ -14,6 +14,8 @@ _CANDIDATES = 400
 
 
 class Drill(NamedTuple):
+    """One kind of turn that `arena check` puts to a bot."""
+
     name: str
     seat: Seat
     """The bot's. N is eldest."""

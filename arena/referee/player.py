@@ -11,7 +11,7 @@ from arena.protocol import MAX_ERROR_CHARACTERS, MAX_NOTE_CHARACTERS
 from arena.protocol.writing import write_request
 from arena.referee.batches import BatchSizes, Ceiling
 from arena.referee.clock import Allowance, Clock, Cost
-from arena.referee.records import Conduct, FirstFault
+from arena.referee.records import BotStats, FirstFault
 from arena.referee.table import Table
 from arena.rules import IllegalMove, Phase, Rules, Seat
 
@@ -44,7 +44,7 @@ class Player:
         self,
         launch: Callable[[], Running],
         limits: Limits,
-        conduct: Conduct,
+        stats: BotStats,
         on_fault: OnFault = lambda table, failure: None,
         on_cut_short: Callable[[BatchCutShort], None] = lambda failure: None,
         retired_by: Retired | None = None,
@@ -52,7 +52,7 @@ class Player:
     ) -> None:
         """Launch the bot, unless it is already retired, without waiting for it, so that several can start at once."""
         self._launch = launch
-        self._conduct = conduct
+        self._stats = stats
         self._on_fault, self._on_cut_short = on_fault, on_cut_short
         self._clock = Clock(limits)
         self._sizes = BatchSizes(limits.batch_size, ceiling or Ceiling())
@@ -141,7 +141,7 @@ class Player:
             return self._find_culprit(phase, batch, failure)
         self._sizes.learn(phase, len(batch), time.monotonic() - began)
         self._restarts += len(batch) / TURNS_PER_RESTART
-        self._conduct.decisions += len(batch)
+        self._stats.decisions += len(batch)
 
         has_fault, field = False, _MOVE_FIELDS[phase]
         for table, answer in zip(batch, answers[:], strict=True):
@@ -221,7 +221,7 @@ class Player:
 
     def _remember(self, table: Table, failure: BotFailure) -> None:
         self._on_fault(table, failure)
-        self._conduct.first_fault = self._conduct.first_fault or FirstFault(
+        self._stats.first_fault = self._stats.first_fault or FirstFault(
             table.board.match, table.board.number, table.rotation, failure.kind.value, failure.summary, failure.evidence
         )
 

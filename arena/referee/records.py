@@ -9,6 +9,8 @@ from arena.rules import CALLS, FINE, SEATS, Auction, Deal, Rules, Variant
 
 
 class Fault(NamedTuple):
+    """A seat's failure at one move."""
+
     move: int
     """An index into the deal's moves."""
     seat: int
@@ -18,6 +20,8 @@ class Fault(NamedTuple):
 
 
 class DealRecord(NamedTuple):
+    """What is stored of one deal."""
+
     moves: bytes
     """The id of every call, choice of trumps and card, running on through any goulashes."""
     contract: int | None
@@ -34,6 +38,8 @@ class DealRecord(NamedTuple):
 
 
 class BoardRecord(NamedTuple):
+    """What is stored of one board, in all its rotations."""
+
     match: int
     number: int
     layout: Layout
@@ -79,10 +85,12 @@ class BoardRecord(NamedTuple):
 
     def replay(self, rotation: int, rules: Rules) -> list[Deal]:
         """The deal at its end, followed by any goulashes."""
-        return list(dict.fromkeys(deal for deal, _ in self.positions(rotation, rules)))
+        return list({len(deal.thrown_in): deal for deal, _ in self.positions(rotation, rules)}.values())
 
 
 class FirstFault(NamedTuple):
+    """Where an entry first failed, and the evidence."""
+
     match: int
     board: int
     rotation: int
@@ -92,11 +100,13 @@ class FirstFault(NamedTuple):
 
 
 @dataclass
-class Conduct:
+class BotStats:
     """How an entry behaved in one block. Unlike the deals, this differs from run to run."""
 
     decisions: int = 0
     cpu_seconds: float = 0
+    wall_seconds: float = 0
+    """The real time that its calls took."""
     start_seconds: float = 0
     """The longest that it took to start, in real time."""
     memory_bytes: int = 0
@@ -105,9 +115,10 @@ class Conduct:
     is_retired: bool = False
     """Whether it used up its restarts before it had answered any turn of the block."""
 
-    def absorb(self, other: "Conduct") -> None:
+    def absorb(self, other: "BotStats") -> None:
         self.decisions += other.decisions
         self.cpu_seconds += other.cpu_seconds
+        self.wall_seconds += other.wall_seconds
         self.start_seconds = max(self.start_seconds, other.start_seconds)
         self.memory_bytes = max(self.memory_bytes, other.memory_bytes)
         self.is_retired |= other.is_retired

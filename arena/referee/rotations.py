@@ -11,6 +11,7 @@ from arena.referee.boards import ARMS, ROTATIONS
 from arena.referee.player import Player, Seating
 from arena.referee.records import BoardRecord, DealRecord
 from arena.referee.table import Board, DealtBoard, Table
+from arena.referee.trial import STARTS_AT_ONCE
 from arena.rules import SEATS, Phase, Rules
 
 _FIRST_WAVE = 8
@@ -101,11 +102,13 @@ class _Referee:
         return [table.record() for table in tables]
 
     def _start_players(self, names: Sequence[str]) -> None:
-        for name in names:
-            self._players[name] = self._seat(name)
-            self._processes.callback(self._players[name].stop)
-        for name in names:
-            self._players[name].wait_until_ready()
+        for start in range(0, len(names), STARTS_AT_ONCE):
+            group = names[start : start + STARTS_AT_ONCE]
+            for name in group:
+                self._players[name] = self._seat(name)
+                self._processes.callback(self._players[name].stop)
+            for name in group:
+                self._players[name].wait_until_ready()
 
     def _step(self, tables: Sequence[Table]) -> None:
         """Make one move at every table."""

@@ -10,15 +10,17 @@ from typing import Any, NamedTuple
 from arena.bots.connection import Connection, GrpcConnection
 from arena.bots.failures import BotFailure, FaultKind, SlowStart
 from arena.bots.json_lines import JsonLinesConnection
+from arena.errors import OutOfMemory
 from arena.limits import MB, Limits
 from arena.protocol import VERSION
 from arena.protocol.hello import write_hello
 from arena.referee.clock import Allowance, Cost
-from arena.referee.records import Conduct
-from arena.referee.watchdog import Tick, Watchdog
+from arena.referee.records import BotStats
+from arena.referee.watchdog import Watchdog
 from arena.rules import Rules
 from arena.sandbox.attached import AttachedProcess
 from arena.sandbox.base import Program, Sandbox
+from arena.sandbox.host import Tick
 from arena.sandbox.output import Output
 
 _POLL_SECONDS = 0.004
@@ -44,12 +46,12 @@ class Session:
     """One process of a bot. The referee's thread makes the calls, and the watchdog's ends one that passes a limit."""
 
     def __init__(
-        self, program: Program, conditions: Conditions, output: Output, conduct: Conduct, watchdog: Watchdog
+        self, program: Program, conditions: Conditions, output: Output, stats: BotStats, watchdog: Watchdog
     ) -> None:
         """Launch the process, without waiting for it."""
         self._rules, self._limits = conditions.rules, conditions.limits
         self._output, self._output_mark = output, output.size
-        self._conduct = conduct
+        self._stats = stats
         self._watchdog = watchdog
         self._connection: Connection | None = None
         self._lock = threading.Lock()
@@ -75,6 +77,7 @@ class Session:
         )
         self._began = time.monotonic()
         watchdog.checks.add(self._visit)
+        watchdog.busy.add(self._visit)
         # In a thread of its own, so that one bot's slow start does not count against those that start beside it.
         greeter = ThreadPoolExecutor(1)
         self._greeting = greeter.submit(self._greet)
@@ -89,7 +92,7 @@ class Session:
             if cause.kind is FaultKind.START:
                 raise cause from None
             raise BotFailure(FaultKind.START, f"{cause.summary} before it answered", cause.evidence) from None
-        self._conduct.start_seconds = max(self._conduct.start_seconds, real_seconds)
+        self._stats.start_seconds = max(self._stats.start_seconds, real_seconds)
         return seconds
 
     def _greet(self) -> tuple[float, float]:
@@ -106,6 +109,7 @@ class Session:
             if self._ending:
                 raise BotFailure(FaultKind.CRASH, "ended")
             self._is_greeting, self._cpu_charged = False, self._cpu
+            self._watchdog.busy.discard(self._visit)
             return self._restart_wall_clock()
 
     def _connect(self) -> Connection | None:
@@ -123,6 +127,7 @@ class Session:
         assert self._connection
         with self._lock:
             self._allowance = allowance
+            self._watchdog.busy.add(self._visit)
             self._restart_wall_clock()
         try:
             reply = self._connection.call(method, request, decisions)
@@ -140,6 +145,7 @@ class Session:
                 return
             self._is_stopped = True
         self._watchdog.checks.discard(self._visit)
+        self._watchdog.busy.discard(self._visit)
         if self._connection:
             self._connection.close()
         self._process.stop()
@@ -160,8 +166,9 @@ class Session:
             self._enforce_limits()
             self.last_cost = self._cost
             self._allowance, self._cpu_charged, self._cpu_idling = None, self._cpu, 0
-            self._restart_wall_clock()
-        self._conduct.cpu_seconds += self.last_cost.cpu_seconds
+            self._watchdog.busy.discard(self._visit)
+            self._stats.wall_seconds += self._restart_wall_clock()[1]
+        self._stats.cpu_seconds += self.last_cost.cpu_seconds
 
     def _visit(self, tick: Tick) -> None:
         with self._lock:
@@ -191,8 +198,10 @@ class Session:
         if tick:
             self._wall += tick.wall_seconds(self._cpu - self._cpu_at_visit)
             self._cpu_at_visit = self._cpu
-        self._conduct.memory_bytes = max(self._conduct.memory_bytes, usage.memory_bytes)
-        if usage.breach == "memory":
+        self._stats.memory_bytes = max(self._stats.memory_bytes, usage.memory_bytes)
+        if usage.breach == "host memory":
+            self._end(OutOfMemory())
+        elif usage.breach == "memory":
             self._end(BotFailure(FaultKind.MEMORY, f"used more than its {limits.memory_mb} MB of memory"))
         elif usage.breach:
             self._end(BotFailure(FaultKind.PROCESSES, f"reached its limit of {limits.processes} threads and processes"))

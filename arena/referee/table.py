@@ -10,6 +10,8 @@ from arena.rules import Rules, Seat, substitute
 
 
 class Board(NamedTuple):
+    """One board of a match, and who is to play it."""
+
     match: int
     number: int
     key: bytes
@@ -34,6 +36,8 @@ class DealtBoard:
 
 
 class Table:
+    """One rotation of a board while it is being played."""
+
     __slots__ = ("_dealt", "_faults", "_moves", "_notes", "_writer", "board", "deal", "rotation", "seated")
 
     def __init__(self, dealt: DealtBoard, rotation: int) -> None:

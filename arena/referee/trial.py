@@ -9,34 +9,36 @@ from textwrap import indent
 from arena.bots.failures import BotFailure, SlowStart
 from arena.errors import ArenaError
 from arena.limits import MB
-from arena.referee.records import Conduct
+from arena.referee.records import BotStats
 from arena.referee.session import Conditions, Session
 from arena.referee.watchdog import Watchdog
 from arena.sandbox.base import Program
 from arena.sandbox.output import Output
 
-_AT_ONCE = 4
+STARTS_AT_ONCE = 4
+"""More would only slow each other, and make a start look longer than it is."""
 
 
 class BadStart(ArenaError):
     """The bot's own failure."""
 
 
-def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> None:
-    """Raises `BadStart` for the first bot that does not answer the handshake."""
-    waiting = iter(programs.items())
+def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> dict[str, BotStats]:
+    """What each was seen to use. Raises `BadStart` for the first that does not answer the handshake."""
+    waiting, stats = iter(programs.items()), {name: BotStats() for name in programs}
     with Watchdog() as watchdog:
-        while group := list(islice(waiting, _AT_ONCE)):
+        while group := list(islice(waiting, STARTS_AT_ONCE)):
             with ExitStack() as processes:
                 sessions = {}
                 for name, program in group:
-                    sessions[name] = Session(program, conditions, Output(MB), Conduct(), watchdog)
+                    sessions[name] = Session(program, conditions, Output(MB), stats[name], watchdog)
                     processes.callback(sessions[name].stop)
                 for name, session in sessions.items():
                     try:
                         session.wait_until_ready()
                     except BotFailure as failure:
                         raise BadStart(_explanation(name, failure, programs[name])) from None
+    return stats
 
 
 def _explanation(name: str, failure: BotFailure, program: Program) -> str:

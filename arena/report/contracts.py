@@ -19,12 +19,16 @@ _NOTHING = {"deals": 0, "won": 0, "chips": 0}
 
 
 class Record(NamedTuple):
+    """How many deals were played and won, and their chips."""
+
     deals: int
     won: int
     chips: int
 
 
 class ContractRow(NamedTuple):
+    """An entry's record in one contract, on each side."""
+
     contract: str
     bidding: Record
     defending: Record
@@ -51,15 +55,16 @@ def contract_tallies(boards: Iterable[BoardRecord]) -> list[ContractTally]:
     return tallies
 
 
-def merged(a: ContractTally, b: ContractTally) -> ContractTally:
-    """A new tally. `{}` is the tally of no deals."""
+def merged(a: ContractTally, b: ContractTally, sign: int = 1) -> ContractTally:
+    """A new tally, with `b` added or, if the sign is -1, taken away. `{}` is the tally of no deals."""
     total: ContractTally = {}
-    for contract, roles in (*a.items(), *b.items()):
-        for role, more in roles.items():
-            figures = _figures(total, contract, role)
-            for key, value in more.items():
-                figures[key] += value
-    return total
+    for tally, times in ((a, 1), (b, sign)):
+        for contract, roles in tally.items():
+            for role, more in roles.items():
+                figures = _figures(total, contract, role)
+                for key, value in more.items():
+                    figures[key] += times * value
+    return {contract: roles for contract, roles in total.items() if any(each["deals"] for each in roles.values())}
 
 
 def contract_rows(tally: ContractTally) -> Iterator[ContractRow]:

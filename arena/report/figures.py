@@ -10,6 +10,11 @@ def signed(value: float | None) -> str:
     return f"{value:+,.1f}" if round(value, 1) else "0.0"
 
 
+def chips_and_fines(chips: int, fines: int) -> str:
+    """Chips are always before fines, so the two are shown together."""
+    return f"{signed(chips)} (fines {signed(-fines)})" if fines else signed(chips)
+
+
 def interval(low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return "too few deals"
@@ -24,8 +29,8 @@ def percent(chance: float | None) -> str:
     return ">99%" if chance > 0.99 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
-def rank_range(best: int, worst: int) -> str:
-    return str(best) if best == worst else f"{best}-{worst}"
+def rank_range(best: int | None, worst: int | None) -> str:
+    return str(best or "-") if best == worst else f"{best}-{worst}"
 
 
 def counted(count: int, one: str, many: str = "") -> str:

@@ -3,15 +3,16 @@
 from arena.rules.auction import Auction
 from arena.rules.cards import ACE, JACK, KING, PACK, QUEEN, SEATS, SUITS, Card, Seat, Suit, cards, winning_card
 from arena.rules.contracts import CALLS, Call, Contract
-from arena.rules.deal import Deal, Hand, Move, Phase
+from arena.rules.deal import Deal, Phase, View
 from arena.rules.errors import BadDeal, BadValue, IllegalMove, RulesError, UnknownName
+from arena.rules.knowledge import Hand, Move
 from arena.rules.substitute import FINE, longest_suit, lowest_card, substitute
+from arena.rules.trick import Trick
 from arena.rules.variants import STANDARD, Rules, Variant
-from arena.rules.view import View
 
 __all__ = [
     "ACE", "CALLS", "FINE", "JACK", "KING", "PACK", "QUEEN", "SEATS", "STANDARD", "SUITS",
     "Auction", "BadDeal", "BadValue", "Call", "Card", "Contract", "Deal", "Hand", "IllegalMove", "Move", "Phase",
-    "Rules", "RulesError", "Seat", "Suit", "UnknownName", "Variant", "View",
+    "Rules", "RulesError", "Seat", "Suit", "Trick", "UnknownName", "Variant", "View",
     "cards", "longest_suit", "lowest_card", "substitute", "winning_card",
 ]  # fmt: skip

@@ -8,6 +8,8 @@ from arena.rules.named import Named
 
 
 class Seat(Named):
+    """A place at the table."""
+
     N, E, S, W = range(4)
 
     @property
@@ -21,6 +23,8 @@ class Seat(Named):
 
 
 class Suit(Named):
+    """One of the four suits."""
+
     SPADES, HEARTS, DIAMONDS, CLUBS = range(4)
 
     def __str__(self) -> str:

@@ -1,28 +1,26 @@
-"""One deal, from the first call to the paying."""
+"""One deal, from the first call to the paying, and a seat's view of it. Each can make the other."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from random import Random
-from typing import TYPE_CHECKING
 
 from arena.rules.auction import Auction
 from arena.rules.cards import PACK, SEATS, SUITS, Card, Seat, Suit
 from arena.rules.contracts import CALLS, Call, Contract
 from arena.rules.dealing import GOULASH_PACKETS, MAX_GOULASHES, deal_out, goulash_pack
 from arena.rules.errors import BadDeal, IllegalMove
+from arena.rules.knowledge import Hand, Knowledge, Move
 from arena.rules.named import Named
+from arena.rules.notation import Written
+from arena.rules.trick import Trick, trick_in_progress, tricks_of
 from arena.rules.variants import STANDARD, Rules, Variant
-
-if TYPE_CHECKING:
-    from arena.rules.view import View
-
-Move = Call | Suit | Card
-Hand = tuple[Card, ...]
 
 
 class Phase(Named):
+    """The stages of a deal, in order."""
+
     AUCTION, TRUMP_CHOICE, PLAY, OVER = range(4)
 
 
@@ -93,6 +91,31 @@ class Deal:
     @staticmethod
     def shuffled(rng: Random, dealer: Seat = Seat.W, rules: Rules = STANDARD) -> Deal:
         return Deal.from_pack(rng.sample(PACK, 52), dealer, rules)
+
+    @staticmethod
+    def parse(text: str) -> Deal:
+        """The inverse of `str`."""
+        written = Written.parse(text)
+        deal = Deal(written.hands, written.dealer, written.turned, written.rules)
+        deal.thrown_in = written.thrown_in
+        for move in written.moves:
+            deal.apply(move)
+        return deal
+
+    def __str__(self) -> str:
+        named = [self.trump] if self.contract is Contract.ABUNDANCE and self.trump else []
+        moves = [str(move) for move in (*(call for _, call in self.calls), *named, *self.played)]
+        return str(Written(self.dealer, self.turned, tuple(map(self.dealt, SEATS)), moves, self.rules, self.thrown_in))
+
+    def __repr__(self) -> str:
+        return f"Deal.parse({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        """Whether they stand at the same position. A deal changes, so it has no hash; its text or a view does."""
+        return isinstance(other, Deal) and self._position() == other._position()
+
+    def _position(self) -> tuple[object, ...]:
+        return self.dealer, self.turned, self.hand_ids, self.move_ids, self.rules, self.thrown_in
 
     def copy(self) -> Deal:
         twin = Deal.__new__(Deal)
@@ -172,6 +195,16 @@ class Deal:
         return tuple([PACK[number] for number in self.played_ids[len(self.played_ids) & ~3 :]])
 
     @property
+    def current_trick(self) -> Trick | None:
+        """The trick in progress, or None when the next card is a lead."""
+        return trick_in_progress(self.played, self.played_by, self.trump)
+
+    @property
+    def tricks_played(self) -> tuple[Trick, ...]:
+        """Every trick so far, ending with any that is in progress."""
+        return tricks_of(self.played, self.played_by, self.trump)
+
+    @property
     def move_ids(self) -> bytes:
         """Every move so far: the calls, the trumps if they were named, and the cards."""
         named = [self.trump] if self.contract is Contract.ABUNDANCE and self.trump else []
@@ -194,8 +227,6 @@ class Deal:
 
     def view(self, seat: Seat | None = None) -> View:
         """What `seat` may know; by default, the seat to move."""
-        from arena.rules.view import View  # Views make deals, and deals make views.
-
         seat = self.to_move if seat is None else Seat(seat)
         if seat is None:
             raise IllegalMove("the deal is over, so name the seat whose view you want")
@@ -308,6 +339,56 @@ class Deal:
         name = moves[move] if 0 <= move < len(moves) else f"id {move}"
         verb = ("call", "name", "play")[self.phase]
         return IllegalMove(f"{self.to_move} may not {verb} {name}, only {' '.join(map(str, self.legal))}")
+
+
+class View(Knowledge):
+    """A seat's knowledge at one moment. It keeps no hold on the deal, and so on no hidden card."""
+
+    def __init__(self, deal: Deal, seat: Seat) -> None:
+        self.rules = deal.rules
+        self.seat = seat
+        self.dealer = deal.dealer
+        self.turned = deal.turned
+        self.hand = deal.hand(seat)
+        self.calls = deal.calls
+        self.contract = deal.contract
+        self.bidders = deal.bidders
+        self.trump = deal.trump
+        self.played = deal.played
+        self.played_by = deal.played_by
+        self.tricks = deal.tricks
+        self.open_hand = deal.hand(deal.open_seat) if deal.open_seat else ()
+        self.thrown_in = tuple(hands[seat] for hands in deal.thrown_in)
+        self.legal = deal.legal if deal.to_move is seat else ()
+
+    def sample(self, rng: Random) -> Deal:
+        """One deal from `samples`."""
+        return next(self.samples(rng))
+
+    def samples(self, rng: Random) -> Iterator[Deal]:
+        """Deals without end that stand where this one does, and would give this seat this view.
+
+        Every layout that agrees with the cards played, the voids shown, the turned card and any open hand is equally
+        likely. Nothing is read into the calls, or into the hands thrown in before a goulash.
+        """
+        position = None
+        for hands in self.layouts(rng):
+            position = position or self._replayed(hands)
+            yield position._with_hands(hands)
+
+    def _replayed(self, hands: list[list[Card]]) -> Deal:
+        dealt = [list(hand) for hand in hands]
+        for seat, card in zip(self.played_by, self.played, strict=True):
+            dealt[seat].append(card)
+        deal = Deal(dealt, self.dealer, self.turned, self.rules)
+        deal.thrown_in = tuple(tuple(hand if seat is self.seat else () for seat in SEATS) for hand in self.thrown_in)
+        for _, call in self.calls:
+            deal.apply_id(call)
+        if deal.phase is Phase.TRUMP_CHOICE and self.trump:
+            deal.apply_id(self.trump)
+        for card in self.played:
+            deal.apply_id(card)
+        return deal
 
 
 def as_move(move: object, kind: type[Move]) -> Move:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from arena.rules.cards import SUITS, Card, Suit
 from arena.rules.contracts import Call
-from arena.rules.deal import Deal, Move, Phase
+from arena.rules.deal import Deal, Phase
+from arena.rules.knowledge import Move
 
 FINE = 3
 """Chips that a fault costs, once per deal."""

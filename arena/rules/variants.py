@@ -13,6 +13,8 @@ MAX_VALUE = 1000
 
 
 class Variant(Named):
+    """A change to the standard rules. docs/rules.md explains each."""
+
     ONE_ROUND, NO_PROP_AND_COP, OVERTRICKS, MISERE_HIGHER, GOULASH = range(5)
 
     def __str__(self) -> str:

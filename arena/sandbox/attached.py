@@ -10,6 +10,8 @@ def is_loopback_address(bot: str) -> bool:
 
 
 class AttachedProcess(Process):
+    """A bot that someone else started, which is neither confined nor metered."""
+
     def __init__(self, address: str) -> None:
         self._address = address
 

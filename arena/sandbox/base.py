@@ -22,6 +22,8 @@ ENVIRONMENT = {"HOME": SCRATCH, "TMPDIR": SCRATCH, "USER": "bot", "LANG": "C.UTF
 
 @dataclass(frozen=True)
 class Program:
+    """A bot that is ready to start."""
+
     command: tuple[str, ...]
     folder: Path
     """Its working folder, which it cannot change."""
@@ -38,10 +40,12 @@ class Program:
 
 
 class Usage(NamedTuple):
+    """What a process has used so far, and any limit that it has broken."""
+
     cpu_seconds: float
     memory_bytes: int
-    breach: Literal["memory", "processes"] | None = None
-    """A limit that it has gone past."""
+    breach: Literal["memory", "processes", "host memory"] | None = None
+    """A limit that it has gone past, or that the kernel ended it because the whole machine had run out."""
 
 
 class Process(ABC):

@@ -17,7 +17,7 @@ from arena.limits import MB, Limits
 from arena.sandbox import seccomp
 from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, SYSTEM_PATH, Process, Program, Sandbox, Usage
 from arena.sandbox.cgroups import Cgroup, cgroup_problem
-from arena.sandbox.janitor import undisturbed
+from arena.sandbox.cleanup import undisturbed
 from arena.sandbox.local import LocalProcess, pin_socket
 from arena.sandbox.meters import NamespaceMeter
 from arena.sandbox.output import Output
@@ -34,6 +34,8 @@ _PROBE_SECONDS = 20
 
 
 class Bubblewrap(Sandbox):
+    """Confines a bot with Linux namespaces and a filter on its system calls."""
+
     name = "bubblewrap"
 
     def problem(self) -> str | None:
@@ -145,7 +147,9 @@ class _BubblewrapProcess(LocalProcess):
         return pin_socket(f"/proc/{self._init_pid}/root{self._socket}", self._cleanup)
 
     def usage(self) -> Usage:
-        return self._cgroup.usage() if self._cgroup else self._meter.usage(self._init_pid)
+        if self._cgroup:
+            return self._cgroup.usage()
+        return self._meter.explained(self._meter.usage(self._init_pid), self.exit_status())
 
     def kill(self) -> None:
         # The kernel ends every process in a namespace when the first one goes.

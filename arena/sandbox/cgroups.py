@@ -2,17 +2,19 @@
 
 import os
 import secrets
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
 from arena.limits import MB, Limits
 from arena.sandbox.base import Usage
-from arena.sandbox.janitor import Chore
+from arena.sandbox.cleanup import CleanupTask
 
 _ROOT = Path("/sys/fs/cgroup")
 _V1_CONTROLLERS = ("memory", "pids", "cpu", "cpuacct")
 _PERIOD_MICROSECONDS = 100_000
+_FULL = 0.9
 
 
 class Cgroup:
@@ -20,18 +22,19 @@ class Cgroup:
 
     def __init__(self, limits: Limits) -> None:
         self._is_v2 = (_ROOT / "cgroup.controllers").exists()
+        self._limits = limits
         name = f"arena-{secrets.token_hex(8)}"
         parents = dict.fromkeys(_V1_CONTROLLERS, _v2_parent()) if self._is_v2 else _v1_parents()
         self._folders = {controller: parent / name for controller, parent in parents.items()}
         with ExitStack() as cleanup:
             for folder in set(self._folders.values()):
-                cleanup.callback(Chore("cgroup", str(folder)).do)
+                cleanup.callback(CleanupTask("cgroup", str(folder)).do)
                 folder.mkdir()
             self._set_limits(limits)
             meters = (
                 ("cpu.stat", "memory.current", "memory.events", "pids.events")
                 if self._is_v2
-                else ("cpuacct.usage", "memory.usage_in_bytes", "memory.oom_control", "pids.events")
+                else ("cpuacct.usage", "memory.max_usage_in_bytes", "memory.oom_control", "pids.events")
             )
             # They are read after every call, and an open file is many times quicker to read.
             self._meters = [cleanup.enter_context(self._file(name).open("rb", buffering=0)) for name in meters]
@@ -45,7 +48,7 @@ class Cgroup:
         return ["/bin/sh", "-c", script, "sh", *doors, "--", *command]
 
     def usage(self) -> Usage:
-        return usage_from([os.pread(meter.fileno(), 1024, 0) for meter in self._meters])
+        return usage_from([os.pread(meter.fileno(), 1024, 0) for meter in self._meters], self._limits)
 
     def remove(self) -> None:
         self._cleanup.close()
@@ -69,13 +72,33 @@ class Cgroup:
                 self._file(name).write_text(str(value))
 
 
-def usage_from(meters: list[bytes]) -> Usage:
+def usage_from(meters: list[bytes], limits: Limits) -> Usage:
     """From a cgroup's files for CPU time, memory, memory events and process events, in either version."""
     cpu, memory, memory_events, pids_events = (text.split() for text in meters)
     seconds = int(cpu[0]) / 1e9 if len(cpu) == 1 else _entry(cpu, b"usage_usec") / 1e6
     if _entry(memory_events, b"oom_kill"):
-        return Usage(seconds, int(memory[0]), "memory")
+        # A kill is counted whoever ran out. Version 2 also counts its own limit's, and version 1 gives the peak.
+        is_own = (
+            _entry(memory_events, b"oom") if b"oom" in memory_events else int(memory[0]) > _FULL * limits.memory_mb * MB
+        )
+        return Usage(seconds, int(memory[0]), "memory" if is_own else "host memory")
     return Usage(seconds, int(memory[0]), "processes" if _entry(pids_events, b"max") else None)
+
+
+def memory_headroom() -> Iterator[int]:
+    """The bytes left under each limit on this process's own cgroup and those above it. Cached files count as free."""
+    with suppress(OSError):
+        own = _own_cgroups()
+        if "memory" in own:
+            top, files = _ROOT / "memory", ("memory.limit_in_bytes", "memory.usage_in_bytes", b"total_inactive_file")
+        else:
+            top, files = _ROOT, ("memory.max", "memory.current", b"inactive_file")
+        path = Path(own.get("memory", own.get("", "")))
+        for folder in (top / each for each in (path, *path.parents)):
+            # Version 2 has "max" for no limit.
+            with suppress(OSError, ValueError):
+                limit, used = (int((folder / name).read_text()) for name in files[:2])
+                yield limit - used + _entry((folder / "memory.stat").read_bytes().split(), files[2])
 
 
 def _entry(words: list[bytes], key: bytes) -> int:

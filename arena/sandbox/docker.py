@@ -9,7 +9,7 @@ from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox import seccomp
 from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, Process, Program, Sandbox
-from arena.sandbox.janitor import undisturbed
+from arena.sandbox.cleanup import undisturbed
 from arena.sandbox.output import Output
 
 _SOCKET = "/run/arena/bot.sock"
@@ -42,19 +42,19 @@ class Docker(Sandbox):
 
         with engine_errors():
             try:
-                return _started(_settings(program, limits), program.uses_stdio, output)
+                return _started(_settings(program, limits), program.uses_stdio, limits, output)
             except ImageNotFound:
                 # It was pruned in the middle of a run.
                 bot_image.cache_clear()
-                return _started(_settings(program, limits), program.uses_stdio, output)
+                return _started(_settings(program, limits), program.uses_stdio, limits, output)
 
 
-def _started(settings: dict[str, Any], uses_stdio: bool, output: Output) -> Process:
-    from arena.sandbox.docker_engine import new_container
+def _started(settings: dict[str, Any], uses_stdio: bool, limits: Limits, output: Output) -> Process:
+    from arena.sandbox.docker_containers import new_container
     from arena.sandbox.docker_stream import ContainerProcess
 
     with undisturbed(), ExitStack() as cleanup:
-        return ContainerProcess(new_container(cleanup, **settings), uses_stdio, output, cleanup)
+        return ContainerProcess(new_container(cleanup, **settings), uses_stdio, limits, output, cleanup)
 
 
 @cache

@@ -1,8 +1,7 @@
 """The connection to the Docker engine that the environment names."""
 
-import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -13,7 +12,6 @@ from docker.utils import kwargs_from_env
 from urllib3.exceptions import HTTPError
 
 from arena.errors import HostError
-from arena.sandbox.janitor import Chore, undisturbed
 
 LABEL = "solo-whist-arena"
 
@@ -35,15 +33,6 @@ def engine_errors() -> Iterator[None]:
         raise HostError(f"the Docker engine refused: {error.explanation}") from None
     except (DockerException, HTTPError, OSError) as error:
         raise HostError(f"the Docker engine does not answer: {error}") from None
-
-
-def new_container(cleanup: ExitStack, **settings: Any) -> str:
-    """Returns its name. It is removed by `cleanup`, or failing that by the janitor."""
-    name = f"arena-{secrets.token_hex(8)}"
-    with undisturbed():
-        cleanup.callback(Chore("container", name).do)
-        engine().create_container(name=name, labels=[LABEL], use_config_proxy=False, **settings)
-    return name
 
 
 def remove_container(name: str) -> None:

@@ -21,7 +21,8 @@ from urllib3.exceptions import ReadTimeoutError
 from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox.base import BOT_FOLDER
-from arena.sandbox.docker_engine import LABEL, engine, engine_errors, new_container
+from arena.sandbox.docker_containers import new_container
+from arena.sandbox.docker_engine import LABEL, engine, engine_errors
 
 Tell = Callable[[str], None]
 

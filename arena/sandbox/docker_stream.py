@@ -9,10 +9,11 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from arena.errors import HostError
+from arena.limits import Limits
 from arena.sandbox.base import Process, Usage
 from arena.sandbox.cgroups import usage_from
+from arena.sandbox.cleanup import CleanupTask
 from arena.sandbox.docker_engine import engine, engine_errors
-from arena.sandbox.janitor import Chore
 from arena.sandbox.output import Output
 
 _ENGINE_HEADER = struct.Struct(">B3xI")
@@ -23,9 +24,11 @@ _STOP_SECONDS = 2
 
 
 class ContainerProcess(Process):
-    def __init__(self, name: str, uses_stdio: bool, output: Output, cleanup: ExitStack) -> None:
+    """A bot in a Docker container."""
+
+    def __init__(self, name: str, uses_stdio: bool, limits: Limits, output: Output, cleanup: ExitStack) -> None:
         """Start the container called `name`. `stop` unwinds `cleanup`."""
-        self._name, self._output = name, output
+        self._name, self._limits, self._output = name, limits, output
         self._usage = Usage(0, 0)
         self._status: int | None = None
         self._failure: HostError | None = None
@@ -46,7 +49,7 @@ class ContainerProcess(Process):
             cleanup.callback(os.close, self.stdout)
         else:
             folder = Path("/tmp", f"arena-{secrets.token_hex(8)}")
-            cleanup.callback(Chore("folder", str(folder)).do)
+            cleanup.callback(CleanupTask("folder", str(folder)).do)
             folder.mkdir(mode=0o700)
             self._listener = cleanup.enter_context(socket.socket(socket.AF_UNIX))
             self._listener.bind(str(folder / "bot.sock"))
@@ -130,7 +133,7 @@ class ContainerProcess(Process):
                 if self._peer and not self._is_killed:
                     self._peer.sendall(content)
         elif kind == b"U":
-            self._usage = usage_from(content.split(b"\0")[:4])
+            self._usage = usage_from(content.split(b"\0")[:4], self._limits)
         elif kind == b"L":
             self._is_listening = True
         elif kind == b"C":

@@ -10,13 +10,15 @@ from pathlib import Path
 
 from arena.errors import HostError
 from arena.sandbox.base import Process
-from arena.sandbox.janitor import Chore, kill_group
+from arena.sandbox.cleanup import CleanupTask, kill_group
 from arena.sandbox.output import Output
 
 _OUTPUT_GRACE_SECONDS = 1
 
 
 class LocalProcess(Process):
+    """A bot that is a child of this process."""
+
     def __init__(self, cleanup: ExitStack) -> None:
         """`stop` unwinds `cleanup`."""
         self._cleanup = cleanup
@@ -54,7 +56,7 @@ class LocalProcess(Process):
         finally:
             os.close(writing)
         self._cleanup.enter_context(self._child)
-        self._cleanup.callback(Chore("group", str(self._child.pid)).do)
+        self._cleanup.callback(CleanupTask("group", str(self._child.pid)).do)
         if self._child.stdin and self._child.stdout:
             self.stdin, self.stdout = self._child.stdin.fileno(), self._child.stdout.fileno()
             _open_to_all(self.stdin, self.stdout)

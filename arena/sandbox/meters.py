@@ -10,15 +10,26 @@ import psutil
 
 from arena.limits import MB, Limits
 from arena.sandbox.base import Usage
+from arena.sandbox.host import memory_kills
+
+_KILLED = 137
 
 Reading = tuple[float, int, int]
 """One process's CPU seconds with those of its reaped children, its resident bytes and its threads."""
 
 
 class Meter:
+    """Measures a bot's processes where there is no cgroup."""
+
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._last = Usage(0, 0)
+        self._memory_kills = memory_kills()
+
+    def explained(self, usage: Usage, exit_status: int | None) -> Usage:
+        """With no cgroup, a kill by the kernel shows only in the machine's own count."""
+        is_kernels = exit_status == _KILLED and not usage.breach and memory_kills() > self._memory_kills
+        return usage._replace(breach="host memory") if is_kernels else usage
 
     def _total(self, readings: Iterable[Reading]) -> Usage:
         """Parents must come before their children, or a child that ends in between is counted twice."""

@@ -10,13 +10,15 @@ import psutil
 
 from arena.limits import Limits
 from arena.sandbox.base import ONE_CORE, Process, Program, Sandbox, Usage
-from arena.sandbox.janitor import Chore, undisturbed
+from arena.sandbox.cleanup import CleanupTask, undisturbed
 from arena.sandbox.local import LocalProcess
 from arena.sandbox.meters import TreeMeter
 from arena.sandbox.output import Output
 
 
 class Plain(Sandbox):
+    """Runs a bot as an ordinary process, with no confinement."""
+
     name = "none"
 
     def problem(self) -> None:
@@ -32,7 +34,7 @@ class _PlainProcess(LocalProcess):
         super().__init__(cleanup)
         # Not $TMPDIR, which can be too long for a socket's path.
         home = Path("/tmp", f"arena-{secrets.token_hex(8)}")
-        cleanup.callback(Chore("folder", str(home)).do)
+        cleanup.callback(CleanupTask("folder", str(home)).do)
         home.mkdir(mode=0o700)
         (home / "tmp").mkdir()
         # A copy, so that what an honest bot writes beside its code reaches no other process.
@@ -42,7 +44,7 @@ class _PlainProcess(LocalProcess):
         # A child that detaches itself leaves the bot's group and its tree, but takes the environment along.
         mark = f"ARENA_BOT_{secrets.token_hex(8).upper()}"
         environment[mark] = "1"
-        self._strays = Chore("processes marked", mark)
+        self._strays = CleanupTask("processes marked", mark)
         cleanup.callback(self._strays.cancel)
         if not program.uses_stdio:
             environment["ARENA_ADDRESS"] = f"unix:{self._socket}"
@@ -55,7 +57,7 @@ class _PlainProcess(LocalProcess):
         return f"unix:{self._socket}" if self._socket.is_socket() and not self._socket.is_symlink() else None
 
     def usage(self) -> Usage:
-        return self._meter.usage()
+        return self._meter.explained(self._meter.usage(), self.exit_status())
 
     def kill(self) -> None:
         self._meter.search()

@@ -20,6 +20,8 @@ _BARE_ANSWERS = [pb.PlayResponse(answers=[{"card": move + 1}]).SerializeToString
 
 
 class Service:
+    """Answers the referee's calls with a bot's methods."""
+
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
         self._rules = STANDARD

@@ -9,13 +9,16 @@ from ninja import Field, File, NinjaAPI, Schema, Status, UploadedFile
 from ninja.pagination import PageNumberPagination, paginate
 from ninja.security import HttpBearer
 
-from arena.site import accounts, teams, uploads
 from arena.site import schemas as out
-from arena.site.access import Visitor, competition_at, log_of, own_team, private_version, visible_version
-from arena.site.listings import matches_of
+from arena.site.accounts import credentials
+from arena.site.competitions import teams
+from arena.site.competitions.access import Visitor, competition_at, log_of, own_team, private_version, visible_version
+from arena.site.competitions.listings import matches_of
+from arena.site.competitions.publishing import with_table
+from arena.site.competitions.replays import replay_of
 from arena.site.models import Competition, Final, Match, Team, Token, Version
 from arena.site.refusal import Refused
-from arena.site.replays import replay_of
+from arena.site.submissions import uploads
 from arena.site.views.entrants import source_response
 from arena.site.views.errors import refusal_response
 from arena.site.views.helpers import plain_text
@@ -23,15 +26,21 @@ from arena.text import for_terminal
 
 
 class WithToken(HttpRequest):
+    """A request whose token has been checked."""
+
     auth: Token
 
 
 class Bearer(HttpBearer):
+    """Finds a request's token."""
+
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
-        return accounts.token_of(request)
+        return credentials.token_of(request)
 
 
 class Pages(PageNumberPagination):
+    """Cuts a long list into numbered pages."""
+
     class Input(Schema):
         page: int = Field(1, ge=1, le=10**9)
         page_size: int | None = Field(None, ge=1)
@@ -49,8 +58,8 @@ paged = paginate(Pages, page_size=100, max_page_size=100)
 
 @api.post("/tokens", auth=None, response={201: out.NewToken}, tags=["account"], url_name="tokens")
 def make_token(request: HttpRequest, body: out.Credentials) -> Any:
-    user = accounts.checked_user(request, body.username, body.password)
-    token, secret = accounts.new_token(user, for_terminal(body.name)[:80])
+    user = credentials.checked_user(request, body.username, body.password)
+    token, secret = credentials.new_token(user, for_terminal(body.name)[:80])
     return Status(201, {"id": token.pk, "token": secret})
 
 
@@ -97,7 +106,9 @@ def standings(request: HttpRequest, slug: str) -> Any:
 @api.get("/competitions/{slug:slug}/final", auth=None, response=out.FinalOut, tags=["competitions"])
 def final(request: HttpRequest, slug: str) -> Any:
     found = get_object_or_404(Final.objects.defer("plan"), competition=competition_at(slug))
-    return vars(found) | {"deals": found.deals, "secret": found.competition.secret if found.finished else None}
+    if not found.finished:
+        return vars(found) | {"deals": found.deals, "secret": None, "standings": []}
+    return vars(with_table(found)) | {"deals": found.deals, "secret": found.competition.secret}
 
 
 @api.post("/competitions/{slug:slug}/team", response={201: out.TeamOut}, tags=["teams"], url_name="team")
@@ -180,5 +191,5 @@ def log(request: WithToken, number: int, index: int) -> HttpResponse:
 
 def _visitor(request: HttpRequest) -> Visitor:
     """For what anyone may ask, and a token's owner is told more."""
-    token = accounts.token_of(request)
+    token = credentials.token_of(request)
     return token.user if token else AnonymousUser()

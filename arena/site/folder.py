@@ -12,6 +12,8 @@ from arena.errors import ArenaError, InputError
 
 
 class DataFolder:
+    """The paths of a site's files."""
+
     def __init__(self, root: Path) -> None:
         self.root = root = root.absolute()
         self.secret_key = root / "secret-key"
@@ -20,6 +22,9 @@ class DataFolder:
         self.uploads = root / "uploads"
         self.finals = root / "finals"
         self.scratch = root / "scratch"
+
+    def source_of(self, digest: str) -> Path:
+        return self.uploads / f"{digest}.zip"
 
     def create(self) -> None:
         """Make whatever is missing."""

@@ -8,8 +8,8 @@ from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm
 from django.utils import timezone
 
+from arena.results.final import MAX_VALUE_CHARACTERS, Draw, is_legible
 from arena.site.models import Competition, Team, User, Version
-from arena.tournament.final import MAX_VALUE_CHARACTERS, Draw, is_legible
 
 SOURCE_HELP = (
     "Something that nobody can foresee, and how it will be written, such as the six main numbers of a named lottery "
@@ -42,6 +42,8 @@ def check_draw(form: forms.BaseForm) -> None:
 
 
 class SignUpForm(BaseUserCreationForm):  # type: ignore[type-arg]
+    """Makes an account."""
+
     class Meta:
         model = User
         fields = ("username",)
@@ -57,6 +59,8 @@ class SignUpForm(BaseUserCreationForm):  # type: ignore[type-arg]
 
 
 class SignInForm(forms.Form):
+    """A user name and a password."""
+
     username = forms.CharField(max_length=100, widget=forms.TextInput({"autocomplete": "username", "autofocus": True}))
     password = forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
 
@@ -74,6 +78,8 @@ class _InTimeZone(forms.Form):
 
 
 class ExtensionForm(_InTimeZone):
+    """A team's own deadline."""
+
     extension = moment_field(required=False, label="Its own deadline", help_text="Leave it empty for no extension.")
 
     def __init__(self, team: Team, data: Any) -> None:
@@ -82,6 +88,8 @@ class ExtensionForm(_InTimeZone):
 
 
 class FinalForm(_InTimeZone):
+    """The finalists, the length and the draw of a final."""
+
     finalists = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
     deals_each = forms.IntegerField(label="Deals for each finalist", min_value=80, max_value=10_000_000, initial=20_000)
     public_source = forms.CharField(
@@ -110,6 +118,8 @@ class FinalForm(_InTimeZone):
 
 
 class PublicValueForm(forms.Form):
+    """The outcome of a final's draw."""
+
     public_value = forms.CharField(max_length=MAX_VALUE_CHARACTERS, help_text="Only its letters and numbers count.")
 
     def clean_public_value(self) -> str:

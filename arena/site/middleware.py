@@ -7,11 +7,11 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from arena.limits import MB
-from arena.site import throttle
-from arena.site.access import competition_at, own_team
-from arena.site.accounts import token_of
+from arena.site.accounts import throttle
+from arena.site.accounts.credentials import token_of
+from arena.site.competitions.access import competition_at, own_team
 from arena.site.refusal import Refused
-from arena.site.uploads import require_room
+from arena.site.submissions.uploads import require_room
 from arena.site.views.errors import refusal_response
 
 LARGEST_BODY = MB

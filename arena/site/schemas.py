@@ -5,38 +5,50 @@ from typing import Annotated, Any, Literal
 
 from ninja import Field, Schema
 
-from arena.site import uploads
 from arena.site.models import Team, Version
+from arena.site.submissions import uploads
 
 Text = Annotated[str, Field(max_length=200)]
 
 
 class Credentials(Schema):
+    """What is given for a token."""
+
     username: Text
     password: Annotated[str, Field(max_length=4096)]
     name: Text = Field("token", description="To tell this token from your others.")
 
 
 class TeamName(Schema):
+    """The name of a new team."""
+
     name: Text
 
 
 class JoinCode(Schema):
+    """The code of a team to join."""
+
     code: Text
 
 
 class TokenOut(Schema):
+    """A token, without its secret."""
+
     id: int
     name: str
     created: datetime
 
 
 class NewToken(Schema):
+    """A token that has just been made."""
+
     id: int
     token: str = Field(description="It is shown only this once.")
 
 
 class CompetitionOut(Schema):
+    """A competition and its terms."""
+
     slug: str
     name: str
     description: str
@@ -53,24 +65,31 @@ class CompetitionOut(Schema):
 
 
 class StandingOut(Schema):
-    rank: int
+    """One row of a table."""
+
+    rank: int | None = Field(description="Only entrants who are still in the competition have one.")
     name: str
     version: int
     status: Literal["house", "provisional", "rated", "benched"] = "rated"
     rating: float | None = Field(description="Chips per 100 deals. On the ladder, steady is zero.")
     low: float | None
     high: float | None
-    best_rank: int
-    worst_rank: int
+    best_rank: int | None
+    worst_rank: int | None
     beats_next: float | None
     deals: int
-    chips: int
+    chips: int = Field(description="Before fines.")
     bid: int
     made: int
     faults: int
+    fines: int
+    filler: bool = Field(description="Whether it is the house bot, there only to fill tables.")
+    mark: Literal["benched", "disqualified"] | None
 
 
 class FinalOut(Schema):
+    """A final, with its table once it has finished."""
+
     deals: int
     deals_played: int
     finished: datetime | None
@@ -80,9 +99,12 @@ class FinalOut(Schema):
     public_value: str = Field(description="Empty until the draw.")
     secret: str | None = Field(description="Once the final has finished.")
     standings: list[StandingOut]
+    fined: dict[str, str] = Field(description="Why, for each entry that was to blame for a block that kept failing.")
 
 
 class VersionOut(Schema):
+    """One set of a team's files, and its record."""
+
     id: int
     label: str
     number: int
@@ -95,6 +117,7 @@ class VersionOut(Schema):
     boards: int
     chips: int
     faults: int
+    fines: int
 
     @staticmethod
     def resolve_is_active(version: Version) -> bool:
@@ -102,12 +125,16 @@ class VersionOut(Schema):
 
 
 class CheckOut(Schema):
+    """What the check of a version found."""
+
     status: Literal["queued", "passed", "failed"]
     verdict: str
     log: str
 
 
 class TeamOut(Schema):
+    """A team, as its members see it."""
+
     competition: str
     name: str
     join_code: str
@@ -140,12 +167,16 @@ class TeamOut(Schema):
 
 
 class Me(Schema):
+    """The owner of a token."""
+
     username: str
     token: int = Field(description="The id of the token that asked.")
     teams: list[TeamOut]
 
 
 class PlaceOut(Schema):
+    """How one version did in a match."""
+
     index: int
     version_id: int
     name: str = Field(alias="version.label")
@@ -153,11 +184,15 @@ class PlaceOut(Schema):
     bid: int
     made: int
     faults: int
+    fines: int
 
 
 class MatchOut(Schema):
+    """A match on the ladder."""
+
     id: int
     created: datetime
     boards: int
+    counts: bool | None = Field(description="False if a bot in it is out of the competition. Null until the next fit.")
     replay_bytes: int = Field(description="Zero once the replay and logs are pruned.")
     places: list[PlaceOut]

@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from arena.report.html import STATIC
-from arena.report.html import TEMPLATES as SHARED_TEMPLATES
-from arena.site import databases
+from arena.report.html.environment import STATIC
+from arena.report.html.environment import TEMPLATES as SHARED_TEMPLATES
 from arena.site.folder import DataFolder
+from arena.site.operations import databases
 
 FOLDER = DataFolder(Path(os.environ.get("ARENA_DATA", "data")))
 PUBLIC_URL = os.environ.get("ARENA_URL", "").rstrip("/")

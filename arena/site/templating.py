@@ -12,7 +12,7 @@ from django.templatetags.static import static
 from django.urls import reverse
 
 from arena.limits import MB
-from arena.report.html import add_filters
+from arena.report.html.environment import add_filters
 from arena.rules import Contract
 
 

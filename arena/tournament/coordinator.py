@@ -1,95 +1,193 @@
-"""Playing a plan to its end. Only the coordinator writes results."""
+"""Taking formats' jobs to a runner and their results back, whatever fails on the way."""
 
-from collections.abc import Callable
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from arena.bots.failures import FaultKind, Retired
-from arena.errors import ArenaError, HostError
-from arena.referee.boards import ROTATIONS
-from arena.tournament.backlog import Backlog
-from arena.tournament.comparison import Judge
-from arena.tournament.field import Field
-from arena.tournament.jobs import BlockJob, Outcome
-from arena.tournament.runner import Runner
-from arena.tournament.store import Results
+from arena.errors import ArenaError, OutOfMemory
+from arena.execution.jobs import Job
+from arena.execution.retries import TRIES, Attempt, Blame, attempts, pause_after
+from arena.execution.runner import Runner
+from arena.tournament.formats.base import Format
 
-BLOCK_SECONDS = 30
-STARTS_PER_BLOCK_SECONDS = 10 * ROTATIONS
-"""A block lasts at least this many times the slowest start, which keeps starting to a tenth of the time."""
-_SHORT_RUN_BOARDS = 128
-_PROBE_SECONDS = 10
-_TRIES = 3
+_POLL_SECONDS = 0.1
+_FAILING_JOBS_PER_ENTRY = 2
+"""An entry that is in this many is given no more until they are explained."""
+
+
+class _Setback:
+    """Something that has failed, and is put off for longer each time."""
+
+    def __init__(self) -> None:
+        self.error: Exception | None = None
+        self.failures = 0
+        self.due = 0.0
+
+    def note(self, error: Exception) -> None:
+        self.error, self.failures = error, self.failures + 1
+        self.due = time.monotonic() + pause_after(self.failures)
+
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self.due
+
+
+class _Task:
+    """One of a format's jobs, from its first attempt until its result is stored."""
+
+    def __init__(self, source: Format, job: Job) -> None:
+        self.source, self.job = source, job
+        self.attempts = attempts(job)
+        self.attempt: Attempt | None = next(self.attempts)
+        """None once there is a result."""
+        self.result: object = None
+        self.is_running = False
+        self.setback = _Setback()
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.attempt.is_stuck if self.attempt else self.setback.failures >= TRIES
 
 
 class Coordinator:
-    """Hands out the blocks that `results` lacks, and stores those that come back."""
+    """Any number of formats may share one. A failure of any of them puts off only what it concerns."""
 
-    def __init__(self, results: Results, field: Field, jobs: int) -> None:
-        self._results, self._field = results, field
-        self._backlog = Backlog(results.plan, results.unplayed(), jobs)
-        self._judge = Judge(results) if results.plan.is_paired else None
-        if self._judge:
-            self._judge.end_at_verdict()
-        # Starting four bots fills two cores, so quick bots finish a short run sooner in one block than in two. Slow
-        # ones soon hand the rest back.
-        self._is_probing = jobs == 2 and self._backlog.boards <= _SHORT_RUN_BOARDS
-        self._conduct = results.conduct()
-        self._start_seconds = dict.fromkeys(field.bots, 0.0)
-        self.deals_stored = results.plan.deals - self._backlog.boards * results.plan.rotations
+    def __init__(
+        self,
+        runner: Runner,
+        on_failure: Callable[[Exception], None] = lambda error: None,
+        on_blame: Callable[[Format, Blame], None] = lambda source, blame: None,
+    ) -> None:
+        self._runner, self._on_failure, self._on_blame = runner, on_failure, on_blame
+        self._tasks: list[_Task] = []
+        self._running: dict[Job, _Task] = {}
+        self._setbacks: dict[tuple[Format, str | None], _Setback] = {}
+        """In making jobs: for one entry of a format, or for all of it."""
 
-    @property
-    def is_done(self) -> bool:
-        return bool(self._judge and self._judge.has_verdict) or self.deals_stored == self._results.plan.deals
+    def running(self, source: Format | None = None) -> int:
+        return sum(source in (None, task.source) for task in self._running.values())
 
-    def next_job(self) -> BlockJob | None:
-        if not self._backlog.boards:
-            return None
-        boards = self._backlog.take(as_many_as_fit=self._is_probing)
-        names = {name for board in boards for name in board.entries}
-        seconds = max(BLOCK_SECONDS, STARTS_PER_BLOCK_SECONDS * max(self._start_seconds[name] for name in names))
-        if self._is_probing:
-            self._is_probing, seconds = False, _PROBE_SECONDS
-        retired = {name: failure for name in names if (failure := self._retirement(name))}
-        return BlockJob(self._field.only(names), boards, seconds, retired)
+    def feed(self, source: Format, places: int, spare_places: int = 0) -> None:
+        """Start up to `places` of its jobs, with those that are due again first. Spare places are for urgent jobs."""
+        for task in self._tasks_of(source):
+            if places + spare_places > 0 and task.attempt and not task.is_running and task.setback.is_due:
+                if not source.is_wanted(task.job):
+                    self._tasks.remove(task)
+                    continue
+                self._submit(task)
+                places -= 1
+        while places + spare_places > 0 and (job := self._new_job(source, only_if_urgent=places <= 0)):
+            self._tasks.append(task := _Task(source, job))
+            self._submit(task)
+            places -= 1
 
-    def _retirement(self, name: str) -> Retired | None:
-        """A bot that was retired from a block, and has answered nothing in any other, is not started again."""
-        conduct = self._conduct[name]
-        if conduct.is_retired and not conduct.decisions and (fault := conduct.first_fault):
-            return Retired(FaultKind(fault.kind), fault.summary, fault.evidence)
+    def collect(self, seconds: float) -> None:
+        """Wait at most this long for jobs to end, and store what is ready."""
+        for job, result in self._runner.collect(seconds):
+            task = self._running.pop(job)
+            task.is_running = False
+            if task in self._tasks:
+                self._hear(task, job, result)
+        for task in [task for task in self._tasks if not task.attempt and task.setback.is_due]:
+            with self._putting_off(task.setback):
+                self._finish(task)
+
+    def drop(self, source: Format) -> None:
+        """Forget a format. What its running jobs bring back is thrown away."""
+        self._tasks = [task for task in self._tasks if task.source is not source]
+        self._setbacks = {key: each for key, each in self._setbacks.items() if key[0] is not source}
+
+    def play_out(self, source: Format, on_progress: Callable[[float], None] = lambda deals: None) -> None:
+        """Play one format to its end, or raise the failure of the host that keeps it from that.
+
+        `on_progress` is told the number of deals in the blocks that are under way.
+        """
+        while not source.is_done:
+            self.feed(source, self._runner.jobs - self.running())
+            if error := self._dead_end(source):
+                raise error
+            self.collect(_POLL_SECONDS)
+            on_progress(self._runner.deals_under_way())
+
+    def _tasks_of(self, source: Format) -> list[_Task]:
+        return [task for task in self._tasks if task.source is source]
+
+    def _new_job(self, source: Format, only_if_urgent: bool) -> Job | None:
+        while (source, None) not in self._setbacks or self._setbacks[source, None].is_due:
+            waiting = self._waiting(source)
+            try:
+                job = source.urgent_job(waiting) if only_if_urgent else source.next_job(waiting)
+            except Exception as error:
+                entry = error.entry if isinstance(error, ArenaError) and error.entry not in waiting else None
+                self._setbacks.setdefault((source, entry), _Setback()).note(error)
+                self._on_failure(error)
+                if entry is None:
+                    break
+            else:
+                for entry in (None, *(job.field.bots if job else ())):
+                    self._setbacks.pop((source, entry), None)
+                return job
         return None
 
-    def store(self, job: BlockJob, outcome: Outcome) -> None:
-        self._results.add(outcome)
-        self._backlog.give_back(job.boards, outcome.boards)
-        self.deals_stored += outcome.boards * self._results.plan.rotations
-        self._start_seconds |= {name: conduct.start_seconds for name, conduct in outcome.conduct.items()}
-        for name, conduct in outcome.conduct.items():
-            self._conduct[name].absorb(conduct)
-        if self._judge:
-            self._judge.end_at_verdict()
+    def _waiting(self, source: Format) -> set[str]:
+        waiting = {key[1] for key, setback in self._setbacks.items() if key[0] is source and not setback.is_due}
+        suspects = Counter[str]()
+        for task in self._tasks_of(source):
+            if entry := getattr(task.setback.error, "entry", None):
+                waiting.add(entry)
+            elif task.setback.error:
+                suspects.update(task.job.field.bots.keys() - set(source.fillers))
+        waiting.update(entry for entry, jobs in suspects.items() if jobs >= _FAILING_JOBS_PER_ENTRY)
+        return {entry for entry in waiting if entry is not None}
 
-    def give_back(self, job: BlockJob) -> None:
-        """Nobody is charged. The block is played again from its start, by processes that have not seen it."""
-        self._backlog.give_back(job.boards, played=0)
+    def _submit(self, task: _Task) -> None:
+        assert task.attempt
+        with self._putting_off(task.setback):
+            self._runner.submit(task.attempt.job)
+            self._running[task.attempt.job], task.is_running = task, True
 
+    def _hear(self, task: _Task, job: Job, result: object) -> None:
+        if job is task.job and isinstance(result, ArenaError):
+            task.setback.error = result
+            self._on_failure(result)
+            with self._putting_off(task.setback):
+                if isinstance(result, OutOfMemory) and task.source.shrink(job):
+                    self._tasks.remove(task)
+                    return
+        try:
+            task.attempt = task.attempts.send(result)
+            task.setback.due = time.monotonic() + task.attempt.pause_seconds
+        except StopIteration as end:
+            task.attempt, task.result, task.setback = None, end.value, _Setback()
+        except Exception as error:
+            task.attempts = attempts(task.job)
+            task.attempt = next(task.attempts)
+            task.setback.note(error)
+            self._on_failure(error)
 
-def play_out(results: Results, field: Field, runner: Runner, progress: Callable[[float], None]) -> None:
-    """`progress` is told the number of deals played, stored or not."""
-    coordinator = Coordinator(results, field, runner.jobs)
-    running = failures = 0
-    while not coordinator.is_done:
-        while running < runner.jobs and (block := coordinator.next_job()):
-            runner.submit(block)
-            running += 1
-        for job, result in runner.collect(0.1):
-            assert isinstance(job, BlockJob)
-            running -= 1
-            if isinstance(result, ArenaError):
-                failures += 1
-                if failures >= _TRIES * runner.jobs or not isinstance(result, HostError):
-                    raise result
-                coordinator.give_back(job)
-            elif not coordinator.is_done:
-                failures = 0
-                coordinator.store(job, result)
-        progress(coordinator.deals_stored + runner.deals_under_way())
+    def _finish(self, task: _Task) -> None:
+        if isinstance(task.result, Blame):
+            replacement = task.source.blame(task.job, task.result)
+            self._on_blame(task.source, task.result)
+            if replacement:
+                self._tasks.append(_Task(task.source, replacement))
+        elif not task.source.is_done:
+            task.source.store(task.job, task.result)
+        self._tasks.remove(task)
+
+    def _dead_end(self, source: Format) -> Exception | None:
+        """A failure that no more tries will mend, once it is everybody's or nothing else is left to do."""
+        tasks = self._tasks_of(source)
+        errors = [task.setback.error for task in tasks if task.is_stuck]
+        is_busy = len(errors) < len(tasks)
+        errors += [each.error for key, each in self._setbacks.items() if key[0] is source and each.failures >= TRIES]
+        return next((error for error in errors if not (is_busy and getattr(error, "entry", None))), None)
+
+    @contextmanager
+    def _putting_off(self, setback: _Setback) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            setback.note(error)
+            self._on_failure(error)

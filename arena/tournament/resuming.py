@@ -2,24 +2,26 @@
 
 import hashlib
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from arena.bots import cache
 from arena.bots.bundled import BUNDLED
 from arena.bots.snapshot import Snapshot, cached_snapshot, take_snapshot
-from arena.errors import ArenaError, InputError
+from arena.errors import HostError, InputError
+from arena.execution.field import StoredBots
+from arena.results.plan import Entry
+from arena.results.store import PLAN_FILE, Results
 from arena.sandbox.attached import is_loopback_address
-from arena.tournament.plan import Entry
-from arena.tournament.store import PLAN_FILE, Results
 
 _BOTS = "bots"
 
 
-def keep_bots(results: Results, sandbox: str) -> None:
+def keep_bots(results: Results, entries: Iterable[Entry], sandbox: str) -> None:
     if sandbox == "none":
         _consent(results).mkdir(exist_ok=True)
-    for digest in {entry.digest for entry in results.plan.entries} - {""}:
+    for digest in {entry.digest for entry in entries} - {""}:
         shutil.copytree(cache.cache_folder("snapshots") / digest, results.folder / _BOTS / digest, dirs_exist_ok=True)
 
 
@@ -28,8 +30,11 @@ def release_bots(results: Results) -> None:
     shutil.rmtree(results.folder / _BOTS, ignore_errors=True)
 
 
-def kept_bots(results: Results) -> dict[str, Snapshot | str]:
-    return {entry.name: _recalled(entry, results) for entry in results.plan.entries}
+def kept_bots(results: Results) -> StoredBots:
+    def entries() -> dict[str, Entry]:
+        return {entry.name: entry for entry in results.plan.entries}
+
+    return StoredBots(entries, lambda name: _recalled(entries()[name], results))
 
 
 def kept_sandbox(results: Results) -> str:
@@ -55,4 +60,4 @@ def _recalled(entry: Entry, results: Results) -> Snapshot | str:
         with suppress(InputError):
             if (snapshot := take_snapshot(place, limit, entry.name)).digest == entry.digest:
                 return snapshot
-    raise ArenaError(f'the files that bot "{entry.name}" began with are gone; put them back at {entry.source}')
+    raise HostError(f'the files that bot "{entry.name}" began with are gone; put them back at {entry.source}')

@@ -1,6 +1,7 @@
 """Who meets whom."""
 
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import combinations, count
 from math import ceil, comb, gcd
 
 import numpy as np
@@ -11,8 +12,12 @@ from arena.errors import InputError
 MAX_MATCHES = 100_000
 SMALL = comb(10, 4)
 """Up to this many tables, all are played."""
-_SWAPS_TRIED = 60_000_000
-"""Bounds the time spent on evening out a schedule, at a few seconds."""
+GROUP = 40
+"""A larger field is drawn in groups of at most this many, so that a block's bots have many matches among them."""
+_FEWEST_IN_A_ROUND = 4
+"""Matches for each entry. With fewer, starting the bots would take most of the time."""
+_MOST_SWAPS, _SWAPS_TRIED = 5000, 60_000_000
+"""They bound the time spent on evening out a schedule, at a few seconds."""
 
 Schedule = tuple[tuple[int, ...], ...]
 
@@ -37,37 +42,64 @@ def schedule(entries: int, wanted: int | None = None) -> Schedule:
     if rest:
         # The old generator, since its stream is frozen.
         rng = np.random.RandomState(0)
-        seats, met = _greedy(entries, rest, rng)
-        _even_out(seats, met, rng)
-        tables += [tuple(sorted(table)) for table in seats.tolist()]
+        met, played = np.zeros((entries, entries), dtype=np.int32), np.zeros(entries, dtype=np.int64)
+        for group, share in _groups(entries, 4 * rest // entries):
+            if len(group) >= 4 and (matches := int((share - played[group]).sum()) // 4) > 0:
+                pairs = np.ix_(group, group)
+                theirs = met[pairs].astype(np.int64)
+                seats = _greedy(matches, played[group].astype(float), theirs, rng)
+                _even_out(seats, theirs, min(_SWAPS_TRIED // seats.size, _MOST_SWAPS * matches // rest), rng)
+                _part_the_crowded(seats, theirs, most=int(6 * rest / comb(entries, 2) + 1.5))
+                met[pairs] = theirs
+                played += np.bincount(group[seats].ravel(), minlength=entries)
+                tables += [tuple(sorted(table)) for table in group[seats].tolist()]
     return tuple(tables)
 
 
-def _greedy(entries: int, matches: int, rng: np.random.RandomState) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Seat next, of those who have played least, the one who has met this table least. Also counts the meetings."""
+def _groups(entries: int, matches_each: int) -> Iterator[tuple[NDArray[np.int64], int]]:
+    """Each group in turn, with the number of matches that its entries should have played by the end of it.
+
+    The entries are laid out in rows of a prime length, and a round's groups are the lines of one slope. Two entries of
+    different rows then share a group in just one round. The whole field comes last, to seat what was left over.
+    """
+    everyone = np.arange(entries)
+    if entries > GROUP:
+        width = next(each for each in count(ceil(entries / GROUP)) if all(each % by for by in range(2, each)))
+        row, column = divmod(everyone, width)
+        rounds = [(column + slope * row) % width for slope in range(width)]
+        if width**2 <= entries and np.bincount(row % width).max() <= GROUP:
+            rounds.append(row % width)
+        rounds = rounds[: max(1, matches_each // _FEWEST_IN_A_ROUND)]
+        for number, lines in enumerate(rounds, 1):
+            for line in range(width):
+                yield np.flatnonzero(lines == line), matches_each * number // len(rounds)
+    yield everyone, matches_each
+
+
+def _greedy(
+    matches: int, played: NDArray[np.float64], met: NDArray[np.int64], rng: np.random.RandomState
+) -> NDArray[np.int64]:
+    """Seat next, of those who have played least, the one who has met this table least. Adds to both counts."""
     seats = np.zeros((matches, 4), dtype=np.int64)
-    met = np.zeros((entries, entries), dtype=np.int64)
-    played = np.zeros(entries)
+    weight = 4 * (matches + met.max())
     for table in seats:
-        costs = played * (4 * matches) + rng.random_sample(entries)
+        costs = played * weight + rng.random_sample(len(met))
         for place in range(4):
             table[place] = entry = costs.argmin()
             costs += met[entry]
             costs[entry] = np.inf
         played[table] += 1
         _count(met, table, +1)
-    return seats, met
+    return seats
 
 
 def _count(met: NDArray[np.int64], table: NDArray[np.int64], change: int) -> None:
     met[table[:, None], table] += change * (table[:, None] != table)
 
 
-def _even_out(seats: NDArray[np.int64], met: NDArray[np.int64], rng: np.random.RandomState) -> None:
+def _even_out(seats: NDArray[np.int64], met: NDArray[np.int64], tries: int, rng: np.random.RandomState) -> None:
     """Swap entries between tables while that lowers the sum of the squares of the pairs' meetings."""
-    entries = len(met)
-    fair = 6 * len(seats) / comb(entries, 2)
-    tries = min(_SWAPS_TRIED // seats.size, 5000)
+    fair = int(met.sum()) // 2 / comb(len(met), 2)
     while tries > 0:
         crowding = met[seats[:, :, None], seats[:, None, :]].max(axis=2)
         if crowding.max() <= ceil(fair) and np.sort(met, axis=1)[:, 1].min() >= int(fair):
@@ -84,9 +116,27 @@ def _even_out(seats: NDArray[np.int64], met: NDArray[np.int64], rng: np.random.R
             # A swap that changes nothing is made too, since it may open the way for a better one.
             if changes.min() <= 0:
                 best = np.argwhere(changes == changes.min())
-                other, other_place = best[rng.randint(len(best))]
-                for table in (seats[match], seats[other]):
-                    _count(met, table, -1)
-                seats[match, place], seats[other, other_place] = seats[other, other_place], entry
-                for table in (seats[match], seats[other]):
-                    _count(met, table, +1)
+                _swap(seats, met, (match, place), tuple(best[rng.randint(len(best))]))
+
+
+def _part_the_crowded(seats: NDArray[np.int64], met: NDArray[np.int64], most: int) -> None:
+    """Make the cheapest swap that parts each pair with more than `most` meetings, and gives no other as many."""
+    for match, place in np.argwhere(met[seats[:, :, None], seats[:, None, :]].max(axis=2) > most):
+        entry, companions = seats[match, place], np.delete(seats[match], place)
+        if met[entry, companions].max() <= most:
+            continue
+        costs = np.where(met < most, met, np.inf)
+        joining = sum(costs[entry][np.roll(seats, turn, axis=1)] for turn in (1, 2, 3))
+        changes = joining + costs[companions].sum(axis=0)[seats]
+        changes[np.isin(seats, seats[match]).any(axis=1)] = np.inf
+        if changes.min() < np.inf:
+            _swap(seats, met, (match, place), divmod(int(changes.argmin()), 4))
+
+
+def _swap(seats: NDArray[np.int64], met: NDArray[np.int64], one: tuple[int, ...], other: tuple[int, ...]) -> None:
+    """Each is a match and a place."""
+    for table in (seats[one[0]], seats[other[0]]):
+        _count(met, table, -1)
+    seats[one], seats[other] = seats[other], seats[one]
+    for table in (seats[one[0]], seats[other[0]]):
+        _count(met, table, +1)

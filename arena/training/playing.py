@@ -13,7 +13,7 @@ from arena.protocol.hello import write_hello
 from arena.referee.boards import ROTATIONS, board_key, new_seed
 from arena.referee.clock import Allowance, Cost
 from arena.referee.player import Player
-from arena.referee.records import BoardRecord, Conduct
+from arena.referee.records import BoardRecord, BotStats
 from arena.referee.rotations import play_rotations
 from arena.referee.table import Board
 from arena.rules import STANDARD, Deal, Rules
@@ -52,7 +52,7 @@ def play(bots: Sequence[Entrant], deals: int, seed: str | None = None, rules: Ru
     seed = new_seed() if seed is None else str(seed)
 
     def seat(name: str) -> Player:
-        return Player(partial(_InProcess, entrants[name], rules), _LIMITS, Conduct())
+        return Player(partial(_InProcess, entrants[name], rules), _LIMITS, BotStats())
 
     played: list[Played] = []
     numbers = range(deals // ROTATIONS)

@@ -8,7 +8,7 @@ from masks import SUIT_MASKS, Layout, highest, lowest, mask_of, runs
 from playout import Point, Terms, play_out
 from racing import race
 
-from arena.rules import PACK, lowest_card, winning_card
+from arena.rules import PACK, lowest_card
 from arena.sdk import Card, Turn
 
 TRIALS = 800
@@ -62,9 +62,8 @@ def _card(bit: int) -> Card:
 
 
 def _point(turn: Turn[Card]) -> Point:
-    taken, trick = sum([turn.tricks[seat] for seat in turn.bidders]), turn.trick
+    taken, trick = sum([turn.tricks[seat] for seat in turn.bidders]), turn.current_trick
     if not trick:
         return Point(int(turn.seat), taken)
-    best = winning_card(trick, turn.trump)
-    winner = turn.played_by[turn.played.index(best)]
-    return Point(int(turn.seat), taken, len(trick), SUIT_MASKS[trick[0].suit], 1 << best, int(winner))
+    winner, best = trick.winning
+    return Point(int(turn.seat), taken, len(trick.cards), SUIT_MASKS[trick.led], 1 << best, int(winner))

@@ -6,7 +6,7 @@ import habits
 from hand_worth import misere_risk, strength, strongest_suit
 from masks import SUIT_MASKS, highest, mask_of
 
-from arena.rules import Auction, Call, Contract, Seat, View, winning_card
+from arena.rules import Auction, Call, Contract, Seat, View
 
 # A misfit of 1 makes a hand e times less likely.
 PER_TRICK_OUT_OF_RANGE = 3.5
@@ -64,18 +64,19 @@ def _unlikely_cards(view: View, seat: Seat) -> int:
     is_misere = view.contract is not None and view.contract.is_misere
     trumps = 0 if view.trump is None else SUIT_MASKS[view.trump]
     unlikely = 0
-    for index, card in enumerate(view.played):
-        if view.played_by[index] is not seat:
+    for number, trick in enumerate(view.tricks_played):
+        place = trick.leader.clockwise().index(seat)
+        if place >= len(trick.cards):
             continue
-        before = view.played[index & ~3 : index]
+        card, before = trick.cards[place], trick.cards[:place]
         suit, bit = SUIT_MASKS[card.suit], 1 << card
-        master = highest(suit & ~mask_of(view.played[:index]))
+        master = highest(suit & ~mask_of(view.played[: 4 * number + place]))
         if not before:
             unlikely |= 0 if is_misere else master
             continue
 
-        best = winning_card(before, view.trump)
-        follows = card.suit is before[0].suit
+        winner, best = trick._replace(cards=before).winning
+        follows = card.suit is trick.led
         if card.beats(best, view.trump):
             # The bidder of a misère ducks whenever it can.
             unlikely |= suit & ((1 << best) - 1) if is_misere and seat in view.bidders else 0
@@ -83,7 +84,6 @@ def _unlikely_cards(view: View, seat: Seat) -> int:
             unlikely |= suit & -bit & ((1 << best) - 1 if follows else suit)
         else:
             unlikely |= suit & (bit - 1)
-            winner = view.played_by[view.played.index(best)]
             if (winner in view.bidders) != (seat in view.bidders):
                 if not follows:
                     unlikely |= trumps & -(1 << best) if best.suit is view.trump else trumps

@@ -4,7 +4,7 @@ The referee plays many boards at once, so one turn and the next are from differe
 each one carries all that your seat may know, including every card played so far.
 """
 
-from arena.rules import ACE, QUEEN, SUITS, lowest_card, winning_card
+from arena.rules import ACE, QUEEN, SUITS, lowest_card
 from arena.sdk import Bot, Call, Card, Suit, Turn, serve
 
 
@@ -41,10 +41,10 @@ class Starter(Bot):
     def play(self, turn: Turn[Card]) -> Card:
         if turn.contract and turn.contract.is_misere:
             return lowest_card(turn.legal)
-        if not turn.trick:
+        if not turn.current_trick:
             return lowest_card([card for card in turn.legal if is_master(card, turn)] or turn.legal)
-        best = winning_card(turn.trick, turn.trump)
-        if turn.played_by[turn.played.index(best)] in turn.partners:
+        winner, best = turn.current_trick.winning
+        if winner in turn.partners:
             return lowest_card(turn.legal)
         return lowest_card([card for card in turn.legal if card.beats(best, turn.trump)] or turn.legal)
 

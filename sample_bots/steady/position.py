@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from arena.rules import winning_card
 from arena.sdk import Card, Seat, Suit, Turn
 
 Holding = Sequence[Card]
@@ -37,8 +36,10 @@ class Position:
 
     def winning(self) -> tuple[Card, Seat]:
         """The card that is winning the trick so far, and who played it."""
-        card = winning_card(self.trick, self.trump)
-        return card, self._turn.played_by[self.trick.index(card) - len(self.trick)]
+        trick = self._turn.current_trick
+        assert trick
+        seat, card = trick.winning
+        return card, seat
 
     def may_hold(self, seat: Seat, suit: Suit) -> bool:
         return bool(self.out[suit]) and suit not in self._voids[seat]

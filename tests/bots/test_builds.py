@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 from support import export_of, folder_of, light_bidder, need_runtime, rows_of, run_arena, write_bot
 
+from arena.bots.builder import BadBuild
 from arena.bots.snapshot import take_snapshot
-from arena.bots.workshop import BadBuild
+from arena.execution.field import Field
+from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.rules import STANDARD
-from arena.tournament.field import Field
-from arena.tournament.settings import Settings
 
 QUIET = "from arena.sdk import *\nserve(Bot())"
 

@@ -41,7 +41,7 @@ def test_a_shell_script_plays(answer):
 )
 def test_a_bad_reply_is_a_named_fault(reply, kind, explanation):
     played = play_block(block_of(dict.fromkeys("abcd", shell_bot(reply)), boards=1))
-    first = played.conduct["a"].first_fault
+    first = played.stats["a"].first_fault
 
     assert {fault.kind for deal in played.boards[0].deals for fault in deal.faults} == {kind}
     assert explanation in first.summary + first.evidence

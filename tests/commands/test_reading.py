@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 from support import ARENA, error_of, export_of, rows_of, run_arena
 
-from arena.report.standings import write_standings
-from arena.tournament.standings import Standing, Standings
+from arena.report.text.standings import write_standings
+from arena.results.standings import Standing
+from arena.results.table import Standings
 
 
 def test_standings_prints_the_runs_table_again(finished_run):

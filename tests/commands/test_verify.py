@@ -10,7 +10,7 @@ import pytest
 from support import error_of, export_of, run_arena
 
 from arena.errors import ArenaError
-from arena.tournament.verify_lines import verify_lines
+from arena.results.verify_lines import verify_lines
 
 # The whole deal in docs/rules.md, with only the keys that are required.
 SOLO = {

@@ -14,6 +14,7 @@ from hosts import PASSWORD, Live, manage, new_database
 from support import error_of, export_of, run_arena, wait_for
 
 STORED = Path(__file__).parent / "f451523"
+PLACES = {"rank", "best_rank", "worst_rank", "beats_next"}
 FACTS = json.loads((STORED / "facts.json").read_text())
 
 
@@ -77,6 +78,11 @@ def check_site(server):
         return answer
 
     for path, then in FACTS["site"]["api"].items():
+        if path.endswith("/final"):
+            # That release gave the fillers places too.
+            ranks = [row["rank"] for row in server.api(path)["standings"] if not row["name"].startswith("steady")]
+            assert ranks == list(range(1, len(ranks) + 1))
+            then = then | {"standings": [{key: row[key] for key in row.keys() - PLACES} for row in then["standings"]]}
         if "standings" not in path:
             assert holds(server.api(path), then), path
     assert {row["name"] for row in server.api("competitions/cup/standings")["items"]} == {"north", "south", "steady"}

@@ -24,19 +24,19 @@ from arena.bots.manifest import read_manifest
 from arena.bots.replies import read_binary, read_line
 from arena.bots.snapshot import take_snapshot
 from arena.errors import ArenaError, InputError
+from arena.execution.settings import read_settings
 from arena.limits import MB
 from arena.protocol import MAX_REPLY_BYTES
 from arena.protocol import bot_pb2 as pb
-from arena.report.final import final_text
+from arena.report.text.final import final_text
+from arena.results.export import exported
+from arena.results.final import unzipped
+from arena.results.store import Results
+from arena.results.verify_final import verify_final
+from arena.results.verify_folder import verify_folder
+from arena.results.verify_lines import MAX_LINE_CHARACTERS, verify_lines
 from arena.site.refusal import Refused
 from arena.toml_files import MAX_BYTES
-from arena.tournament.export import exported
-from arena.tournament.final import unzipped
-from arena.tournament.settings import read_settings
-from arena.tournament.store import Results
-from arena.tournament.verify_final import verify_final
-from arena.tournament.verify_folder import verify_folder
-from arena.tournament.verify_lines import MAX_LINE_CHARACTERS, verify_lines
 
 REPLIES = [
     ("Hello", 0, {"protocol_version": 1, "wants_reports": True}),
@@ -177,7 +177,7 @@ def finals_zip(rng, scale):
 
 def class_list(rng, scale):
     """Django must have been set up."""
-    from arena.site.class_lists import read_class_list
+    from arena.site.competitions.class_lists import read_class_list
 
     data = mutated_bytes(rng, CLASS_LIST.encode(), int(MB * scale) + 200)
     return Case(len(data), partial(read_class_list, data))

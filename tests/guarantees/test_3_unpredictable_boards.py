@@ -9,13 +9,15 @@ from scipy.stats import chisquare
 from support import run_arena
 
 from arena.bots.snapshot import take_snapshot
+from arena.execution.capacity import Capacity
+from arena.execution.field import Field
+from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.referee.boards import Layout, board_key, new_seed
+from arena.results.plan import Entry, Plan
+from arena.results.store import Results
 from arena.rules import STANDARD
-from arena.tournament.coordinator import Coordinator
-from arena.tournament.field import Field
-from arena.tournament.settings import Settings
-from arena.tournament.store import Results
+from arena.tournament.formats.round_robin import RoundRobin
 
 
 def test_a_run_without_a_seed_draws_128_fresh_bits():
@@ -52,8 +54,9 @@ def test_any_card_is_as_likely_in_any_place_and_any_cut_as_likely_as_another():
 def test_what_is_sent_to_a_worker_has_its_own_boards_keys_and_neither_the_seed_nor_any_other_key():
     seed = "the secret seed"
     field = Field(dict.fromkeys("abcd", take_snapshot("random", 1)), Settings(STANDARD, Limits()))
-    with Results.create(Path("out"), field.plan(seed, [(0, 1, 2, 3)], 400)) as results:
-        job = Coordinator(results, field, jobs=4).next_job()
+    entries = [Entry(name, "", "") for name in field.bots]
+    with Results.create(Path("out"), Plan.of(field.settings, entries, [(0, 1, 2, 3)], 400, seed)) as results:
+        job = RoundRobin(results, field, Capacity(4, 2**33, Limits())).next_job(())
     sent = pickle.dumps(job)
 
     assert seed.encode() not in sent

@@ -5,18 +5,21 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
 from random import Random
 
 import pytest
-from support import ARENA, PATIENCE, error_of, export_of, light_bidder, run_arena, running, wait_for, write_bot
+from support import PATIENCE, error_of, export_of, light_bidder, run_arena, running, wait_for, write_bot
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("resuming")]
 
-# A block holds eight entries at most, so this field needs several.
-RUN = ("round-robin", "mine.py", *["bidder"] * 11, "--matches=9", "--deals=16", "--seed=6", "--jobs=2")
+# The real command, with blocks so short that this run needs several.
+SHORTEN = "import runpy, arena.tournament.backlog as backlog; backlog.MAX_BOARDS = 12"
+ARENA = [sys.executable, "-P", "-c", f"{SHORTEN}; runpy.run_module('arena.cli', run_name='__main__')"]
+RUN = ("round-robin", "mine.py", *["bidder"] * 11, "--matches=9", "--deals=16", "--seed=6", "--jobs=1")
 RANDOM = "def bid(self, turn):\n    time.sleep(0.03)\n    return turn.rng.choice(turn.legal[:3])"
 
 
@@ -58,7 +61,7 @@ def test_a_run_that_is_killed_again_and_again_comes_out_the_same(uninterrupted):
         run.kill()
         run.communicate()
         assert stored() >= before
-        run = start("resume", "out")
+        run = start("resume", "out", "--jobs=3")
     run.communicate()
 
     assert export_of("out") == uninterrupted
@@ -88,7 +91,7 @@ def test_a_full_disk_loses_nothing(uninterrupted, bubblewrap):
     Path("disk").mkdir()
     # A disk of 2 MB that only this shell sees. It is filled once the first block is stored.
     script = """
-        "$@" --out=disk/out 2>errors & while [ ! -e disk/out/logs/bidder.log ]; do sleep 0.01; done
+        "$@" --out=disk/out 2>errors & until ls disk/out/logs/*.log; do sleep 0.01; done
         head -c 2000000 /dev/zero >disk/filler; head -c 200000 /dev/zero >>disk/filler; wait $!; echo $? >status
         cp -r disk/out out
     """

@@ -173,5 +173,5 @@ def test_with_real_processes_when_the_long_turns_come_together():
     eldest = [board for board in block.boards if board.number % 4 == 0 and places(board.number, 0)[0] == 0]
     played = play_block(type(block)(eldest, block.programs, block.conditions, block.seconds))
 
-    assert played.conduct["tested"].cpu_seconds > 8 * 0.1
-    assert played.conduct["tested"].first_fault is None
+    assert played.stats["tested"].cpu_seconds > 8 * 0.1
+    assert played.stats["tested"].first_fault is None

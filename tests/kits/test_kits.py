@@ -31,7 +31,7 @@ def played_by(language, sandbox, folder):
     other = write_bot(folder / "other.py", NOW_AND_THEN)
     bots = {"kit": folder / language, "twin": folder / language, "third": other, "fourth": other}
     played = play_block(block_of(bots, BOARDS, RULES, seed="kits", sandbox=sandbox))
-    assert [conduct.first_fault for conduct in played.conduct.values()] == [None] * 4
+    assert [stats.first_fault for stats in played.stats.values()] == [None] * 4
     return played.boards
 
 

@@ -9,8 +9,10 @@ import pytest
 from arena.ratings.estimates import Estimate
 from arena.ratings.fit import MIN_BOARDS, Matches, rate
 from arena.ratings.tally import Tally
+from arena.referee.chunks import Totals
+from arena.results.standings import Competitor, Fit, Tallies
+from arena.rules import STANDARD
 from arena.tournament.schedule import schedule
-from arena.tournament.standings import ranked
 
 
 def rated(count, tallies):
@@ -22,8 +24,9 @@ def values(ratings):
 
 
 def table_of(count, tallies):
-    rows = ranked([str(entry) for entry in range(count)], rated(count, tallies))
-    return json.loads(json.dumps([asdict(row) for row in rows.values()], allow_nan=False))
+    matches = Tallies.of((table, Totals(tally, (0,) * 4, (0,) * 4)) for table, tally in tallies)
+    rows = Fit([Competitor(str(entry)) for entry in range(count)], matches, STANDARD).entries
+    return json.loads(json.dumps([asdict(row) for row in rows], allow_nan=False))
 
 
 class Field:

@@ -11,7 +11,7 @@ from arena.limits import Limits
 from arena.referee.batches import BatchSizes, Ceiling
 from arena.referee.block import play_block
 from arena.referee.clock import Clock, Cost, most_decisions
-from arena.referee.records import Conduct
+from arena.referee.records import BotStats
 from arena.referee.session import Conditions, Session
 from arena.referee.watchdog import Tick
 from arena.rules import STANDARD, Auction, Contract, Phase, Rules, Seat, Variant
@@ -105,7 +105,7 @@ class Metered(Sandbox, Process):
     name, cpu_seconds = "metered", 0
 
     def __init__(self):
-        self.checks = set()
+        self.checks, self.busy = set(), set()
 
     def start(self, *_):
         return self
@@ -126,7 +126,7 @@ class Metered(Sandbox, Process):
 def test_a_start_is_stopped_by_its_cpu_time_however_busy_the_machine_looks():
     fake = Metered()
     conditions = Conditions(STANDARD, Limits(start_seconds=0.5), fake)
-    session = Session(Program((), None), conditions, conditions.output(""), Conduct(), fake)
+    session = Session(Program((), None), conditions, conditions.output(""), BotStats(), fake)
     fake.cpu_seconds = 0.6
     fake.visit(Tick(0.1, 0, 20))
 
@@ -136,18 +136,18 @@ def test_a_start_is_stopped_by_its_cpu_time_however_busy_the_machine_looks():
 
 def session_of(code, watchdog, **limits):
     block = block_of({"tested": write_bot("tested.py", "", code)}, 0, **limits)
-    conduct = Conduct()
-    return Session(block.programs["tested"], block.conditions, block.conditions.output(""), conduct, watchdog), conduct
+    stats = BotStats()
+    return Session(block.programs["tested"], block.conditions, block.conditions.output(""), stats, watchdog), stats
 
 
 def test_the_start_that_is_reported_is_the_real_time_though_none_of_it_counted():
-    session, conduct = session_of("time.sleep(0.6)", Metered())
+    session, stats = session_of("time.sleep(0.6)", Metered())
     try:
         assert session.wait_until_ready() == 0
     finally:
         session.stop()
 
-    assert conduct.start_seconds >= 0.6
+    assert stats.start_seconds >= 0.6
 
 
 def test_ticking_over_between_calls_is_free_but_thinking_is_not():
@@ -182,7 +182,7 @@ def play(self, turn):
     bot = write_bot("delegator.py", methods, "import subprocess")
     played = play_block(block_of(against_bidders(bot), 1, decision_ms=50, bank_seconds=0.3))
 
-    fault = played.conduct["tested"].first_fault
+    fault = played.stats["tested"].first_fault
     assert fault.kind == "timeout"
     assert "CPU time" in fault.summary
-    assert [name for name, conduct in played.conduct.items() if conduct.first_fault] == ["tested"]
+    assert [name for name, stats in played.stats.items() if stats.first_fault] == ["tested"]

@@ -7,19 +7,21 @@ from virtual import FREE, HANGS, SPINS, VirtualBot, VirtualTime, check_virtually
 
 from arena.bots.failures import BotFailure, FaultKind
 from arena.bots.snapshot import take_snapshot
+from arena.execution.capacity import Capacity
+from arena.execution.field import Field
+from arena.execution.jobs import Outcome
+from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.referee.block import Block, play_block
 from arena.referee.clock import Cost
-from arena.referee.records import Conduct, FirstFault
+from arena.referee.records import BotStats, FirstFault
 from arena.referee.session import Conditions
 from arena.referee.table import Board
-from arena.report.checkup import checkup_text
+from arena.report.text.checkup import checkup_text
+from arena.results.plan import Entry, Plan
+from arena.results.store import Results
 from arena.rules import STANDARD
-from arena.tournament.coordinator import Coordinator
-from arena.tournament.field import Field
-from arena.tournament.jobs import Outcome
-from arena.tournament.settings import Settings
-from arena.tournament.store import Results
+from arena.tournament.formats.round_robin import RoundRobin
 
 
 def crash(*_):
@@ -62,7 +64,7 @@ def test_a_bot_that_keeps_crashing_runs_out_of_restarts_in_each_rotation_and_the
 
     assert len(played.boards) == 8
     assert len(bot.lives) == 4 * 7
-    assert not played.conduct["tested"].is_retired
+    assert not played.stats["tested"].is_retired
 
 
 @pytest.mark.parametrize("misdeed", MISDEEDS)
@@ -85,19 +87,20 @@ def test_so_is_one_in_a_comparison(place):
     with VirtualTime():
         played = play_block(Block(boards, bots, Conditions(STANDARD, Limits(), None), 30))
 
-    assert [name for name, conduct in played.conduct.items() if conduct.is_retired] == [str(place)]
+    assert [name for name, stats in played.stats.items() if stats.is_retired] == [str(place)]
 
 
 def test_a_retired_bot_is_started_no_more_in_that_run_unless_it_has_ever_answered():
     field = Field(dict.fromkeys("abcd", take_snapshot("random", 1)), Settings(STANDARD, Limits()))
-    silent = Conduct(first_fault=FirstFault(0, 0, 0, "timeout", "hung", ""), is_retired=True)
-    with Results.create(Path("out"), field.plan("seed", [(0, 1, 2, 3)], 400)) as results:
-        coordinator = Coordinator(results, field, jobs=4)
-        coordinator.store(coordinator.next_job(), Outcome([], {"a": Conduct(), "b": Conduct(decisions=1)}, {}))
-        coordinator.store(coordinator.next_job(), Outcome([], {"a": silent, "b": silent}, {}))
+    silent = BotStats(first_fault=FirstFault(0, 0, 0, "timeout", "hung", ""), is_retired=True)
+    plan = Plan.of(field.settings, [Entry(name, "", "") for name in field.bots], [(0, 1, 2, 3)], 400, "seed")
+    with Results.create(Path("out"), plan) as results:
+        run = RoundRobin(results, field, Capacity(4, 2**33, Limits()))
+        run.store(run.next_job(()), Outcome([], {"a": BotStats(), "b": BotStats(decisions=1)}, {}))
+        run.store(run.next_job(()), Outcome([], {"a": silent, "b": silent}, {}))
 
-        for each in (coordinator, Coordinator(results, field, jobs=4)):
-            assert {name: failure.kind for name, failure in each.next_job().retired.items()} == {"a": "timeout"}
+        for each in (run, RoundRobin(results, field, Capacity(4, 2**33, Limits()))):
+            assert {name: failure.kind for name, failure in each.next_job(()).retired.items()} == {"a": "timeout"}
 
 
 @pytest.mark.parametrize(

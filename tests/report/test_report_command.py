@@ -5,13 +5,13 @@ from pathlib import Path
 from staged import SEED, plan_of, played, stored
 from support import error_of, run_arena, write_bot
 
-from arena.referee.records import Conduct, Fault, FirstFault
-from arena.report import replay_files
-from arena.report.folder import write_report
+from arena.execution.jobs import Outcome
+from arena.referee.chunks import pack
+from arena.referee.records import BotStats, Fault, FirstFault
+from arena.report.html import replay_files
+from arena.report.html.folder import write_report
+from arena.results.store import Results
 from arena.rules import Seat
-from arena.tournament.jobs import Outcome
-from arena.tournament.store import Results
-from arena.tournament.stretch import pack
 
 
 def text_of(folder):
@@ -100,8 +100,8 @@ def test_a_link_to_a_fault_or_a_worst_board_names_its_goulash():
     fourth_pass = Fault(3, Seat.W, "error", substituted=True)
     board = board._replace(deals=(board.deals[0]._replace(faults=(fourth_pass,)), *board.deals[1:]))
     with Results.create(Path("out"), plan) as results:
-        conduct = Conduct(first_fault=FirstFault(0, 0, 0, "error", "raised an error", ""))
-        results.add(Outcome(list(pack([board])), {"d": conduct}, {}))
+        stats = BotStats(first_fault=FirstFault(0, 0, 0, "error", "raised an error", ""))
+        results.add(Outcome(list(pack([board])), {"d": stats}, {}))
         page = (write_report(results).parent / "bot-3.html").read_text()
 
     assert "rotation=0&amp;move=4&amp;goulash=0" in page

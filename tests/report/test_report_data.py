@@ -6,16 +6,17 @@ import jinja2
 import pytest
 from staged import plan_of, played, stored
 
-from arena.referee.records import Conduct
+from arena.referee.chunks import Totals
+from arena.referee.records import BotStats
 from arena.report.contracts import contract_tallies, merged, role_rows
-from arena.report.html import TEMPLATES, add_filters
-from arena.report.replays import board_data
-from arena.report.rivals import rivals_of
-from arena.report.survey import Survey
+from arena.report.html.environment import TEMPLATES, add_filters
+from arena.report.html.replays import board_data
+from arena.report.html.rivals import rivals_of
+from arena.report.html.survey import Survey
+from arena.results.standings import HeadToHead, Standing
+from arena.results.store import Results
+from arena.results.table import FolderFit
 from arena.rules import SEATS, Contract, winning_card
-from arena.tournament.standings import Fit, HeadToHead, Standing
-from arena.tournament.store import Results
-from arena.tournament.stretch import Totals
 
 PLAN = plan_of("abcd", 60, ["goulash"])
 BOARDS = [played(PLAN, 0, number) for number in range(60)]
@@ -62,7 +63,9 @@ def test_the_worst_boards_are_those_furthest_behind_the_others_who_held_the_same
         ]
         return board.deals[rotation].score(seat) - sum(others) / len(others) if others else 0
 
-    survey = Survey(PLAN, {name: Conduct() for name in "abcd"}, [BOARDS[:30], BOARDS[30:]])
+    survey = Survey(
+        PLAN, {name: BotStats() for name in "abcd"}, [BOARDS[:30], BOARDS[30:]], dict(zip("abcd", "abcd", strict=True))
+    )
 
     expected = sorted(min(shortfall(board, rotation) for rotation in range(4)) for board in BOARDS)[:10]
     assert [each.shortfall for each in survey.profiles["a"].worst] == pytest.approx(expected)
@@ -83,7 +86,7 @@ def test_rivals_are_the_leaders_and_near_neighbours_each_from_its_own_side():
     plan = plan_of([f"bot-{number}" for number in range(16)], 2)
     boards = [played(plan, match, number) for match in range(len(plan.matches)) for number in range(2)]
     with Results(stored(Path("out"), plan, boards)) as results:
-        fit = Fit(results)
+        fit = FolderFit(results)
     names, rivals = [row.name for row in fit.standings.standings], rivals_of(fit)
     pair = fit.head_to_head(0, 1)
 

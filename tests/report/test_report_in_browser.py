@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from staged import plan_of, played, stored
 
 from arena.referee.records import Fault
-from arena.report.folder import write_report
-from arena.report.replays import board_data
-from arena.tournament.store import Results
+from arena.report.html.folder import write_report
+from arena.report.html.replays import board_data
+from arena.results.store import Results
 
 MARKUP = '<img src=x onerror="alert(1)">'
 NOTE = f"</script>{MARKUP}"

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 from support import ROOT, wait_for
 
+from arena.bots.builder import Builder
 from arena.bots.snapshot import take_snapshot
-from arena.bots.workshop import Workshop
 from arena.limits import MB, Limits
 from arena.sandbox.output import Output
 
@@ -15,7 +15,7 @@ def inside(bubblewrap):
     def run(code, **limits):
         Path("probe.py").write_text(code)
         output = Output(MB)
-        program = Workshop(bubblewrap, Limits()).program(take_snapshot("probe.py", 1))
+        program = Builder(bubblewrap, Limits()).program(take_snapshot("probe.py", 1))
         process = bubblewrap.start(program, Limits(**limits), output)
         wait_for(lambda: process.exit_status() is not None)
         process.stop()

@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 
 from hosts import PASSWORD, bot_zip
 
+from arena.execution.runner import LocalRunner
 from arena.limits import MB
-from arena.tournament.runner import LocalRunner
 
 
 class Inputs(HTMLParser):
@@ -38,7 +38,7 @@ class Person:
     def __init__(self, name=None, is_organiser=False, **options):
         from django.test import Client
 
-        from arena.site.accounts import new_token
+        from arena.site.accounts.credentials import new_token
         from arena.site.models import User
 
         self.browser, self.script = Client(**options), Client()
@@ -91,7 +91,7 @@ def change(competition, **fields):
 
 def pass_unchecked(version):
     """For tests that are not about the check, which takes seconds."""
-    from arena.site.teams import settle_active
+    from arena.site.competitions.teams import settle_active
 
     change(version, status="passed")
     settle_active(version.team)
@@ -99,17 +99,17 @@ def pass_unchecked(version):
 
 
 def run_until(condition, replay_bytes=100 * MB, may_fail=False):
-    """The real steward, with real workers and sandboxes."""
+    """The real scheduler, with real workers and sandboxes."""
     from arena.site.models import Failure
-    from arena.site.running.steward import Steward
+    from arena.site.operations.scheduler import Scheduler
 
     deadline = time.monotonic() + 600
     with LocalRunner(1) as runner:
-        steward = Steward(runner, "bubblewrap", replay_bytes)
+        scheduler = Scheduler(runner, "bubblewrap", replay_bytes)
         while not condition():
             assert time.monotonic() < deadline
             assert may_fail or not list(Failure.objects.values_list("text"))
-            steward.step()
+            scheduler.step()
 
 
 def is_checked():

@@ -19,7 +19,7 @@ def site(django):
     from django.utils import timezone
 
     from arena.site.models import Competition
-    from arena.site.uploads import seat_the_house
+    from arena.site.submissions.uploads import seat_the_house
 
     call_command("flush", interactive=False, verbosity=0, inhibit_post_migrate=True, reset_sequences=False)
     cache.clear()

@@ -7,8 +7,8 @@ import pytest
 from cast import Person, change, entrant, pass_unchecked, run_until
 from hosts import QUIET, bot_zip
 
-from arena.tournament.final import unzipped
-from arena.tournament.store import Results
+from arena.results.final import unzipped
+from arena.results.store import Results
 
 NAME = "<b onclick=x>'\"&amp;"
 TALKATIVE = f"""
@@ -100,8 +100,10 @@ def world(site, bubblewrap):
     """A competition that has been played to its end, and one that is still open."""
     from django.utils import timezone
 
-    from arena.site import accounts, finals, teams, uploads
+    from arena.site.accounts import credentials
+    from arena.site.competitions import finals, teams
     from arena.site.models import Competition, Final, Place
+    from arena.site.submissions import uploads
 
     people = {"stranger": Person(), "rival": entrant("rival"), "organiser": Person("organiser", is_organiser=True)}
     people["owner"] = owner = Person("owner").start_team(NAME)
@@ -119,8 +121,8 @@ def world(site, bubblewrap):
     spare = pass_unchecked(uploads.take_upload(owner.user, teams.start_team(owner.user, other, "owner"), bot_zip()))
     place = Place.objects.filter(version=version).first()
     ids = {"version": version.pk, "failed": failed.pk, "spare": spare.pk, "match": place.match_id, "place": place.index}
-    ids |= {"team": owner.team.pk, "user": owner.user.pk, "token": accounts.new_token(owner.user, NAME)[0].pk}
-    ids |= {"ticket": accounts.new_ticket(None), "code": site.invitations.create(name=NAME).code}
+    ids |= {"team": owner.team.pk, "user": owner.user.pk, "token": credentials.new_token(owner.user, NAME)[0].pk}
+    ids |= {"ticket": credentials.new_ticket(None), "code": site.invitations.create(name=NAME).code}
     return people, ids
 
 

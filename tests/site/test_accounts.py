@@ -14,7 +14,7 @@ def sign_in(name, password, **options):
 
 
 def test_the_organisers_link_works_once(site):
-    from arena.site.accounts import new_ticket
+    from arena.site.accounts.credentials import new_ticket
 
     link, first = new_ticket(None), Person()
     sign_up(first, "first", link)
@@ -105,15 +105,15 @@ def test_a_new_password_or_a_lost_role_ends_the_tokens_and_the_links_made_by_the
 
 @pytest.mark.parametrize("event", [change_password, demote])
 def test_a_request_that_was_already_under_way_gets_no_token_or_link(organiser, event):
-    from arena.site import accounts
+    from arena.site.accounts import credentials
     from arena.site.refusal import Refused
 
     event(organiser)
 
     with pytest.raises(Refused):
-        accounts.new_token(organiser.user, "late")
+        credentials.new_token(organiser.user, "late")
     with pytest.raises(Refused):
-        accounts.new_ticket(Person("ann").user, made_by=organiser.user)
+        credentials.new_ticket(Person("ann").user, made_by=organiser.user)
 
 
 def test_odd_input_is_refused_without_a_crash(site):

@@ -18,15 +18,14 @@ def save(organiser, **typed):
 
 
 def who_plays(site):
-    from arena.site import finals
-    from arena.site.running import ladder
-    from arena.site.running.leaderboard import refit
+    from arena.site.competitions import finals
+    from arena.site.operations.ladder import Ladder
+    from arena.site.operations.leaderboard import refit
 
     refit(site)
     finalists = {version.team.name: version.pk for version in finals.candidates(site)}
     assert set(standings()) == set(finalists)
-    for table in (ladder.debut(site, []), *(ladder.next_match(site, []) for _ in range(20))):
-        assert set(table or ()) <= set(finalists.values())
+    assert {each.name.split()[0] for each in Ladder(site, "none").contenders()} == set(finalists) - {"steady"}
     return set(finalists) - {"steady"}
 
 
@@ -67,8 +66,9 @@ def test_teams_cannot_be_made_smaller_than_one_already_is(site, organiser):
 
 @pytest.mark.parametrize("has_a_team_mate", [True, False])
 def test_leaving_while_an_upload_is_stored_does_not_give_an_author_two_entries(site, monkeypatch, has_a_team_mate):
-    from arena.site import teams, uploads
+    from arena.site.competitions import teams
     from arena.site.models import Version
+    from arena.site.submissions import uploads
 
     ann = entrant("ann")
     if has_a_team_mate:

@@ -94,7 +94,7 @@ def test_once_the_announced_draw_is_made_a_plan_needs_another(site, organiser):
 
 @pytest.mark.slow
 def test_a_final_is_played_as_it_was_planned_and_verifies(site, organiser, bubblewrap):
-    from arena.site.finals import folder_of
+    from arena.site.competitions.finals import folder_of
     from arena.site.models import Final
 
     versions = [pass_unchecked(entrant(name).upload(f"{QUIET}# {name}")) for name in ("ann", "bob")]
@@ -119,10 +119,9 @@ def test_a_final_is_played_as_it_was_planned_and_verifies(site, organiser, bubbl
 
 
 @pytest.mark.slow
-def test_a_finalist_that_no_longer_builds_is_fined_and_the_final_ends(site, organiser, bubblewrap, monkeypatch):
+def test_a_finalist_that_no_longer_builds_is_fined_and_the_final_ends(site, organiser, bubblewrap):
     from arena.site.models import Final
 
-    monkeypatch.setattr("arena.site.running.steward._RETRY_SECONDS", 0)
     version = pass_unchecked(entrant("ann").upload(QUIET, 'build = "false"'))
     change(site, deadline=timezone.now())
     start_final(organiser, [version])

@@ -1,50 +1,19 @@
-from collections import Counter
-from random import Random
-
 import psutil
 import pytest
 from cast import Person, change, entrant, is_checked, pass_unchecked, run_until, standings
 from hosts import QUIET
 from support import running
 
-from arena.site.running.matchmaking import Candidate, next_table
-
-HOUSE = 0
 FAILING = "from arena.sdk import *\nclass Failing(Bot):\n    bid = None\nserve(Failing())"
-
-
-def tables(candidates, count=400):
-    rng = Random(1)
-    return [next_table(candidates, HOUSE, 500, 10_000, rng) for _ in range(count)]
-
-
-def test_the_house_fills_a_small_field_and_no_entrant_sits_twice():
-    assert sorted(tables([Candidate(1, 0, False, None)])[0]) == [HOUSE, HOUSE, HOUSE, 1]
-    for table in tables([Candidate(number, 600, True, 10) for number in range(1, 6)]):
-        assert len(set(table)) == 4
-
-
-def test_a_new_entry_plays_first_and_is_linked_to_the_house():
-    field = [Candidate(1, 0, False, None), *(Candidate(number, 600, True, 10) for number in range(2, 30))]
-
-    assert all({1, HOUSE} <= set(table) for table in tables(field))
-
-
-def test_uncertain_entries_play_more_and_a_settled_ladder_rests():
-    field = [Candidate(number, 600, True, 30 if number == 1 else 10) for number in range(1, 30)]
-    played = Counter(number for table in tables(field) for number in table)
-
-    assert played[1] > 3 * played[2] > 0
-    assert tables([each._replace(boards=10_000) for each in field], 1) == [None]
 
 
 @pytest.mark.slow
 @pytest.mark.database
 def test_the_ladder_rates_against_steady_on_fresh_boards_and_prunes_only_replays(site, bubblewrap):
+    from arena.site.competitions.replays import boards_of
     from arena.site.models import Match
-    from arena.site.replays import boards_of
-    from arena.site.running.ladder import prune_replays
-    from arena.site.running.leaderboard import refit
+    from arena.site.operations.housekeeping import prune_replays
+    from arena.site.operations.leaderboard import refit
 
     change(site, provisional_boards=10**6)
     version = pass_unchecked(entrant("ann").upload())
@@ -69,7 +38,8 @@ def test_the_ladder_rates_against_steady_on_fresh_boards_and_prunes_only_replays
 
 @pytest.mark.slow
 def test_a_bot_that_keeps_failing_is_benched_with_the_reason(site, bubblewrap):
-    from arena.site.running.ladder import STRIKES, next_match
+    from arena.site.operations.ladder import Ladder
+    from arena.tournament.formats.league import STRIKES
 
     ann = entrant("ann")
     version = pass_unchecked(ann.upload(FAILING))
@@ -77,19 +47,18 @@ def test_a_bot_that_keeps_failing_is_benched_with_the_reason(site, bubblewrap):
     run_until(lambda: standings().get("ann", {}).get("status") == "benched")
 
     assert "fined in most deals" in ann.get("/c/cup/team/").text
-    assert next_match(site, []) is None
+    assert not Ladder(site, "none").contenders()
 
 
 @pytest.mark.slow
-def test_a_ladder_match_whose_worker_dies_charges_nobody_and_play_goes_on(site, organiser, bubblewrap, monkeypatch):
+def test_a_ladder_match_whose_worker_dies_charges_nobody_and_play_goes_on(site, organiser, bubblewrap):
     from arena.site.models import Failure, Match
 
-    monkeypatch.setattr("arena.site.running.steward._RETRY_SECONDS", 0)
-    # Its four starts last for many of the steward's steps, so the match cannot end before the test has found it.
+    # Its four starts last for many of the scheduler's steps, so the match cannot end before the test has found it.
     version = pass_unchecked(entrant("ann").upload(f"import time\ntime.sleep(1)\n{QUIET}"))
 
     def has_failed():
-        for worker in running("arena.tournament.worker", psutil.Process()):
+        for worker in running("arena.execution.worker", psutil.Process()):
             if running("bot.py", worker):
                 worker.kill()
         return Failure.objects.exists()
@@ -100,9 +69,9 @@ def test_a_ladder_match_whose_worker_dies_charges_nobody_and_play_goes_on(site, 
     assert (version.boards, version.faults, version.strikes, version.benched) == (0, 0, 0, "")
     assert "a worker process ended" in organiser.get("/manage/").text
 
-    run_until(Match.objects.exists, may_fail=True)
+    run_until(Match.objects.filter(counts=True).exists, may_fail=True)
     version.refresh_from_db()
-    assert version.boards == Match.objects.get().boards
+    assert version.boards == Match.objects.get(counts=True).boards
     assert version.faults == 0
 
 

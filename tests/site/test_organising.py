@@ -8,7 +8,7 @@ import pytest
 from cast import Person, change, entrant, pass_unchecked, standings
 from hosts import COMPETITION, PASSWORD, bot_zip
 
-from arena.tournament.settings import read_settings
+from arena.execution.settings import read_settings
 
 CLASS = "Name,Email,ID\nZoë Adams,zoe@example.org,007\n=Bob,bob@example.org,8\n"
 
@@ -119,7 +119,7 @@ def test_only_the_invited_enter_a_closed_competition(site, organiser):
 
 
 def test_merging_disqualifying_and_the_sources(site, organiser):
-    from arena.site.running.leaderboard import refit
+    from arena.site.operations.leaderboard import refit
 
     ann, bob, cat = entrant("ann"), entrant("bob"), entrant("cat")
     versions = [pass_unchecked(person.upload(f"# {person.user}")) for person in (ann, bob, cat)]

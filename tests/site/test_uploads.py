@@ -53,12 +53,12 @@ def test_what_a_build_leaves_counts_against_the_teams_storage(site, bubblewrap):
 
 
 def test_an_upload_comes_back_exactly_when_the_cache_has_lost_it(site):
-    from arena.site.uploads import snapshot_of
+    from arena.site.submissions.uploads import stored_bots
 
     version = entrant("ann").upload(**{"twice.sh": "echo\r\r\n"})
     shutil.rmtree(cache_folder("snapshots") / version.digest)
 
-    assert folder_digest(snapshot_of(version.digest, "ann").folder) == version.digest
+    assert folder_digest(stored_bots({"ann": version.digest})["ann"].folder) == version.digest
 
 
 def test_a_slow_check_does_not_displace_a_later_upload(site):

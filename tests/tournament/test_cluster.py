@@ -22,7 +22,7 @@ from support import (
     write_bot,
 )
 
-from arena.tournament.cluster.link import is_safe
+from arena.execution.cluster.link import is_safe
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("bubblewrap"), pytest.mark.xdist_group("cluster")]
 
@@ -90,7 +90,7 @@ def test_a_scheduler_that_is_restarted(cluster, local):
 def test_no_part_of_dask_logs_to_the_terminal(cluster):
     script = f"""
 import logging
-from arena.tournament.cluster.link import Link, Tls
+from arena.execution.cluster.link import Link, Tls
 link = Link("{cluster.address}", Tls(), print, print)
 for name in "distributed", "distributed.client", "distributed.gc", "distributed.core", "tornado.application", "asyncio":
     logging.getLogger(name).critical("noise")
@@ -106,7 +106,7 @@ def test_ctrl_c_ends_the_workers_bots_and_the_run_resumes_there(cluster, local):
     run = start(cluster, *MATCH, "--out=out")
     wait_for(lambda: is_playing(worker) and Path("out/run.json").exists())
     # Held still, so that its block cannot end by itself.
-    referee, *_ = running("arena.tournament.worker", worker)
+    referee, *_ = running("arena.execution.worker", worker)
     referee.suspend()
     family = [referee, *referee.children(recursive=True)]
     run.send_signal(signal.SIGINT)
@@ -147,3 +147,11 @@ def test_mutual_tls_admits_the_clusters_own_and_nobody_else():
 def test_off_loopback_only_tls_is_safe():
     assert all(map(is_safe, ["tcp://127.0.0.1:1", "tcp://[::1]:1", "tcp://localhost:1", "tls://dask.invalid:1"]))
     assert not any(map(is_safe, ["tcp://192.0.2.1:1", "tcp://0.0.0.0:1", "tcp://127.0.0.1.invalid:1", "tcp://:1"]))
+
+
+def test_a_league_plays_on_a_cluster(cluster):
+    cluster.add_worker()
+    run_arena("league", "add", "club", *(light_bidder(name) for name in "abcd"))
+    run_arena("league", "run", "club", "--deals=16", f"--cluster={cluster.address}")
+
+    assert "Verified 16 deals" in run_arena("verify", "club").stdout

@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 
 from arena.errors import InputError
+from arena.execution.settings import read_settings
 from arena.limits import Limits
 from arena.rules import Rules
-from arena.tournament.settings import read_settings
 
 CLEAN = """
 [rules]

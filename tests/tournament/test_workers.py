@@ -13,7 +13,7 @@ SLOW = SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.003)\n    return
 
 
 def busy_worker(coordinator):
-    for worker in running("arena.tournament.worker", coordinator):
+    for worker in running("arena.execution.worker", coordinator):
         with suppress(psutil.NoSuchProcess):
             if len(worker.children()) >= 4:
                 return worker

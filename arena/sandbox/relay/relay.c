@@ -32,7 +32,7 @@ enum { METERS = 4, CHUNK = 65536, HEADER = 5, SHORTEST_WAIT_MS = 50, LONGEST_WAI
 
 static const char *const METER_FILES[2][METERS] = {
     {"cpu.stat", "memory.current", "memory.events", "pids.events"},
-    {"cpuacct/cpuacct.usage", "memory/memory.usage_in_bytes", "memory/memory.oom_control", "pids/pids.events"},
+    {"cpuacct/cpuacct.usage", "memory/memory.max_usage_in_bytes", "memory/memory.oom_control", "pids/pids.events"},
 };
 static int meters[METERS];
 

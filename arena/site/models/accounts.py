@@ -10,6 +10,8 @@ from django.utils import timezone
 
 
 class User(AbstractBaseUser):
+    """An account, of an entrant or an organiser."""
+
     username = models.CharField(
         max_length=40,
         unique=True,

@@ -7,11 +7,11 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+from arena.execution.settings import Settings
 from arena.limits import Limits
-from arena.rules import Rules
+from arena.results.final import hash_of
+from arena.rules import FINE, Rules
 from arena.site.models.accounts import User
-from arena.tournament.final import hash_of
-from arena.tournament.settings import Settings
 
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
@@ -30,6 +30,8 @@ def _count(default: int, most: int) -> "models.IntegerField[int, int]":
 
 
 class Competition(models.Model):
+    """A ladder and a final, with their terms."""
+
     name = models.CharField(max_length=80)
     slug = models.SlugField(max_length=40, unique=True)
     description = models.TextField(max_length=5000, blank=True)
@@ -84,6 +86,8 @@ class Invitation(models.Model):
 
 
 class Team(models.Model):
+    """One or more people, with one active version."""
+
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=48)
     folded_name = models.TextField()
@@ -104,6 +108,8 @@ class Team(models.Model):
 
 
 class Member(models.Model):
+    """A person's place in a team."""
+
     competition = models.ForeignKey(Competition, models.CASCADE)
     user = models.ForeignKey(User, models.CASCADE)
     team = models.ForeignKey(Team, models.CASCADE, related_name="members")
@@ -116,6 +122,7 @@ class Version(models.Model):
     """One set of files, which never changes, and its record."""
 
     QUEUED, PASSED, FAILED = "queued", "passed", "failed"
+    LONG_FIELDS = ("contracts", "verdict", "log", "bench_evidence")
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="versions")
     number = models.IntegerField()
@@ -126,14 +133,18 @@ class Version(models.Model):
     status = models.CharField(max_length=10, default=QUEUED, db_index=True)
     benched = models.CharField(max_length=300, blank=True)
     """The reason."""
+    bench_evidence = models.TextField(blank=True)
+    """For its team and the organisers alone."""
     strikes = models.IntegerField(default=0)
     """Its latest matches in a row in which it mostly failed."""
     boards = models.BigIntegerField(default=0)
+    """This, the next four and `contracts` are of the matches that count, as of the latest fit."""
     chips = models.BigIntegerField(default=0)
     bid = models.BigIntegerField(default=0)
     made = models.BigIntegerField(default=0)
     faults = models.BigIntegerField(default=0)
-    cpu_seconds = models.FloatField(default=0)
+    seconds_per_deal = models.FloatField(null=True)
+    """In real time, in its latest match or else in its check."""
     start_seconds = models.FloatField(default=0)
     charted_boards = models.BigIntegerField(default=0)
     """Its boards at the latest point of its history."""
@@ -146,6 +157,10 @@ class Version(models.Model):
             models.UniqueConstraint(fields=("team", "number"), name="one_version_of_a_number"),
             models.UniqueConstraint(fields=("team", "digest"), name="one_version_of_some_bytes"),
         )
+
+    @property
+    def fines(self) -> int:
+        return self.faults * FINE
 
     @property
     def label(self) -> str:

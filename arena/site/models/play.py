@@ -3,6 +3,7 @@
 from django.db import models
 from django.utils import timezone
 
+from arena.rules import FINE
 from arena.site.models.competitions import Competition, Version
 
 
@@ -10,15 +11,21 @@ class Match(models.Model):
     """On the ladder. It exists only once all its rotations are done, and is never removed."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="matches")
+    key = models.CharField(max_length=64, null=True, unique=True)
+    """A hash of its first board, by which it is never stored twice. Release 0.1 kept none."""
     created = models.DateTimeField(default=timezone.now)
+    counts = models.BooleanField(null=True, db_index=True)
+    """Whether it is in the ratings and all other figures. None until the next fit."""
     boards = models.IntegerField()
     replay_bytes = models.IntegerField()
     """With the logs. Zero once they are pruned."""
     tally = models.BinaryField()
-    """A row of `ratings.fit.Matches`, with versions' ids for entries, in little-endian 64-bit numbers."""
+    """A row of `results.standings.Tallies`, with versions' ids for entries, in little-endian 64-bit numbers."""
 
 
 class Place(models.Model):
+    """One of the four versions in a match, and how it did."""
+
     match = models.ForeignKey(Match, models.CASCADE, related_name="places")
     index = models.IntegerField()
     version = models.ForeignKey(Version, models.CASCADE, related_name="places")
@@ -26,23 +33,34 @@ class Place(models.Model):
     bid = models.IntegerField()
     made = models.IntegerField()
     faults = models.IntegerField()
+    contracts = models.JSONField(null=True)
 
     class Meta:
         ordering = ("index",)
 
+    @property
+    def fines(self) -> int:
+        return self.faults * FINE
+
 
 class Replay(models.Model):
+    """A match's deals."""
+
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True)
     records = models.BinaryField()
-    """As in a results folder's stretch."""
+    """As in a results folder's chunk."""
 
 
 class Log(models.Model):
+    """What one place of a match printed."""
+
     place = models.OneToOneField(Place, models.CASCADE, primary_key=True)
     text = models.TextField()
 
 
 class Leaderboard(models.Model):
+    """The ladder's table, as of the latest fit."""
+
     competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True)
     is_stale = models.BooleanField(default=True)
     edition = models.BigIntegerField(default=0)
@@ -50,6 +68,8 @@ class Leaderboard(models.Model):
 
 
 class RatingPoint(models.Model):
+    """A version's rating at one time."""
+
     version = models.ForeignKey(Version, models.CASCADE, related_name="history")
     created = models.DateTimeField(default=timezone.now)
     boards = models.BigIntegerField()
@@ -59,9 +79,11 @@ class RatingPoint(models.Model):
 
 
 class Final(models.Model):
+    """A competition's final, from when its plan is fixed."""
+
     competition = models.OneToOneField(Competition, models.CASCADE)
     entries = models.JSONField()
-    """Each one's `name`, `version` and `digest`, in order of digest."""
+    """Each one's `name`, `version` and `digest`, and whether it is a `filler`, in order of digest."""
     matches = models.IntegerField()
     boards_per_match = models.IntegerField()
     plan = models.TextField(blank=True)
@@ -73,7 +95,12 @@ class Final(models.Model):
     created = models.DateTimeField(default=timezone.now)
     deals_played = models.BigIntegerField(default=0)
     finished = models.DateTimeField(null=True)
+    fined = models.JSONField(default=dict)
+    """Why, for each entry that was to blame for a block that kept failing."""
+    marks = models.JSONField(null=True)
+    """Those with which `standings` and `lines` were made. Read all three through `publishing.with_table`."""
     standings = models.JSONField(default=list)
+    lines = models.JSONField(default=list)
 
     @property
     def deals(self) -> int:

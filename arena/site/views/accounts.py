@@ -10,7 +10,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
-from arena.site import accounts, teams, throttle
+from arena.site.accounts import credentials, throttle
+from arena.site.competitions import teams
 from arena.site.forms import SignInForm, SignUpForm
 from arena.site.models import Invitation, User
 from arena.site.refusal import Refused
@@ -33,7 +34,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     status = None
     if form.is_valid():
         try:
-            login(request, accounts.checked_user(request, **form.cleaned_data))
+            login(request, credentials.checked_user(request, **form.cleaned_data))
             return _onwards(request)
         except Refused as refusal:
             form.add_error(None, str(refusal))
@@ -51,11 +52,11 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 
 def ticket(request: HttpRequest, secret: str) -> HttpResponse:
-    found = accounts.ticket_for(secret)
+    found = credentials.ticket_for(secret)
     form = SetPasswordForm(found.user, posted(request)) if found.user else SignUpForm(posted(request))
     if form.is_valid():
         with transaction.atomic():
-            accounts.use_up(found)
+            credentials.use_up(found)
             if isinstance(form, SignUpForm):
                 form.instance.is_organiser = True
                 user = _saved(form)
@@ -93,7 +94,7 @@ def account(request: SignedIn) -> HttpResponse:
         throttle.SIGN_INS_AS_ONE_USER.spend(request.user.pk)
     if form.is_valid():
         with transaction.atomic():
-            accounts.hold_unchanged(request.user)
+            credentials.hold_unchanged(request.user)
             update_session_auth_hash(request, _with_new_password(form))
         messages.success(request, "Your password is changed, and your tokens are revoked.")
         return redirect("account")
@@ -103,7 +104,7 @@ def account(request: SignedIn) -> HttpResponse:
 @require_POST
 @login_required
 def new_token(request: SignedIn) -> HttpResponse:
-    secret = accounts.new_token(request.user, for_terminal(request.POST.get("name", ""))[:80].strip() or "token")[1]
+    secret = credentials.new_token(request.user, for_terminal(request.POST.get("name", ""))[:80].strip() or "token")[1]
     return page(request, "secret", title="Your new token", hint="Copy it now. It is not shown again.", secret=secret)
 
 

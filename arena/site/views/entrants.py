@@ -1,14 +1,16 @@
 """A team's own pages."""
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from arena.site import admission, teams, uploads
-from arena.site.access import competition_at, log_of, own_team, private_version, team_of
+from arena.site.competitions import admission, teams
+from arena.site.competitions.access import competition_at, log_of, own_team, private_version, team_of
 from arena.site.models import Version
 from arena.site.refusal import Refused
+from arena.site.submissions import uploads
 from arena.site.views.helpers import SignedIn, page, plain_text
 
 
@@ -23,7 +25,7 @@ def team(request: SignedIn, slug: str) -> HttpResponse:
         "team",
         competition=competition,
         team=own,
-        versions=own.versions.defer("log", "verdict", "contracts").order_by("-number"),
+        versions=own.versions.defer(*Version.LONG_FIELDS).order_by("-number"),
         obstacle=uploads.obstacle(request.user, own),
         exclusion=admission.exclusions(competition).get(own.pk),
         uploads_left=uploads.uploads_left(own),
@@ -73,7 +75,7 @@ def source(request: SignedIn, number: int) -> FileResponse:
 
 def source_response(version: Version) -> FileResponse:
     return FileResponse(
-        uploads.source_of(version.digest).open("rb"), as_attachment=True, filename=f"{version.label}.zip"
+        settings.FOLDER.source_of(version.digest).open("rb"), as_attachment=True, filename=f"{version.label}.zip"
     )
 
 

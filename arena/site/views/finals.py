@@ -10,15 +10,15 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.static import serve
 
-from arena.report.final import terms_of
-from arena.report.replay_files import with_notes
-from arena.site import publishing
-from arena.site.access import Visitor, competition_at, require_insider, team_of
-from arena.site.finals import folder_of
+from arena.report.html.replay_files import with_notes
+from arena.report.text.final import terms_of
+from arena.results.store import Results, log_path
+from arena.site.competitions import publishing
+from arena.site.competitions.access import Visitor, competition_at, require_insider, team_of
+from arena.site.competitions.finals import folder_of
 from arena.site.models import Final, User, Version
 from arena.site.views.helpers import SignedIn, attachment, page, spreadsheet
 from arena.site.views.public import ROWS_PER_PAGE
-from arena.tournament.store import Results, log_path
 
 
 def final(request: HttpRequest, slug: str) -> HttpResponse:
@@ -27,15 +27,15 @@ def final(request: HttpRequest, slug: str) -> HttpResponse:
     if not found:
         return page(request, "final", competition=competition, final=None)
     team = team_of(request.user, competition)
+    rows = publishing.with_table(found).lines if found.finished else found.entries
     return page(
         request,
         "final",
         competition=competition,
         final=found,
         terms=terms_of(competition.settings, found.matches, found.boards_per_match),
-        rows=Paginator(found.standings or found.entries, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        rows=Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page")),
         own=[each for each in found.entries if team and each["version"] == team.active_id],
-        barred=set(competition.teams.exclude(disqualified="").values_list("active", flat=True)),
     )
 
 
@@ -45,7 +45,7 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def table(request: HttpRequest, slug: str) -> HttpResponse:
-    return spreadsheet(_finished(slug).standings, f"{slug}-final.csv")
+    return spreadsheet(publishing.with_table(_finished(slug)).standings, f"{slug}-final.csv")
 
 
 def download(request: HttpRequest, slug: str) -> FileResponse:

@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_page
 
-from arena.report.tables import write_csv
+from arena.report.text.tables import write_csv
 from arena.site.models import User
 from arena.site.refusal import Refused
 
@@ -20,6 +20,8 @@ V = TypeVar("V", bound=Callable[..., Any])
 
 
 class SignedIn(HttpRequest):
+    """A request from someone who is signed in."""
+
     user: User
 
 

@@ -5,22 +5,25 @@ import os
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
+from django.db.models import F
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from arena.execution.jobs import Checked
 from arena.report.figures import counted
-from arena.site import accounts, admission, class_lists, finals, sheets, teams, uploads
-from arena.site.access import competition_at
-from arena.site.competition_form import CompetitionForm
+from arena.site.accounts import credentials
+from arena.site.competitions import admission, class_lists, finals, sheets, teams
+from arena.site.competitions.access import competition_at
+from arena.site.competitions.settings_form import CompetitionForm
 from arena.site.forms import ExtensionForm, FinalForm, PublicValueForm
 from arena.site.models import Competition, Failure, Final, Team, User, Version
 from arena.site.refusal import Refused
-from arena.site.running.checks import store_check
+from arena.site.submissions import uploads
+from arena.site.submissions.checks import store_check
 from arena.site.views.helpers import SignedIn, for_organisers, page, posted, require_unchanged, spreadsheet
 from arena.text import for_terminal
-from arena.tournament.jobs import Checked
 
 _PER_PAGE = 100
 
@@ -29,12 +32,15 @@ _PER_PAGE = 100
 def overview(request: SignedIn) -> HttpResponse:
     queue = Version.objects.filter(status=Version.QUEUED).select_related("team__competition").order_by("pk")
     users = User.objects.filter(username__contains=_typed(request.GET.get("find", "")).casefold()).order_by("username")
+    benched = Version.objects.filter(team__active=F("pk")).exclude(benched="").select_related("team__competition")
     return page(
         request,
         "overview",
         competitions=Competition.objects.order_by("-deadline"),
         queue=queue[:_PER_PAGE],
         queued=queue.count(),
+        benched=benched.defer(*Version.LONG_FIELDS).order_by("-pk")[:_PER_PAGE],
+        fining=Final.objects.exclude(fined={}).select_related("competition").only("fined", "competition__slug"),
         failures=Failure.objects.order_by("-latest")[:10],
         users=Paginator(users, 25).get_page(request.GET.get("page")),
     )
@@ -59,15 +65,15 @@ def reject(request: SignedIn, number: int) -> HttpResponse:
 def change_user(request: SignedIn, number: int) -> HttpResponse:
     user = get_object_or_404(User, pk=number)
     if (action := request.POST.get("action")) == "reset":
-        hint = f"Give this link to {user.username}. It works once, within {accounts.TICKET_DAYS} days."
-        link = request.build_absolute_uri(accounts.new_ticket(user, request.user))
+        hint = f"Give this link to {user.username}. It works once, within {credentials.TICKET_DAYS} days."
+        link = request.build_absolute_uri(credentials.new_ticket(user, request.user))
         return page(request, "secret", title="A link to set a password", hint=hint, secret=link)
     if user == request.user or action not in ("promote", "demote"):
         raise Refused("Organisers can change each other's role, but not their own.")
     with transaction.atomic():
         # In a fixed order, or two organisers who change each other at once would wait for each other.
         list(User.objects.filter(pk__in=(user.pk, request.user.pk)).order_by("pk").select_for_update(no_key=True))
-        accounts.hold_unchanged(request.user)
+        credentials.hold_unchanged(request.user)
         user.set_role(is_organiser=action == "promote")
     return redirect("overview")
 
@@ -81,7 +87,7 @@ def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
             saved = form.save()
             if not competition:
                 uploads.seat_the_house(saved)
-            teams.outdate(saved)
+            teams.mark_stale(saved)
             return redirect("manage", saved.slug)
     return page(request, "edit", form=form, **({"competition": competition} if competition else {}))
 
@@ -152,10 +158,10 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
     elif action == "reinstate":
         teams.disqualify(team, "")
     elif action == "unbench":
-        team.versions.update(benched="", strikes=0)
-        teams.outdate(team.competition)
+        team.versions.update(benched="", bench_evidence="", strikes=0)
+        teams.mark_stale(team.competition)
     else:
-        versions = team.versions.defer("log", "verdict", "contracts").order_by("-number")
+        versions = team.versions.defer(*Version.LONG_FIELDS).order_by("-number")
         return page(request, "manage_team", competition=team.competition, team=team, form=form, versions=versions)
     messages.success(request, "Saved.")
     return redirect("manage_team", number)
@@ -185,7 +191,7 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
         competition=competition,
         form=form,
         forecast=forecast,
-        hindrance=finals.hindrance(competition),
+        why_not_frozen=finals.why_not_frozen(competition),
         announced=finals.announced_draw(competition),
     )
 

@@ -18,14 +18,15 @@ from markupsafe import Markup
 from arena.bots.bundled import LANGUAGES, shipped
 from arena.bots.kits import make_kit
 from arena.referee.boards import ROTATIONS
-from arena.site.access import competition_at, is_insider, visible_version
-from arena.site.admission import exclusions
-from arena.site.charts import history_chart
-from arena.site.listings import matches_of
+from arena.report.contracts import role_rows
+from arena.results.final import hash_of
+from arena.site.competitions.access import competition_at, is_insider, visible_version
+from arena.site.competitions.admission import exclusions
+from arena.site.competitions.history_chart import current_points, history_chart
+from arena.site.competitions.listings import matches_of
+from arena.site.competitions.replays import boards_of, names_in, replay_of
 from arena.site.models import Competition, Leaderboard, Match
-from arena.site.replays import boards_of, names_in, replay_of
 from arena.site.views.helpers import attachment, page, shared, spreadsheet
-from arena.tournament.final import hash_of
 
 ROWS_PER_PAGE = 100
 _MATCHES_PER_PAGE = 25
@@ -113,7 +114,7 @@ def kit(request: HttpRequest, language: str) -> HttpResponse:
 def version(request: HttpRequest, number: int) -> HttpResponse:
     found = visible_version(request.user, number)
     competition, team = found.team.competition, found.team
-    history = list(found.history.order_by("boards"))
+    history = current_points(found)
     is_private = is_insider(request.user, team)
     others = team.versions.only("number", "status", "team").order_by("-number")
     return page(
@@ -124,6 +125,7 @@ def version(request: HttpRequest, number: int) -> HttpResponse:
         row=next((row for row in competition.leaderboard.rows if row["version"] == found.pk), None),
         latest=history[-1] if history else None,
         chart=history_chart(history),
+        contract_deals=sum(record.deals for record in role_rows(found.contracts).values()),
         is_insider=is_private,
         exclusion=exclusions(competition).get(team.pk),
         versions=others if is_private else others.filter(status=found.PASSED),

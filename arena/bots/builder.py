@@ -1,0 +1,135 @@
+"""From a snapshot to a program that is ready to start: its runtime fetched, and its build done or cached."""
+
+import dataclasses
+import hashlib
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from textwrap import indent
+
+from arena.bots import cache
+from arena.bots.build import BuildFailure, build
+from arena.bots.python_runtime import PythonRuntime
+from arena.bots.runtime import BuildProgress, Runtime, Toolchain
+from arena.bots.snapshot import Snapshot
+from arena.errors import ArenaError
+from arena.limits import MB, Limits
+from arena.sandbox.base import Program, Sandbox
+from arena.sandbox.output import Output
+
+# What a package manager needs in order to find its way out of this particular machine.
+_NETWORK_VARIABLES = (
+    "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE",
+    "PIP_CERT", "PIP_INDEX_URL", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_REGISTRY", "GOPROXY",
+)  # fmt: skip
+_WANTED_NETWORK = re.compile(
+    "(?i)offline|network|resol(ve host|ving|ution)|matching distribution|ENOTCACHED|GOPROXY|read-only file|connect"
+)
+_HEAP_SHARE = 0.7
+
+
+class BadBuild(ArenaError):
+    """The bot's own failure, unlike a missing toolchain."""
+
+
+def runtime_named(name: str, packages: Sequence[str] = ()) -> Runtime:
+    return PythonRuntime(packages) if name == "python" else Runtime(name)
+
+
+@dataclass
+class Builder:
+    """Turns snapshots into programs that a sandbox can start, and builds each only once."""
+
+    sandbox: Sandbox
+    limits: Limits
+    network: bool = False
+    """Whether builds may use it."""
+    on_build: BuildProgress = lambda title, line: None
+    packages: Sequence[str] = ()
+    """Added to the Python runtime."""
+    kept_mb: int | None = None
+    """What a build may leave, if that is less than its limit."""
+    is_strict: bool = False
+    """For strangers' bots, which get nothing from a build that had the network, though the cache is shared."""
+    _toolchains: dict[str, Toolchain] = field(default_factory=dict)
+
+    def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
+        """`output` takes what a build prints."""
+        manifest = snapshot.manifest
+        if manifest.runtime == "docker":
+            toolchain, needs_build = self._own_image(snapshot), bool(manifest.build)
+        else:
+            runtime = runtime_named(manifest.runtime, self.packages)
+            if runtime.name not in self._toolchains:
+                self._toolchains[runtime.name] = runtime.toolchain(self.sandbox, self.on_build)
+            toolchain = self._toolchains[runtime.name]
+            needs_build = bool(manifest.build or (runtime.builds_if and (snapshot.folder / runtime.builds_if).exists()))
+
+        cache.mark_used(snapshot.folder)
+        program = self._with(toolchain, snapshot, self.limits.memory_mb)
+        if not needs_build:
+            return program
+        tools = hashlib.sha256(f"{toolchain.identity} {self.sandbox.name}".encode()).hexdigest()[:16]
+        with_network = cache.cache_folder("builds") / f"{snapshot.digest}-{tools}"
+        offline = with_network.with_name(f"{with_network.name}-offline")
+        # Jobs that need the same build wait for one of them to do it.
+        with cache.lock(with_network.name):
+            usable = [offline] if self.is_strict else [offline, with_network]
+            if not (target := next(filter(Path.exists, usable), None)):
+                target = with_network if self.network else offline
+                self._build(snapshot, toolchain, target, output or Output(self.limits.log_mb * MB))
+        return dataclasses.replace(program, folder=cache.mark_used(target))
+
+    def _build(self, snapshot: Snapshot, toolchain: Toolchain, target: Path, output: Output) -> None:
+        builder = self._with(toolchain, snapshot, self.limits.build_mb)
+        environment = dict(builder.environment)
+        if self.network:
+            environment |= {name: os.environ[name] for name in _NETWORK_VARIABLES if name in os.environ}
+            environment["ARENA_BUILD_NETWORK"] = "1"
+        command = snapshot.manifest.build or ("true",)
+        builder = dataclasses.replace(builder, command=command, environment=environment, has_network=self.network)
+        title, kept_mb = f"Building {snapshot.name}", min(self.kept_mb or self.limits.build_mb, self.limits.build_mb)
+        try:
+            build(builder, target, self.sandbox, self.limits, kept_mb, output, lambda line: self.on_build(title, line))
+        except BuildFailure as failure:
+            raise self._bad_build(snapshot, str(failure), output.last_lines(count=40)) from None
+
+    def _with(self, toolchain: Toolchain, snapshot: Snapshot, memory_mb: int) -> Program:
+        heap_mb = str(int(memory_mb * _HEAP_SHARE))
+        environment = {name: value.replace("{heap_mb}", heap_mb) for name, value in toolchain.environment.items()}
+        if self.sandbox.name == "none":
+            environment["PATH"] += f":{os.environ.get('PATH', '')}"
+        uses_stdio = snapshot.manifest.protocol == "jsonl"
+        return Program(
+            snapshot.manifest.run, snapshot.folder, environment, toolchain.folders, uses_stdio, image=toolchain.image
+        )
+
+    def _own_image(self, snapshot: Snapshot) -> Toolchain:
+        if self.sandbox.name != "docker":
+            raise ArenaError(f'bot "{snapshot.name}" brings its own image, so it needs --sandbox docker')
+        from arena.sandbox.docker_images import ImageFailure, built_image, named_image
+
+        def tell(line: str) -> None:
+            self.on_build(f"Making the image of {snapshot.name}", line)
+
+        try:
+            if snapshot.manifest.image:
+                image = named_image(snapshot.manifest.image, tell)
+            else:
+                image = built_image(snapshot.folder, self.limits, self.network, tell)
+        except ImageFailure as failure:
+            raise self._bad_build(snapshot, "of the image failed", str(failure)) from None
+        return Toolchain(image, {}, image=image)
+
+    def _bad_build(self, snapshot: Snapshot, summary: str, output: str) -> BadBuild:
+        lines = [
+            f'bot "{snapshot.name}": the build {summary}. {"Its last output:" if output else "It printed nothing."}'
+        ]
+        lines += [indent(output, "    ")] if output else []
+        if not self.network and _WANTED_NETWORK.search(output):
+            lines.append("Builds have no network. If this one needs to fetch packages, run again with --build-network.")
+        elif output:
+            lines.append("Mend that, and run again.")
+        return BadBuild("\n".join(lines))

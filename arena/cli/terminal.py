@@ -1,0 +1,88 @@
+"""A tournament as the person at the keyboard sees it."""
+
+import shlex
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
+from rich.status import Status
+from rich.text import Text
+
+from arena.cli.options import CLUSTER_OPTIONS, say
+from arena.errors import ArenaError
+from arena.report.text.comparison import write_comparison
+from arena.report.text.faults import fault_reports
+from arena.report.text.standings import write_standings
+from arena.text import for_terminal
+from arena.tournament import Observer, Run
+
+
+class Terminal(Observer):
+    """Shows a spinner for builds and a bar for the play, and on the way out says how to go on from a stop."""
+
+    def __init__(self, hides_bar: bool = False, going_on: Sequence[str] = ("resume",)) -> None:
+        self._console, self._hides_bar, self._going_on = Console(stderr=True), hides_bar, going_on
+        self._display = ExitStack()
+        self._titles: set[str] = set()
+        self._spinner: Status | None = None
+        self._bar: Progress | None = None
+        self._folder: Path | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._display.close()
+        if self._folder and isinstance(error, KeyboardInterrupt | ArenaError | OSError):
+            given = click.get_current_context().params
+            cluster = [f"--{name.replace('_', '-')}={given[name]}" for name in CLUSTER_OPTIONS if given.get(name)]
+            command = shlex.join(["arena", *self._going_on, str(self._folder), *cluster])
+            say(f"Stopped. To go on from here:\n\n    {command}\n")
+
+    def say(self, message: str) -> None:
+        self._console.print(Text(for_terminal(message)), soft_wrap=True)
+
+    def building(self, title: str, line: str) -> None:
+        if title not in self._titles:
+            self._titles.add(title)
+            self.say(f"{title}...")
+        self._spinner = self._spinner or self._display.enter_context(self._console.status(""))
+        self._spinner.update(Text(for_terminal(line)[: self._console.width - 4], style="dim"))
+
+    def playing(self, folder: Path, deals: int | None) -> None:
+        self._display.close()
+        self._folder = folder
+        columns = (BarColumn(), MofNCompleteColumn(), "deals", TimeElapsedColumn(), TimeRemainingColumn())
+        bar = Progress(*columns, console=self._console, refresh_per_second=5, disable=self._hides_bar)
+        self._bar = self._display.enter_context(bar)
+        bar.add_task("", total=deals)
+
+    def progress(self, deals: float) -> None:
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=deals)
+
+    def finished(self, deals: int) -> None:
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], total=deals, completed=deals)
+        self._folder = None
+
+
+def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
+    """The table or the verdict, each bot's first fault, and what to do next."""
+    has_passed, standings = True, run.standings()
+    if run.is_comparison:
+        write_comparison(comparison := run.comparison(), form, sys.stdout)
+        has_passed = not pass_if or comparison.verdict in pass_if
+    else:
+        write_standings(standings, form, sys.stdout)
+    sys.stdout.flush()
+    for report in fault_reports(run.folder, standings):
+        say(f"\n{report}")
+    say(f"\nFor charts and replays: arena report {shlex.quote(str(run.folder))}")
+    if not has_passed:
+        sys.exit(1)

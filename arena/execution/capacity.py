@@ -1,0 +1,52 @@
+"""How many entries one block may hold, and for how long it should play."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from math import ceil
+
+from arena.limits import MB, Limits
+from arena.referee.boards import ROTATIONS
+from arena.referee.records import BotStats
+from arena.referee.trial import STARTS_AT_ONCE
+
+MAX_ENTRIES = 40
+BLOCK_SECONDS = 30
+_LONGEST_SECONDS_FOR_STARTS = 300
+_PLAY_PER_START = 10
+"""Keeps starting to a tenth of the time."""
+_GROWTH = 1.5
+"""Room for a bot to pass the most that it has been seen to use."""
+_REFEREE_BYTES = 250 * MB
+
+
+class Capacity:
+    """Learns from what bots are seen to use. Each has a process, and its memory, for as long as its block lasts."""
+
+    def __init__(self, jobs: int, bytes_per_job: int, limits: Limits) -> None:
+        self.jobs = jobs
+        self._bytes = bytes_per_job - _REFEREE_BYTES
+        self._limit_bytes = limits.memory_mb * MB
+        self._seen: defaultdict[str, BotStats] = defaultdict(BotStats)
+
+    def learn(self, stats: Mapping[str, BotStats]) -> None:
+        for name, each in stats.items():
+            seen = self._seen[name]
+            seen.memory_bytes = max(seen.memory_bytes, each.memory_bytes)
+            seen.start_seconds = each.start_seconds or seen.start_seconds
+
+    def fits(self, entries: Collection[str]) -> bool:
+        return len(entries) <= MAX_ENTRIES and self._bytes_of(entries) <= self._bytes
+
+    def shrink_below(self, entries: Collection[str]) -> None:
+        """After the machine ran out of memory with a block of these."""
+        self._bytes = min(self._bytes, self._bytes_of(entries)) // 2
+
+    def seconds(self, entries: Collection[str], least: float = BLOCK_SECONDS) -> float:
+        for_one_table = _PLAY_PER_START * ROTATIONS * max(self._seen[name].start_seconds for name in entries)
+        for_all = min(for_one_table * ceil(len(entries) / (2 * STARTS_AT_ONCE)), _LONGEST_SECONDS_FOR_STARTS)
+        return max(least, for_one_table, for_all)
+
+    def _bytes_of(self, entries: Collection[str]) -> int:
+        """One that has not been seen may use all that it is allowed."""
+        seen = (int(_GROWTH * self._seen[name].memory_bytes) for name in entries)
+        return sum(min(each or self._limit_bytes, self._limit_bytes) for each in seen)

@@ -1,0 +1,168 @@
+"""Seeing each job through on some worker, whatever becomes of the others."""
+
+import io
+import secrets
+import threading
+import time
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from arena.bots.snapshot import install
+from arena.errors import ArenaError, HostError, NoWorkers, OutOfMemory
+from arena.execution.cluster import tasks
+from arena.execution.cluster.link import Link, Tls
+from arena.execution.jobs import Job
+from arena.execution.runner import MEMORY_SHARE, Runner
+from arena.referee.notices import Notice
+
+_PATIENCE_SECONDS = 600
+"""For a cluster with no workers at all."""
+_UNFIT_SECONDS = 300
+_POLL_SECONDS = 0.05
+_FETCH_SECONDS = 60
+
+
+class _Lost(Exception):
+    """The worker or the scheduler went away, which says nothing about the job."""
+
+
+class ClusterRunner(Runner):
+    """Each job is placed by hand, since Dask would otherwise run it again where its bots' files have not been sent."""
+
+    def __init__(self, address: str, tls: Tls, most_jobs: int | None, say: Callable[[str], None]) -> None:
+        super().__init__()
+        self._most_jobs, self._say = most_jobs, say
+        self._lock = threading.Lock()
+        self._busy: Counter[str] = Counter()
+        self._unfit: dict[tuple[str, frozenset[str]], tuple[float, HostError]] = {}
+        """Workers that failed a job of these runtimes, with when and why."""
+        self._sending: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+        self._deals: dict[str, float] = {}
+        self._ended: SimpleQueue[tuple[Job, Any]] = SimpleQueue()
+        self._is_stopped = threading.Event()
+        warnings.filterwarnings("ignore", "Sending large graph")
+        self._link = Link(address, tls, self._hear, say)
+        if not self._link.workers:
+            say("The cluster has no workers yet. Waiting for one.")
+
+    @property
+    def jobs(self) -> int:
+        threads = max(1, sum(self._link.workers.values()))
+        return min(threads, self._most_jobs or threads)
+
+    @property
+    def bytes_per_job(self) -> int:
+        return int(MEMORY_SHARE * self._link.bytes_per_thread)
+
+    def submit(self, job: Job) -> None:
+        threading.Thread(target=lambda: self._ended.put((job, self._result_of(job))), daemon=True).start()
+
+    def collect(self, seconds: float) -> list[tuple[Job, Any]]:
+        ended = []
+        with suppress(Empty):
+            ended.append(self._ended.get(timeout=seconds))
+            while True:
+                ended.append(self._ended.get_nowait())
+        return ended
+
+    def deals_under_way(self) -> float:
+        with self._lock:
+            return sum(self._deals.values())
+
+    def stop(self) -> None:
+        """Dask forgets the tasks of a client that has gone, and each then ends its own bots."""
+        self._is_stopped.set()
+        self._link.close()
+
+    def _hear(self, event: Any) -> None:
+        ticket, on_build = event
+        with self._lock:
+            if ticket not in self._deals:
+                return
+            if isinstance(on_build, int | float):
+                self._deals[ticket] = on_build
+            else:
+                self.notify(Notice(*on_build))
+
+    def _result_of(self, job: Job) -> Any:
+        needs = frozenset(bot.manifest.runtime for bot in job.field.snapshots.values())
+        while True:
+            try:
+                worker = self._claim(needs)
+            except ArenaError as error:
+                return error
+            ticket = secrets.token_hex(8)
+            with self._lock:
+                self._deals[ticket] = 0
+            try:
+                result = self._attempt(job, worker, ticket)
+                # Any other result would be the same on another worker, and is the coordinator's to deal with.
+                if not isinstance(result, HostError) or isinstance(result, OutOfMemory):
+                    return result
+                raise result
+            except _Lost:
+                self._is_stopped.wait(1)
+            except Exception as error:
+                failure = HostError(f"the worker {worker} failed: {error}")
+                failure.entry = getattr(error, "entry", None)
+                with self._lock:
+                    is_news = (worker, needs) not in self._unfit
+                    self._unfit[worker, needs] = (time.monotonic(), failure)
+                if is_news and len(self._link.workers) > 1:
+                    self._say(f"Going on without the worker {worker}: {error}")
+            finally:
+                with self._lock:
+                    self._busy[worker] -= 1
+                    del self._deals[ticket]
+
+    def _claim(self, needs: frozenset[str]) -> str:
+        """Wait for a worker with a thread to spare. Raises if all have failed, or there are none."""
+        last_alive = time.monotonic()
+        while not self._is_stopped.is_set() and time.monotonic() - last_alive < _PATIENCE_SECONDS:
+            if workers := self._link.workers:
+                last_alive = now = time.monotonic()
+                with self._lock:
+                    self._unfit = {key: each for key, each in self._unfit.items() if now - each[0] < _UNFIT_SECONDS}
+                    fit = [worker for worker in workers if (worker, needs) not in self._unfit]
+                    if not fit:
+                        # Forgotten, so that the next job finds out afresh.
+                        failures = [self._unfit.pop((worker, needs))[1] for worker in workers]
+                        raise failures[0]
+                    worker = min(fit, key=lambda each: self._busy[each] / workers[each])
+                    if self._busy[worker] < workers[worker]:
+                        self._busy[worker] += 1
+                        return worker
+            time.sleep(_POLL_SECONDS)
+        raise NoWorkers(f"the cluster has had no workers for {_PATIENCE_SECONDS // 60} minutes")
+
+    def _attempt(self, job: Job, worker: str, ticket: str) -> Any:
+        snapshots = {bot.digest: bot for bot in job.field.snapshots.values()}
+        with self._sending[worker]:
+            for digest in self._call(worker, tasks.lacking, list(snapshots), tasks.release()):
+                snapshots[digest].write_zip(archive := io.BytesIO())
+                self._call(worker, install, digest, archive)
+        return self._call(worker, tasks.do, job, ticket)
+
+    def _call(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
+        client = self._link.client
+        try:
+            future = client.submit(function, *arguments, pure=False, workers=[worker])
+        except Exception:
+            raise _Lost from None
+        try:
+            while worker in self._link.workers and self._link.client is client and future.status != "cancelled":
+                if future.status == "error":
+                    raise future.exception()
+                # The wait for a result that a frozen worker holds must end too.
+                with suppress(TimeoutError, CancelledError, OSError):
+                    if future.done():
+                        return future.result(timeout=_FETCH_SECONDS)
+                time.sleep(_POLL_SECONDS)
+            raise _Lost
+        finally:
+            future.release()

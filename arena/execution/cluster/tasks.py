@@ -1,0 +1,44 @@
+"""What runs on a Dask worker."""
+
+import importlib.metadata
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from distributed import get_worker
+
+from arena.bots import cache
+from arena.errors import HostError
+from arena.execution.jobs import Job
+from arena.execution.runner import LocalRunner
+
+TOPIC = "arena"
+_PROGRESS_SECONDS = 1
+
+
+def release() -> str:
+    return importlib.metadata.version("solo-whist-arena")
+
+
+def lacking(digests: Iterable[str], coordinators_release: str) -> list[str]:
+    if coordinators_release != release():
+        raise HostError(f"it has release {release()} of the arena, and not {coordinators_release}")
+    cache.prune()
+    folders = [cache.cache_folder("snapshots") / digest for digest in digests]
+    return [folder.name for folder in folders if not (folder.is_dir() and cache.mark_used(folder))]
+
+
+def do(job: Job, ticket: str) -> Any:
+    """In a process of its own, since Dask can neither end a task nor keep its own threads from holding up a clock."""
+    worker = get_worker()
+    key, last_told = worker.get_current_task(), 0.0
+    with LocalRunner(1) as runner:
+        runner.notify = lambda notice: worker.log_event(TOPIC, [ticket, list(notice)])
+        runner.submit(job)
+        while (task := worker.state.tasks.get(key)) and task.state != "cancelled":
+            for _, result in runner.collect(0.2):
+                return result
+            if time.monotonic() - last_told > _PROGRESS_SECONDS:
+                last_told = time.monotonic()
+                worker.log_event(TOPIC, [ticket, runner.deals_under_way()])
+    return HostError("the job was called off")

@@ -1,0 +1,112 @@
+"""Some bots and the terms on which they play: a plain value, which any machine can make ready."""
+
+import dataclasses
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.bots.builder import Builder
+from arena.bots.runtime import BuildProgress
+from arena.bots.snapshot import Snapshot
+from arena.errors import ArenaError, InputError
+from arena.execution.settings import Settings
+from arena.referee.records import BotStats
+from arena.referee.session import Conditions
+from arena.referee.trial import try_starting
+from arena.sandbox.base import Program
+from arena.sandbox.choice import choose_sandbox, choose_strict_sandbox
+from arena.sandbox.output import Output
+
+
+class Ready(NamedTuple):
+    """A field that has been built on this machine."""
+
+    programs: Mapping[str, Program]
+    conditions: Conditions
+
+    def try_starting(self) -> dict[str, BotStats]:
+        """What each was seen to use. Raises `BadStart`. A bot that is entered twice is tried once."""
+        first = {(program.folder, program.address): name for name, program in reversed([*self.programs.items()])}
+        tried = {name: first[program.folder, program.address] for name, program in self.programs.items()}
+        stats = try_starting({name: self.programs[name] for name in tried.values()}, self.conditions)
+        return {name: stats[other] for name, other in tried.items()}
+
+    def refuse_exposed(self, folder: Path) -> None:
+        if any(self.conditions.sandbox.exposes(folder, program) for program in self.programs.values()):
+            raise InputError(f"bots can read {folder}, so results cannot go there; name another folder with --out")
+
+
+class StoredBots(Mapping[str, Snapshot | str]):
+    """Each is loaded when it is asked for, so that one whose files are lost keeps only itself from playing."""
+
+    def __init__(self, names: Callable[[], Collection[str]], load: Callable[[str], Snapshot | str]) -> None:
+        self._names, self._load = names, load
+
+    def __getitem__(self, name: str) -> Snapshot | str:
+        with _concerning(name):
+            return self._load(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names())
+
+    def __len__(self) -> int:
+        return len(self._names())
+
+
+@contextmanager
+def _concerning(entry: str) -> Iterator[None]:
+    try:
+        yield
+    except ArenaError as error:
+        error.entry = entry
+        raise
+
+
+@dataclass(frozen=True)
+class Field:
+    """Some entries' bots, and how they are to be run."""
+
+    bots: Mapping[str, Snapshot | str]
+    """By the entries' names. In place of a snapshot, an attached bot has its address."""
+    settings: Settings
+    sandbox: str = "auto"
+    build_network: bool = False
+    shows_output: bool = False
+    is_strict: bool = False
+    """Whether the bots are strangers', for which only limits that the kernel enforces will do."""
+    kept_mb: int | None = None
+    """What a build may leave, if that is less than its limit."""
+
+    @property
+    def snapshots(self) -> dict[str, Snapshot]:
+        return {name: bot for name, bot in self.bots.items() if isinstance(bot, Snapshot)}
+
+    @property
+    def has_attached_bot(self) -> bool:
+        return len(self.snapshots) < len(self.bots)
+
+    def only(self, names: Iterable[str]) -> "Field":
+        return dataclasses.replace(self, bots={name: self.bots[name] for name in sorted(names)})
+
+    def make_ready(self, on_build: BuildProgress = lambda title, line: None, output: Output | None = None) -> Ready:
+        """Choose the sandbox, and fetch and build whatever this machine lacks. `output` takes what builds print."""
+        rules, limits, packages = self.settings
+        wanted, snapshots = self.sandbox, self.snapshots
+        if wanted == "auto" and any(bot.manifest.runtime == "docker" for bot in snapshots.values()):
+            wanted = "docker"
+        if self.is_strict:
+            sandbox = choose_strict_sandbox(wanted)
+        else:
+            sandbox, why_none = choose_sandbox(wanted, [name for name, bot in snapshots.items() if not bot.is_bundled])
+            if why_none:
+                on_build(f"No sandbox works here ({why_none}), so the bundled bots run as plain processes", "")
+        builder = Builder(sandbox, limits, self.build_network, on_build, packages, self.kept_mb, self.is_strict)
+        programs = {}
+        for name, bot in self.bots.items():
+            with _concerning(name):
+                programs[name] = (
+                    Program((), Path(), address=bot) if isinstance(bot, str) else builder.program(bot, output)
+                )
+        return Ready(programs, Conditions(rules, limits, sandbox, self.shows_output))

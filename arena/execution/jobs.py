@@ -1,0 +1,101 @@
+"""What a worker can be asked to do. A job and its result are plain values, and a job can be done again."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from arena.bots.builder import BadBuild
+from arena.bots.failures import Retired
+from arena.bots.snapshot import size_of
+from arena.execution.field import Field
+from arena.referee.block import Block, play_block
+from arena.referee.checkup import Checkup, check_up
+from arena.referee.chunks import Chunk, pack
+from arena.referee.notices import Notify
+from arena.referee.records import BotStats
+from arena.referee.rotations import Progress
+from arena.referee.session import Conditions
+from arena.referee.table import Board
+from arena.referee.trial import BadStart
+from arena.sandbox.output import Output
+
+_CHECK_LOG_BYTES = 256 * 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Job(ABC):
+    """Some work for a field's bots."""
+
+    field: Field
+
+    @abstractmethod
+    def run(self, progress: Progress, notify: Notify) -> object: ...
+
+    def for_entry(self, entry: str) -> "Job":
+        """The part of this job that one entry has a hand in."""
+        return self
+
+
+class Outcome(NamedTuple):
+    """A played block. Workers do the packing, so that the coordinator keeps up with any number of them."""
+
+    chunks: Sequence[Chunk]
+    stats: Mapping[str, BotStats]
+    logs: Mapping[str, bytes]
+
+    @property
+    def boards(self) -> int:
+        return sum(chunk.boards for chunk in self.chunks)
+
+
+@dataclass(frozen=True, eq=False)
+class BlockJob(Job):
+    """Plays some boards in all their rotations."""
+
+    boards: Sequence[Board]
+    seconds: float
+    retired: Mapping[str, Retired] = dataclasses.field(default_factory=dict)
+
+    def run(self, progress: Progress, notify: Notify) -> Outcome:
+        played = play_block(Block(self.boards, *self.field.make_ready(), self.seconds, self.retired), progress, notify)
+        return Outcome(list(pack(played.boards)), played.stats, played.logs)
+
+    def for_entry(self, entry: str) -> "BlockJob":
+        boards = [board for board in self.boards if entry in board.entries]
+        field = self.field.only({name for board in boards for name in board.entries} - self.retired.keys())
+        return dataclasses.replace(self, field=field, boards=boards)
+
+
+class TrialJob(Job):
+    """Builds and starts each bot, and says what each was seen to use."""
+
+    def run(self, progress: Progress, notify: Notify) -> dict[str, BotStats]:
+        return self.field.make_ready().try_starting()
+
+
+class Checked(NamedTuple):
+    """What the check of an upload found."""
+
+    findings: tuple[Checkup, Conditions] | str
+    """Or why the bot did not get as far as its first turn."""
+    log: bytes = b""
+    size: int = 0
+    """In bytes, once built."""
+
+
+class CheckJob(Job):
+    """What `arena check` does, for a field of one."""
+
+    def run(self, progress: Progress, notify: Notify) -> Checked:
+        output, size = Output(_CHECK_LOG_BYTES), 0
+        try:
+            ready = self.field.make_ready(output=output)
+            ((name, program),) = ready.programs.items()
+            size = size_of(program.folder)
+            ready.try_starting()
+        except (BadBuild, BadStart) as error:
+            return Checked(str(error), output.kept(), size)
+        checkup = check_up(name, program, ready.conditions, output)
+        return Checked((checkup, ready.conditions), output.kept(), size)

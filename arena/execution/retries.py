@@ -1,0 +1,109 @@
+"""The one policy for a job that fails.
+
+It is done again as it was, so that spoiling a block gains nothing. If it keeps failing, its entries are tried apart.
+One is to blame only if it fails alone, before and after a sound bot succeeds in its place.
+"""
+
+import dataclasses
+from collections.abc import Generator
+from itertools import count
+from typing import NamedTuple
+
+from arena.bots.builder import BadBuild
+from arena.bots.bundled import HOUSE_BOT, LANGUAGES, shipped
+from arena.bots.failures import FaultKind, Retired
+from arena.bots.snapshot import Snapshot, take_snapshot
+from arena.errors import ArenaError, HostError, NoWorkers, UnexplainedFailure
+from arena.execution.jobs import Job
+from arena.limits import Limits
+
+TRIES = 3
+FIRST_PAUSE_SECONDS = 0.5
+_LONGEST_PAUSE_SECONDS = 60
+
+
+class Attempt(NamedTuple):
+    """A job to do next, and how long to wait first."""
+
+    job: Job
+    pause_seconds: float = 0
+    is_stuck: bool = False
+    """Whether all has been tried and nobody is to blame, so that only a change in the host can help."""
+
+
+class Blame(NamedTuple):
+    """The entry that a job keeps failing for."""
+
+    entry: str
+    failure: Retired
+    is_lasting: bool
+    """Whether it would fail in any other job too, as a bot that does not build would."""
+
+    @property
+    def reason(self) -> str:
+        return f"It {self.failure.summary}."
+
+
+Attempts = Generator[Attempt, object, object]
+
+
+def attempts(job: Job) -> Attempts:
+    """Send it each attempt's result. It ends by returning the job's own result, or a `Blame`."""
+    result = yield Attempt(job)
+    for failures in count(1):
+        if not isinstance(result, ArenaError):
+            break
+        if not failures % TRIES and (blame := (yield from _find_blame(job, result))):
+            return blame
+        result = yield Attempt(job, pause_after(failures), is_stuck=failures >= TRIES or isinstance(result, NoWorkers))
+    return result
+
+
+def pause_after(failures: int) -> float:
+    return float(min(FIRST_PAUSE_SECONDS * 2 ** min(failures - 1, 16), _LONGEST_PAUSE_SECONDS))
+
+
+def _may_be_a_bots(result: object) -> bool:
+    return isinstance(result, BadBuild | UnexplainedFailure)
+
+
+def _find_blame(job: Job, error: ArenaError) -> Generator[Attempt, object, Blame | None]:
+    if not _may_be_a_bots(error):
+        return None
+    for entry in [error.entry] if error.entry else job.field.snapshots:
+        try:
+            alone = _with_house_bots(job.for_entry(entry), but=entry)
+            control = _with(alone, entry, _sound_bot_like(job.field.snapshots[entry]))
+        except (HostError, OSError):
+            return None
+        if not _may_be_a_bots((yield Attempt(alone))):
+            continue
+        if isinstance((yield Attempt(control)), ArenaError):
+            return None
+        if _may_be_a_bots(again := (yield Attempt(alone))):
+            return _blame(entry, again)
+    return None
+
+
+def _blame(entry: str, error: object) -> Blame:
+    if isinstance(error, BadBuild):
+        return Blame(entry, Retired(FaultKind.START, "no longer builds", str(error)), is_lasting=True)
+    summary = "made the referee fail on the same boards again and again, as no other bot did"
+    return Blame(entry, Retired(FaultKind.CRASH, summary), is_lasting=False)
+
+
+def _with_house_bots(job: Job, but: str) -> Job:
+    house = take_snapshot(HOUSE_BOT, Limits().bot_mb)
+    for entry in job.field.bots.keys() - {but}:
+        job = _with(job, entry, house)
+    return job
+
+
+def _sound_bot_like(bot: Snapshot) -> Snapshot:
+    """Its language's kit, which fails too if the host's toolchain is at fault."""
+    runtime = bot.manifest.runtime
+    return take_snapshot(str(shipped("sample_bots") / runtime) if runtime in LANGUAGES else HOUSE_BOT, Limits().bot_mb)
+
+
+def _with(job: Job, entry: str, bot: Snapshot) -> Job:
+    return dataclasses.replace(job, field=dataclasses.replace(job.field, bots={**job.field.bots, entry: bot}))

@@ -1,0 +1,80 @@
+"""A host's rules and limits, from a TOML file and from flags."""
+
+import dataclasses
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, BeforeValidator, Field, create_model, model_validator
+
+from arena.bots.python_runtime import pinned
+from arena.errors import InputError
+from arena.limits import Limits
+from arena.rules import STANDARD, Contract, Rules, RulesError
+from arena.toml_files import Section, read_toml
+
+
+class Settings(NamedTuple):
+    """The terms on which bots play."""
+
+    rules: Rules = STANDARD
+    limits: Limits = Limits()
+    packages: tuple[str, ...] = ()
+    """Added to the Python runtime."""
+
+    def to_toml(self) -> str:
+        values = ", ".join(f"{contract} = {value}" for contract, value in self.rules.host_values.items())
+        limits = dataclasses.asdict(self.limits)
+        lines = ["[rules]", f"variants = {json.dumps(list(map(str, self.rules.variants)))}", f"values = {{{values}}}"]
+        lines += [
+            "",
+            "[limits]",
+            *(f"{key} = {json.dumps(value)}" for key, value in limits.items() if value is not None),
+        ]
+        return "\n".join([*lines, "", "[packages]", f"python = {json.dumps(self.packages)}", ""])
+
+
+class _RulesSection(Section):
+    variants: Annotated[list[str], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)] = Field(
+        default_factory=list
+    )
+    values: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _playable(self) -> "_RulesSection":
+        Rules(self.variants, self.values)
+        return self
+
+
+_LIMIT_FIELDS: dict[str, Any] = {
+    limit.name: (
+        limit.type,
+        Field(limit.default, ge=limit.metadata.get("least"), le=limit.metadata.get("most"), strict=True),
+    )
+    for limit in dataclasses.fields(Limits)
+}
+_LimitsSection = create_model("_LimitsSection", __base__=Section, **_LIMIT_FIELDS)
+
+
+class _PackagesSection(Section):
+    python: Annotated[tuple[str, ...], AfterValidator(pinned)] = ()
+
+
+class _SettingsFile(Section):
+    packages: _PackagesSection = _PackagesSection()
+    rules: _RulesSection = _RulesSection()
+    limits: _LimitsSection = _LimitsSection()  # type: ignore[valid-type]
+
+
+def read_settings(
+    path: Path | None, variants: Iterable[str], values: Mapping[str, int], limits: Mapping[str, Any]
+) -> Settings:
+    """The file's settings, if there is one. The variants are added to its own, and the rest override it."""
+    file = read_toml(path, _SettingsFile, str(path)) if path else _SettingsFile()
+    try:
+        merged = {Contract.parse(name): value for name, value in (*file.rules.values.items(), *values.items())}
+        rules = Rules([*file.rules.variants, *variants], merged)
+    except RulesError as error:
+        raise InputError(str(error)) from None
+    return Settings(rules, Limits(**file.model_dump()["limits"] | dict(limits)), file.packages.python)

@@ -1,0 +1,67 @@
+"""A process that does the jobs that its coordinator sends, and dies with it."""
+
+import gc
+import os
+import sys
+import threading
+import time
+import traceback
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
+from typing import NoReturn
+
+from arena.errors import ArenaError, HostError, UnexplainedFailure
+from arena.execution.jobs import Job
+from arena.referee.notices import first_only
+from arena.sandbox import cleanup
+
+_PROGRESS_SECONDS = 0.1
+
+
+def _exit() -> NoReturn:
+    cleanup.finish()
+    os._exit(0)
+
+
+def _listen(coordinator: Connection, jobs: SimpleQueue[Job]) -> None:
+    try:
+        while True:
+            jobs.put(coordinator.recv())
+    except (EOFError, OSError):
+        _exit()
+
+
+def _main(coordinator: Connection) -> None:
+    # A block makes millions of short-lived objects and next to no cycles.
+    gc.freeze()
+    gc.set_threshold(100_000)
+    jobs: SimpleQueue[Job] = SimpleQueue()
+    threading.Thread(target=_listen, args=(coordinator, jobs), daemon=True).start()
+    last_told = 0.0
+
+    def tell(message: object) -> None:
+        try:
+            coordinator.send(message)
+        except OSError:
+            _exit()
+
+    def progress(deals: float) -> None:
+        nonlocal last_told
+        if time.monotonic() - last_told > _PROGRESS_SECONDS:
+            last_told = time.monotonic()
+            tell(float(deals))
+
+    # Bots are started from this thread because bubblewrap dies with the thread that started it.
+    while True:
+        try:
+            tell(jobs.get().run(progress, first_only(tell)))
+        except ArenaError as error:
+            tell(error)
+        except OSError as error:
+            tell(HostError(str(error)))
+        except Exception:
+            tell(UnexplainedFailure(f"the referee has a bug:\n{traceback.format_exc()}"))
+
+
+if __name__ == "__main__":
+    _main(Connection(int(sys.argv[1])))

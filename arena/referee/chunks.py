@@ -1,0 +1,126 @@
+"""A run of consecutive boards from one match: the unit in which results are stored."""
+
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import add
+from typing import Annotated, NamedTuple, TypeVar
+
+from pydantic import FailFast, Field, TypeAdapter
+
+from arena.json_size import has_more_values
+from arena.ratings.tally import Tally
+from arena.referee.boards import Layout
+from arena.referee.records import BoardRecord, DealRecord, Fault
+from arena.rules import FINE, Contract
+
+MAX_BOARDS = 250
+MAX_UNPACKED_BYTES = 64 * 1024 * 1024
+_MOST_VALUES_PER_BOARD = 5000
+"""Four deals, with a note and two faults on every move."""
+
+T = TypeVar("T")
+_Several = Annotated[tuple[T, ...], FailFast()]
+_Index = Annotated[int, Field(ge=0)]
+_Seat = Annotated[int, Field(ge=0, le=3)]
+_Contract = Annotated[int, Field(ge=min(Contract).value, le=max(Contract).value)]
+_Sum = Annotated[int, Field(gt=-(2**62), lt=2**62)]
+_DealRow = tuple[
+    str,
+    _Contract | None,
+    _Several[_Seat],
+    tuple[_Sum, _Sum, _Sum, _Sum],
+    _Several[tuple[_Index, _Seat, str, bool]],
+    _Several[tuple[_Index, str]],
+]
+_BOARDS = TypeAdapter(_Several[tuple[str, _Several[int], _Several[_DealRow]]])
+_TOTALS = TypeAdapter(tuple[_Sum, _Several[_Sum], _Several[_Sum], _Several[_Sum], _Several[_Sum]])
+
+
+@dataclass(frozen=True)
+class Totals:
+    """All that the standings need, so that they never read a deal. The tuples follow the match's entries."""
+
+    tally: Tally
+    bid: tuple[int, ...]
+    made: tuple[int, ...]
+
+    @staticmethod
+    def of(boards: Sequence[BoardRecord]) -> "Totals":
+        entries = 1 + max(boards[0].places(0))
+        scores, bid, made = [], [0] * entries, [0] * entries
+        for board in boards:
+            score = [0] * (2 * entries)
+            for rotation, deal in enumerate(board.deals):
+                place_at = board.places(rotation)
+                for place, chips in zip(place_at, deal.chips, strict=True):
+                    score[place] += chips
+                for seat in deal.bidders:
+                    bid[place_at[seat]] += 1
+                    made[place_at[seat]] += deal.chips[seat] > 0
+                for seat in {fault.seat for fault in deal.faults}:
+                    score[entries + place_at[seat]] += FINE
+            scores.append(score)
+        return Totals(Tally.of(scores), tuple(bid), tuple(made))
+
+    @property
+    def fines(self) -> tuple[int, ...]:
+        return self.tally.sums[len(self.bid) :]
+
+    def __add__(self, other: "Totals") -> "Totals":
+        bid, made = map(add, self.bid, other.bid), map(add, self.made, other.made)
+        return Totals(self.tally + other.tally, tuple(bid), tuple(made))
+
+    def to_json(self) -> str:
+        return _json([self.tally.boards, self.tally.sums, self.tally.products, self.bid, self.made])
+
+    @staticmethod
+    def from_json(text: str) -> "Totals":
+        boards, sums, products, bid, made = _TOTALS.validate_json(text)
+        return Totals(Tally(boards, sums, products), bid, made)
+
+
+class Chunk(NamedTuple):
+    """A row of the store."""
+
+    match: int
+    first: int
+    boards: int
+    totals: str
+    records: bytes
+
+    def unpack(self) -> list[BoardRecord]:
+        """Results may come from anyone, so this raises `ValueError` unless every part is of the right kind."""
+        text = zlib.decompressobj().decompress(self.records, MAX_UNPACKED_BYTES)
+        if has_more_values(text, min(self.boards, MAX_BOARDS) * _MOST_VALUES_PER_BOARD):
+            raise ValueError("a chunk holds more than its boards can")
+        return [
+            BoardRecord(self.match, number, Layout(bytes.fromhex(pack), bytes(cuts)), tuple(map(_deal, deals)))
+            for number, (pack, cuts, deals) in enumerate(_BOARDS.validate_json(text), self.first)
+        ]
+
+
+def pack(boards: Sequence[BoardRecord]) -> Iterator[Chunk]:
+    def chunk_of(numbered: tuple[int, BoardRecord]) -> tuple[int, int, int]:
+        index, board = numbered
+        return board.match, board.number // MAX_BOARDS, board.number - index
+
+    for _, numbered in groupby(enumerate(boards), chunk_of):
+        group = [board for _, board in numbered]
+        rows = [
+            [board.layout.pack.hex(), list(board.layout.cuts), [[deal.moves.hex(), *deal[1:]] for deal in board.deals]]
+            for board in group
+        ]
+        records = zlib.compress(_json(rows).encode())
+        yield Chunk(group[0].match, group[0].number, len(group), Totals.of(group).to_json(), records)
+
+
+def _deal(row: _DealRow) -> DealRecord:
+    moves, contract, bidders, chips, faults, notes = row
+    return DealRecord(bytes.fromhex(moves), contract, bidders, chips, tuple([Fault(*each) for each in faults]), notes)
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -1,0 +1,89 @@
+"""Choosing the boards that a report can replay, and writing them as scripts, which load even from file://."""
+
+import json
+from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from pathlib import Path
+
+from arena.errors import ArenaError
+from arena.referee.records import BoardRecord
+from arena.report.html.replays import board_data
+from arena.report.html.survey import SMALL_RUN, Survey
+from arena.results.plan import Plan
+from arena.results.store import Results
+from arena.rules import RulesError
+
+MAX_BYTES = 3_000_000
+"""Of replays, apart from those that are asked for. Bots' notes can make a board ten times its usual size."""
+INDEX = "replays/index.js"
+_ORDINARY_BOARDS = 24
+_BOARDS_IN_FILE = 20
+_OPENING, _CLOSING = "arenaReplays([\n", "\n]);\n"
+
+BoardKey = tuple[int, int]
+"""A match, and the number of a board in it."""
+
+
+def write_replays(
+    folder: Path, plan: Plan, asked: Iterable[BoardRecord], preferred: Iterable[BoardRecord]
+) -> set[BoardKey]:
+    """Write all of `asked`, and as many of `preferred` as there is room for."""
+    texts: dict[BoardKey, str] = {}
+    room = MAX_BYTES
+    for board in preferred:
+        if (board.match, board.number) not in texts:
+            text = _board_json(plan, board)
+            if (room := room - len(text)) < 0:
+                break
+            texts[board.match, board.number] = text
+    texts |= {(board.match, board.number): _board_json(plan, board) for board in asked}
+
+    keys = sorted(texts)
+    index = [{"match": match, "board": board, "file": at // _BOARDS_IN_FILE} for at, (match, board) in enumerate(keys)]
+    (folder / INDEX).parent.mkdir()
+    _write_script(folder / INDEX, map(_json, index))
+    for file, start in enumerate(range(0, len(keys), _BOARDS_IN_FILE)):
+        _write_script(folder / f"replays/{file}.js", (texts[key] for key in keys[start : start + _BOARDS_IN_FILE]))
+    return set(keys)
+
+
+def preferred_boards(survey: Survey, featured: Sequence[BoardRecord]) -> Iterator[BoardRecord]:
+    """Most wanted first. Every entry gets its worst board before any gets its second."""
+    profiles = survey.profiles.values()
+    worst = [[each.board for each in rank if each] for rank in zip_longest(*(each.worst for each in profiles))]
+    yield from featured
+    yield from chain(*worst[:1])
+    yield from (profile.first_fault.board for profile in profiles if profile.first_fault)
+    yield from chain(*worst[1:])
+    yield from survey.first_boards if survey.boards <= SMALL_RUN else survey.first_boards[:_ORDINARY_BOARDS]
+
+
+def with_notes(script: Path, results: Results, entries: Container[str]) -> str:
+    """One of a report's files of boards, written again with these entries' notes from the results that have them."""
+    plan, texts = results.plan, []
+    items = script.read_text("ascii").removeprefix(_OPENING).removesuffix(_CLOSING)
+    for shown in json.loads(f"[{items}]"):
+        places = [place for place, name in enumerate(plan.names(shown["match"])) if name in entries]
+        board = results.boards_from(shown["match"], shown["board"])[0]
+        texts.append(_board_json(plan, board.with_notes_of(places, plan.rules)))
+    return _script(texts)
+
+
+def _board_json(plan: Plan, board: BoardRecord) -> str:
+    try:
+        return _json(board_data(board, plan.names(board.match), plan.rules))
+    except (RulesError, IndexError) as error:
+        raise ArenaError(f"match {board.match}, board {board.number} cannot be replayed: {error}") from None
+
+
+def _json(value: object) -> str:
+    # Only ASCII, so that it does not matter which character set a file host declares.
+    return json.dumps(value, separators=(",", ":"))
+
+
+def _write_script(path: Path, items: Iterable[str]) -> None:
+    path.write_text(_script(items), encoding="ascii")
+
+
+def _script(items: Iterable[str]) -> str:
+    return _OPENING + ",\n".join(items) + _CLOSING

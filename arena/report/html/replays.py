@@ -1,0 +1,75 @@
+"""A board as the viewer reads it. Whatever takes the rules to work out is worked out here.
+
+Lists of cards and moves are strings with spaces, and lists of seats are strings of letters, which keeps a board small.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from arena.referee.boards import ARMS
+from arena.referee.records import BoardRecord, DealRecord
+from arena.report.figures import counted
+from arena.report.wording import spelled
+from arena.rules import SEATS, Contract, Deal, Rules
+
+
+def board_data(board: BoardRecord, names: Sequence[str], rules: Rules) -> dict[str, Any]:
+    """`names` are the match's entries. Raises `IllegalMove` on a bad record."""
+    return {
+        "match": board.match,
+        "board": board.number,
+        "rotations": [
+            {
+                "label": ("New", "Old")[rotation] if len(board.deals) == ARMS else str(rotation),
+                "players": [names[place] for place in board.places(rotation)],
+                "scores": [record.score(seat) for seat in SEATS],
+                "fined": "".join(str(seat) for seat in SEATS if record.score(seat) != record.chips[seat]),
+                "deals": list(_deals(board, rotation, rules)),
+                **_incidents(record),
+            }
+            for rotation, record in enumerate(board.deals)
+        ],
+    }
+
+
+def _incidents(record: DealRecord) -> dict[str, Any]:
+    """Their moves are numbered from the first call, through any goulashes."""
+    return {
+        "notes": {str(move): text for move, text in record.notes},
+        "faults": [[fault.move, str(SEATS[fault.seat]), fault.kind, fault.substituted] for fault in record.faults],
+    }
+
+
+def _deals(board: BoardRecord, rotation: int, rules: Rules) -> Iterator[dict[str, Any]]:
+    """The deal and any goulashes. `playFrom` and `openFrom` count the moves that are made before each begins."""
+    for deal in board.replay(rotation, rules):
+        moves = [(seat, str(call)) for seat, call in deal.calls]
+        if deal.contract is Contract.ABUNDANCE:
+            moves.append((deal.bidders[0], str(deal.trump)))
+        play_from = len(moves)
+        moves += zip(deal.played_by, map(str, deal.played), strict=True)
+        yield {
+            "dealer": str(deal.dealer),
+            "turned": str(deal.turned),
+            "hands": [" ".join(map(str, reversed(deal.dealt(seat)))) for seat in SEATS],
+            "movers": "".join(str(seat) for seat, _ in moves),
+            "moves": " ".join(move for _, move in moves).replace("misere", spelled("misere")),
+            "calls": len(deal.calls),
+            "playFrom": play_from,
+            "winners": "".join(str(trick.winner) for trick in deal.tricks_played),
+            **({"open": str(deal.open_seat), "openFrom": play_from + len(SEATS)} if deal.open_seat else {}),
+            **_contract(deal),
+        }
+
+
+def _contract(deal: Deal) -> dict[str, Any]:
+    if not deal.contract:
+        return {"bidders": "", "result": "thrown in, and a goulash follows" if deal.goulash_follows else "thrown in"}
+    tricks = sum(deal.tricks[seat] for seat in deal.bidders)
+    return {
+        "contract": spelled(deal.contract),
+        "bidders": "".join(map(str, deal.bidders)),
+        "trump": deal.trump and str(deal.trump),
+        "needs": counted(deal.contract.target, "trick") if deal.contract.target else "no tricks",
+        "result": f"{'made' if deal.is_made else 'lost'} with {counted(tricks, 'trick')}",
+    }

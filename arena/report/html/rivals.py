@@ -1,0 +1,23 @@
+"""The head-to-head differences that a report shows. A large field has too many pairs to show them all."""
+
+from arena.results.standings import Fit, HeadToHead
+
+SMALL_FIELD = 12
+"""In a field up to this size every pair is shown, and in a larger one every pair of this many leaders."""
+_RANKS_APART = 3
+"""How far apart other pairs may be."""
+
+
+def rivals_of(fit: Fit) -> dict[str, dict[str, HeadToHead]]:
+    """Under each name are its rivals, best first, with itself as every pair's `first`."""
+    rivals: dict[str, dict[str, HeadToHead]] = {row.name: {} for row in fit.lines}
+    for worse in range(len(rivals)):
+        for better in range(0 if worse < SMALL_FIELD else worse - _RANKS_APART, worse):
+            pair = fit.head_to_head(better, worse)
+            rivals[pair.first][pair.second], rivals[pair.second][pair.first] = pair, _reversed(pair)
+    return rivals
+
+
+def _reversed(pair: HeadToHead) -> HeadToHead:
+    difference, low, high = (None if value is None else -value for value in (pair.difference, pair.high, pair.low))
+    return HeadToHead(pair.second, pair.first, difference, low, high, None if pair.chance is None else 1 - pair.chance)

@@ -1,0 +1,119 @@
+"""All that a report needs of the deals, gathered in one pass and in memory that does not grow with their number."""
+
+import heapq
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena.referee.boards import ARMS
+from arena.referee.records import BoardRecord, BotStats, Fault
+from arena.report.contracts import ContractTally, contract_tallies, merged
+from arena.results.plan import Plan
+from arena.rules import SEATS
+
+SMALL_RUN = 500
+"""The most boards that are all kept."""
+_WORST_IN_ALL = 600
+_FEWEST_WORST, _MOST_WORST = 3, 10
+
+
+class Setback(NamedTuple):
+    """A deal in which an entry scored less than the others did with the same cards."""
+
+    shortfall: float
+    """Its score, less the mean of theirs."""
+    board: BoardRecord
+    rotation: int
+    seat: int
+    others: tuple[int, ...]
+    """Their scores."""
+
+
+class FaultAt(NamedTuple):
+    """A fault, and the deal in which to see it."""
+
+    board: BoardRecord
+    rotation: int
+    fault: Fault
+
+
+@dataclass
+class Profile:
+    """What the report says of one entry."""
+
+    stats: BotStats
+    tally: ContractTally = field(default_factory=dict)
+    worst: list[Setback] = field(default_factory=list)
+    """Worst first, and at most one from each board."""
+    faults: Counter[str] = field(default_factory=Counter)
+    """The deals in which it was fined, by the kind of its first fault there."""
+    first_fault: FaultAt | None = None
+    """Where to find the one that `stats` describes."""
+
+
+class Survey:
+    """What each entry's page shows."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        stats: Mapping[str, BotStats],
+        chunks: Iterable[Sequence[BoardRecord]],
+        line_of: Mapping[str, str],
+    ) -> None:
+        """Each chunk has boards of one match. `line_of` names each entry's profile, which the fillers share."""
+        self.profiles = {line: Profile(BotStats()) for line in line_of.values()}
+        for name, line in line_of.items():
+            self.profiles[line].stats.absorb(stats[name])
+        self._rules = plan.rules
+        self.boards = 0
+        self.first_boards: list[BoardRecord] = []
+        self._worst_kept = max(_FEWEST_WORST, min(_MOST_WORST, _WORST_IN_ALL // len(plan.entries)))
+        for boards in filter(None, chunks):
+            self.boards += len(boards)
+            self.first_boards += boards[: SMALL_RUN - len(self.first_boards)]
+            profiles = [self.profiles[line_of[name]] for name in plan.names(boards[0].match)]
+            for profile, tally in zip(profiles, contract_tallies(boards), strict=True):
+                profile.tally = merged(profile.tally, tally)
+            for board in boards:
+                self._note_setbacks(board, profiles)
+                _note_faults(board, profiles)
+
+    def _note_setbacks(self, board: BoardRecord, profiles: Sequence[Profile]) -> None:
+        scores = [[deal.score(seat) for seat in SEATS] if deal.faults else deal.chips for deal in board.deals]
+        found: dict[int, Setback] = {}
+        for rotations in self._with_the_same_cards(board):
+            for seat, column in enumerate(zip(*[scores[rotation] for rotation in rotations], strict=True)):
+                total = sum(column)
+                for index, score in enumerate(column):
+                    if score * len(column) < total:
+                        rotation, others = rotations[index], column[:index] + column[index + 1 :]
+                        shortfall, place = score - (total - score) / len(others), board.places(rotation)[seat]
+                        if place not in found or shortfall < found[place].shortfall:
+                            found[place] = Setback(shortfall, board, rotation, seat, others)
+        for place, setback in found.items():
+            # A comparison's opponents never change seats, so nobody else holds their cards.
+            if len(board.deals) == ARMS and place >= ARMS:
+                continue
+            worst = profiles[place].worst
+            if len(worst) < self._worst_kept or setback.shortfall < worst[-1].shortfall:
+                worst[:] = heapq.nsmallest(self._worst_kept, [*worst, setback], key=lambda each: each.shortfall)
+
+    def _with_the_same_cards(self, board: BoardRecord) -> Iterable[list[int]]:
+        """The rotations in groups. Each goulash has other hands, which are the same wherever it is reached."""
+        groups: dict[int, list[int]] = {}
+        for rotation in range(len(board.deals)):
+            groups.setdefault(board.goulash_of(rotation, self._rules), []).append(rotation)
+        return groups.values()
+
+
+def _note_faults(board: BoardRecord, profiles: Sequence[Profile]) -> None:
+    for rotation, deal in enumerate(board.deals):
+        if deal.faults:
+            for seat, fault in {fault.seat: fault for fault in reversed(deal.faults)}.items():
+                profile = profiles[board.places(rotation)[seat]]
+                profile.faults[fault.kind] += 1
+                first = profile.stats.first_fault
+                if first and (first.match, first.board, first.rotation) == (board.match, board.number, rotation):
+                    profile.first_fault = FaultAt(board, rotation, fault)

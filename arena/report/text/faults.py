@@ -1,0 +1,28 @@
+"""Telling an author what went wrong first."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from textwrap import indent
+
+from arena.report.figures import counted
+from arena.results.store import Results, log_path
+from arena.results.table import Standings
+from arena.text import for_terminal
+
+
+def fault_reports(folder: Path, standings: Standings) -> Iterator[str]:
+    """One for each entry that had a fault."""
+    with Results(folder) as results:
+        stats = results.stats()
+    for row in standings.standings:
+        if row.faults and (fault := stats[row.name].first_fault):
+            deals = counted(row.faults, "deal")
+            where = f"match {fault.match}, board {fault.board}, rotation {fault.rotation}"
+            lines = [f'Bot "{row.name}" was fined in {deals}. In {where} it {fault.summary} ({fault.kind}).']
+            if fault.evidence:
+                lines.append(indent(fault.evidence.rstrip(), "    "))
+            lines.append(f"Its log: {log_path(folder, row.name)}")
+            deal = f"--match {fault.match} --board {fault.board} --rotation {fault.rotation}"
+            lines.append(f"The deal: arena replay {shlex.quote(str(folder))} {deal}")
+            yield for_terminal("\n".join(lines))

@@ -1,0 +1,101 @@
+"""The standings, and the differences between entries."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import TextIO
+
+from arena.ratings.fit import MIN_BOARDS
+from arena.referee.boards import ROTATIONS
+from arena.report.figures import chips_and_fines, interval, percent, rank_range, signed
+from arena.report.text.tables import write_csv, write_json, write_lines, write_table
+from arena.results.standings import HeadToHead, Standing
+from arena.results.table import Standings
+from arena.rules import FINE
+
+
+def write_standings(standings: Standings, form: str, file: TextIO) -> None:
+    if form == "json":
+        write_json(asdict(standings), file)
+    elif form == "csv":
+        write_csv([_csv_row(row, standings) for row in standings.standings], file)
+    else:
+        has_groups = is_split(standings)
+        write_table([_cells(row, has_groups) for row in standings.lines], ["Bot"], form, file)
+        write_lines(["", *notes(standings)], form, file, "dim")
+
+
+def _csv_row(row: Standing, standings: Standings) -> dict[str, object]:
+    """Columns are only ever added at the end."""
+    figures = asdict(row)
+    marks = {key: figures.pop(key) for key in ("filler", "mark")}
+    return figures | {"unrated": standings.unrated} | marks
+
+
+def is_split(standings: Standings) -> bool:
+    return any((row.group or 1) > 1 for row in standings.standings)
+
+
+def notes(standings: Standings) -> list[str]:
+    """What a reader must know of a table."""
+    lines = [
+        "Rating: chips per 100 deals against the field's average.",
+        "Range: the ranks that a bot may truly hold. Leads: the chance that it beats the next.",
+    ]
+    if is_split(standings):
+        lines.append("The groups have not met, so ratings can be compared only within one.")
+    if any(row.filler for row in standings.standings):
+        shared = " Its rating is their mean, and its counts their sums." if standings.fillers else ""
+        lines.append(f"A filler only fills the table, and has no place.{shared}")
+    if any(row.faults for row in standings.standings):
+        lines.append(f"Each deal with a fault costs {FINE} chips, which count in Rating but not in Chips.")
+    if any(row.low is None for row in standings.lines):
+        needs = f"An interval needs {MIN_BOARDS * ROTATIONS} deals"
+        lines.append(f"{needs}, and several matches unless all tables of four have played equally.")
+    if standings.deals < standings.deals_planned:
+        lines.append(f"The run is not complete: {standings.deals:,} of {standings.deals_planned:,} deals.")
+    if league := standings.league:
+        terms = f"within +/-{league.margin:g} or clear of its neighbours', or after {league.cap:,} deals"
+        state = f"Not yet settled: {len(league.unsettled):,}" if league.unsettled else "The league is settled"
+        lines.append(f"{state}. A bot is settled once its interval is {terms}.")
+    if standings.unrated:
+        lines.append(f"UNRATED: {standings.unrated}.")
+    return lines
+
+
+def _cells(row: Standing, has_groups: bool) -> dict[str, str]:
+    return {
+        "Rank": str(row.rank or "-"),
+        "Bot": f"{row.name} ({word})" if (word := "filler" if row.filler else row.mark) else row.name,
+        **({"Group": str(row.group or "-")} if has_groups else {}),
+        "Rating": signed(row.rating),
+        "95% interval": interval(row.low, row.high),
+        "Range": rank_range(row.best_rank, row.worst_rank),
+        "Leads": percent(row.beats_next),
+        "Deals": f"{row.deals:,}",
+        "Chips": chips_and_fines(row.chips, row.fines),
+        "Bid": f"{row.bid:,}",
+        "Made": f"{row.made:,}",
+        "Faults": f"{row.faults:,}",
+    }
+
+
+def write_head_to_head(pairs: Sequence[HeadToHead], form: str, file: TextIO) -> None:
+    if form == "json":
+        write_json({"head_to_head": [asdict(pair) for pair in pairs]}, file)
+    elif form == "csv":
+        write_csv([asdict(pair) for pair in pairs], file)
+    else:
+        rows = [
+            {
+                "Bot": pair.first,
+                "Against": pair.second,
+                "Difference": signed(pair.difference),
+                "95% interval": interval(pair.low, pair.high),
+                "Leads": percent(pair.chance),
+            }
+            for pair in pairs
+        ]
+        write_table(rows, ["Bot", "Against"], form, file)
+        write_lines(
+            ["", "In chips per 100 deals. Leads: the chance that the first is the stronger."], form, file, "dim"
+        )

@@ -1,0 +1,135 @@
+"""A competition's final, whose boards nobody could choose or foresee. docs/competitions.md says how that holds."""
+
+import hashlib
+import json
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AwareDatetime, BaseModel, FailFast, Field, ValidationError
+
+from arena.bots.sources import RESULTS_FILE
+from arena.bots.zips import ZIP_ERRORS, opened_zip, require_readable
+from arena.errors import ArenaError, InputError
+from arena.limits import MB
+from arena.results.plan import Plan
+from arena.results.store import MAX_JSON_BYTES, PLAN_FILE, Results, read_json_text
+from arena.toml_files import first_problem
+
+FINAL_FILE = "final.json"
+FIXED_PLAN_FILE = "plan.json"
+MAX_VALUE_CHARACTERS = 200
+_LARGEST = dict.fromkeys((FINAL_FILE, FIXED_PLAN_FILE, PLAN_FILE), MAX_JSON_BYTES) | {RESULTS_FILE: 65_536 * MB}
+_MOST_COMPRESSION = 100
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Draw(BaseModel):
+    """Something public that nobody can foresee, such as a lottery."""
+
+    source: str
+    time: AwareDatetime
+
+
+class FixedPlan(BaseModel):
+    """All that an organiser chooses for a final. It is kept as text, and the hash of that text is published."""
+
+    secret_hash: str
+    draw: Draw | None
+    run: Plan
+    """With no seed and no sandbox."""
+
+
+class FinalFile(BaseModel):
+    """What is published with a final's results."""
+
+    hash: str
+    """Of the secret."""
+    secret: str
+    public_source: str
+    public_value: Annotated[str, Field(max_length=MAX_VALUE_CHARACTERS)]
+    marks: dict[str, Literal["filler", "disqualified"]] = {}
+    """The entries that have no place in the table."""
+    standings: Annotated[list[dict[str, Any]], FailFast()]
+
+
+def hash_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+def plain_value(public_value: str) -> str:
+    """Only its letters and its numbers, so that the way in which it is typed gives no choice of seeds."""
+    return "".join(word.lstrip("0") or "0" for word in re.findall("[0-9]+|[a-z]+", public_value.lower()))
+
+
+def is_legible(public_value: str) -> bool:
+    """Beyond ASCII, letters can be invisible or look like others, which would be a hidden choice of seeds."""
+    return public_value.isascii() and public_value.isprintable() and bool(plain_value(public_value))
+
+
+def final_seed(secret: str, plan_hash: str, public_value: str) -> str:
+    return hash_of("\n".join([secret, plan_hash, plain_value(public_value)]))
+
+
+def seed_without_a_plan(secret: str, digests: Iterable[str], public_value: str) -> str:
+    """Of the finals that release 0.1 began, which have no fixed plan."""
+    return hash_of("\n".join([secret, ",".join(sorted(digests)), public_value]))
+
+
+def read_description(path: Path, model: type[M]) -> tuple[M, str]:
+    """A file's contents, and their hash."""
+    try:
+        text = read_json_text(path)
+        return model.model_validate_json(text), hash_of(text)
+    except ValidationError as error:
+        raise ArenaError(f"{path.name}: {first_problem(error)}") from None
+    except ValueError as error:
+        raise ArenaError(f"{path.name}: {error}") from None
+
+
+def marks_of(folder: Path) -> Mapping[str, str]:
+    """Those of a final's entries that have no place. Empty for any other results."""
+    return read_description(folder / FINAL_FILE, FinalFile)[0].marks if (folder / FINAL_FILE).exists() else {}
+
+
+def write_download(results: Results, final: FinalFile, fixed_plan: str, target: Path) -> None:
+    """A zip of a finished final, without the bots' notes, logs and tracebacks."""
+    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        folder = Path(scratch, "final")
+        results.copy_to(folder)
+        with Results(folder) as copy:
+            copy.forget_what_is_private()
+        (folder / FINAL_FILE).write_text(json.dumps(final.model_dump(), indent=1))
+        if fixed_plan:
+            (folder / FIXED_PLAN_FILE).write_bytes(fixed_plan.encode())
+        with zipfile.ZipFile(target, "w") as archive:
+            for path in sorted(folder.iterdir()):
+                archive.write(path, f"final/{path.name}")
+
+
+@contextmanager
+def unzipped(path: Path, within: Path | None = None) -> Iterator[Path]:
+    """Only the files of results are taken, wherever in the zip they lie. They go in a temporary folder."""
+    with tempfile.TemporaryDirectory(dir=within) as folder:
+        try:
+            with opened_zip(path) as archive:
+                for member in archive.infolist():
+                    name = member.filename.replace("\\", "/").rpartition("/")[2]
+                    if name not in _LARGEST:
+                        continue
+                    require_readable(member)
+                    if member.file_size > min(_LARGEST[name], MB + _MOST_COMPRESSION * path.stat().st_size):
+                        raise InputError(f"{member.filename} in {path} is too large to be results")
+                    with archive.open(member) as source, Path(folder, name).open("xb") as target:
+                        shutil.copyfileobj(source, target)
+        except (*ZIP_ERRORS, ValueError, FileExistsError) as error:
+            raise ArenaError(f"{path} is not a zip of one run's results, or is damaged: {error}") from None
+        if not Path(folder, PLAN_FILE).exists():
+            raise InputError(f"{path} holds no results: it has no {PLAN_FILE}")
+        yield Path(folder)

@@ -1,0 +1,58 @@
+"""The part of a league's plan that is in its database, so that it can grow while the league plays."""
+
+import sqlite3
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from arena.referee.chunks import MAX_BOARDS
+from arena.results.plan import Entry, LeaguePlan, Member
+
+_SCHEMA = """
+CREATE TABLE entries (
+    number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, source TEXT NOT NULL, digest TEXT NOT NULL,
+    is_filler INTEGER NOT NULL, family TEXT NOT NULL, added REAL NOT NULL, mark TEXT, reason TEXT NOT NULL,
+    strikes INTEGER NOT NULL
+);
+CREATE TABLE matches (
+    match INTEGER PRIMARY KEY, draw INTEGER NOT NULL UNIQUE, boards INTEGER NOT NULL,
+    first INTEGER NOT NULL, second INTEGER NOT NULL, third INTEGER NOT NULL, fourth INTEGER NOT NULL
+);
+CREATE TABLE terms (margin REAL NOT NULL, cap INTEGER NOT NULL, provisional INTEGER NOT NULL);
+"""
+_FIXED = {"seed", "variants", "values", "limits", "sandbox", "packages"}
+_PLAN = TypeAdapter(LeaguePlan)
+
+
+def create(database: sqlite3.Connection, plan: LeaguePlan) -> dict[str, Any]:
+    """Returns the rest of the plan, which never changes."""
+    database.executescript(_SCHEMA)
+    with database:
+        database.execute("INSERT INTO terms VALUES (?, ?, ?)", plan.terms)
+        for number, (entry, member) in enumerate(zip(plan.entries, plan.members, strict=True)):
+            insert_entry(database, number, entry, member)
+    return dict(_PLAN.dump_python(plan, include=_FIXED))
+
+
+def insert_entry(database: sqlite3.Connection, number: int, entry: Entry, member: Member) -> None:
+    row = (number, *vars(entry).values(), *vars(member).values())
+    database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def read(database: sqlite3.Connection, fixed: dict[str, Any]) -> LeaguePlan:
+    """Raises `ValueError`."""
+    # The matches first, since each comes after its entries.
+    matches = database.execute("SELECT * FROM matches ORDER BY match").fetchall()
+    cursor = database.execute("SELECT * FROM entries ORDER BY number")
+    entries = [dict(zip([column[0] for column in cursor.description], row, strict=True)) for row in cursor.fetchall()]
+    if [row[0] for row in matches] != list(range(len(matches))):
+        raise ValueError("a match is missing")
+    growing = {
+        "entries": entries,
+        "members": entries,
+        "matches": [row[3:] for row in matches],
+        "draws": [row[1] for row in matches],
+        "played": [row[2] for row in matches],
+        "terms": database.execute("SELECT * FROM terms").fetchall()[0],
+    }
+    return _PLAN.validate_python({key: fixed[key] for key in _FIXED} | growing | {"boards_per_match": MAX_BOARDS})

@@ -1,0 +1,201 @@
+"""What a run is to play. With the bots' snapshots, it decides every deal."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Annotated, Any, Literal
+
+from pydantic import FailFast, Field
+
+from arena.execution.settings import Settings
+from arena.limits import Limits
+from arena.ratings.settling import Terms
+from arena.referee.boards import ARMS, ROTATIONS, board_key
+from arena.referee.chunks import MAX_BOARDS
+from arena.referee.table import Board
+from arena.rules import Contract, Rules
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One bot under one name."""
+
+    name: str
+    source: str
+    digest: str
+    """Of its snapshot. Empty for a bot that was attached."""
+    is_filler: bool = False
+    """Whether it is there only to fill a table."""
+
+    def __post_init__(self) -> None:
+        # Both become parts of paths, and a results folder may come from anyone.
+        if re.search(r"[/\\\0]", self.name) or not re.fullmatch("[0-9a-f]*", self.digest):
+            raise ValueError("an entry has a name or a hash that cannot be")
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a folder's run.json holds."""
+
+    seed: str
+    variants: Annotated[tuple[str, ...], FailFast()]
+    values: Annotated[dict[str, Any], Field(max_length=len(Contract))]
+    limits: Limits
+    sandbox: str
+    entries: Annotated[tuple[Entry, ...], FailFast()]
+    matches: Annotated[tuple[Annotated[tuple[int, ...], FailFast()], ...], FailFast()]
+    """The four entries of each, as indices."""
+    boards_per_match: Annotated[int, Field(gt=0, lt=2**31)]
+    margin: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    """Set for a comparison, which is one match of five entries, and may stop early. In chips per 100 deals."""
+    packages: Annotated[tuple[str, ...], FailFast()] = ()
+
+    def __post_init__(self) -> None:
+        size, known = self.places, set(range(len(self.entries)))
+        if not (self.matches or isinstance(self, LeaguePlan)) or any(
+            len(table) != size or len(known & set(table)) != size for table in self.matches
+        ):
+            raise ValueError("the schedule does not fit the entries")
+        if len({entry.name for entry in self.entries}) < len(self.entries):
+            raise ValueError("two entries have one name")
+
+    @staticmethod
+    def of(
+        settings: Settings,
+        entries: Iterable[Entry],
+        matches: Iterable[tuple[int, ...]],
+        boards_per_match: int,
+        seed: str = "",
+        sandbox: str = "",
+        margin: float | None = None,
+    ) -> "Plan":
+        schedule = {"entries": tuple(entries), "matches": tuple(matches), "boards_per_match": boards_per_match}
+        return Plan(seed=seed, sandbox=sandbox, margin=margin, **{**schedule, **_stored(settings)})
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.rules, self.limits, self.packages)
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.variants, self.values)
+
+    @property
+    def is_paired(self) -> bool:
+        return self.margin is not None
+
+    @property
+    def places(self) -> int:
+        """The entries in a match."""
+        return 5 if self.is_paired else 4
+
+    @property
+    def marks(self) -> dict[str, str]:
+        """The entries that no longer play, with the word for why."""
+        return {}
+
+    @property
+    def lengths(self) -> Sequence[int]:
+        """The boards of each match."""
+        return [self.boards_per_match] * len(self.matches)
+
+    def key(self, match: int, number: int) -> bytes:
+        return board_key(self.seed, match, number)
+
+    @property
+    def rotations(self) -> int:
+        return ARMS if self.is_paired else ROTATIONS
+
+    @cached_property
+    def deals(self) -> int:
+        return sum(self.lengths) * self.rotations
+
+    @property
+    def unrated(self) -> str | None:
+        """Why the results prove nothing, if the run was one for debugging."""
+        if not all(entry.digest for entry in self.entries):
+            return "an attached bot saw every rotation of each board"
+        return None if self.limits.clock else "the clock was off"
+
+    def names(self, match: int) -> tuple[str, ...]:
+        return tuple(self.entries[index].name for index in self.matches[match])
+
+    def boards(self, match: int, numbers: Iterable[int]) -> list[Board]:
+        names = self.names(match)
+        return [Board(match, number, self.key(match, number), names) for number in numbers]
+
+
+@dataclass(frozen=True)
+class Member:
+    """What a league knows of an entry."""
+
+    family: str
+    """The name that its versions share."""
+    added: Annotated[float, Field(ge=0, lt=2**35)]
+    """In seconds since 1970."""
+    mark: Literal["retired", "benched"] | None = None
+    reason: str = ""
+    strikes: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeaguePlan(Plan):
+    """A league as it stands at one moment. Its matches are those that have been played."""
+
+    terms: Terms
+    members: tuple[Member, ...]
+    """One for each entry."""
+    draws: tuple[int, ...]
+    """For each match, the number from which its boards come. It is chosen before the match has a number."""
+    played: tuple[Annotated[int, Field(gt=0, le=MAX_BOARDS)], ...]
+    """The boards of each match."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if len(set(self.draws)) < len(self.matches):
+            raise ValueError("two matches have the same boards")
+
+    @staticmethod
+    def begun(settings: Settings, fillers: Sequence[Entry], seed: str, sandbox: str, terms: Terms) -> "LeaguePlan":
+        members = tuple(Member(entry.name, 0) for entry in fillers)
+        shared = {"entries": tuple(fillers), "matches": (), "boards_per_match": MAX_BOARDS, **_stored(settings)}
+        return LeaguePlan(seed=seed, sandbox=sandbox, terms=terms, members=members, draws=(), played=(), **shared)
+
+    @property
+    def entrants(self) -> list[tuple[Entry, Member]]:
+        return [
+            (entry, member) for entry, member in zip(self.entries, self.members, strict=True) if not entry.is_filler
+        ]
+
+    @property
+    def marks(self) -> dict[str, str]:
+        return {entry.name: member.mark for entry, member in self.entrants if member.mark}
+
+    @property
+    def lengths(self) -> Sequence[int]:
+        return self.played
+
+    def key(self, match: int, number: int) -> bytes:
+        return board_key(self.seed, self.draws[match], number)
+
+
+def _stored(settings: Settings) -> dict[str, Any]:
+    rules, limits, packages = settings
+    values = {str(contract): value for contract, value in rules.host_values.items()}
+    return {"variants": tuple(map(str, rules.variants)), "values": values, "limits": limits, "packages": packages}
+
+
+def entry_names(names: Sequence[str]) -> list[str]:
+    """Make repeated names distinct, even on a disk that ignores case, without taking one that another bot has."""
+    given = {name.casefold() for name in names}
+    used: set[str] = set()
+    distinct = []
+    for name in names:
+        if name.casefold() in used:
+            numbered = (f"{name}-{number}" for number in count(2))
+            name = next(other for other in numbered if other.casefold() not in used and other.casefold() not in given)
+        used.add(name.casefold())
+        distinct.append(name)
+    return distinct

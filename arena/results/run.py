@@ -1,0 +1,69 @@
+"""Reading a results folder, whatever its format and whether or not it is finished."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from arena.errors import InputError
+from arena.results.export import exported
+from arena.results.store import Results
+
+if TYPE_CHECKING:
+    from arena.results.comparison import Comparison
+    from arena.results.standings import HeadToHead
+    from arena.results.table import Standings
+
+
+class Run:
+    """Each method reads the folder afresh, so it may be called while the play goes on."""
+
+    # The statistics are imported where they are needed, which keeps an export quick to start and small.
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder)
+
+    @property
+    def is_complete(self) -> bool:
+        with Results(self.folder) as results:
+            return not results.unplayed()
+
+    @property
+    def is_comparison(self) -> bool:
+        with Results(self.folder) as results:
+            return results.plan.is_paired
+
+    def standings(self) -> Standings:
+        from arena.results.table import standings_of
+
+        with Results(self.folder) as results:
+            return standings_of(results)
+
+    def head_to_head(self, fillers_as_one: bool = False) -> list[HeadToHead]:
+        """Every pair once, with the higher rated first."""
+        from arena.results.table import FolderFit
+
+        with Results(self.folder) as results:
+            return FolderFit(results).every_pair(of_lines=fillers_as_one)
+
+    def comparison(self) -> Comparison:
+        from arena.results.comparison import ComparisonReader
+
+        with Results(self.folder) as results:
+            if not results.plan.is_paired:
+                raise InputError(f"{self.folder} is not a comparison")
+            return ComparisonReader(results).comparison()
+
+    def deals(self) -> Iterator[dict[str, Any]]:
+        """The lines of `arena export`."""
+        with Results(self.folder) as results:
+            yield from exported(results.plan, results.boards())
+
+    def verify(self) -> int:
+        """Referee it all again. Returns the number of deals, or raises `ArenaError` for the first thing wrong."""
+        from arena.results.verify_folder import verify_folder
+
+        with Results(self.folder) as results:
+            return verify_folder(results)

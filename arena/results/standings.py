@@ -1,0 +1,199 @@
+"""The one way to count. Every figure of a table, in a folder or on a site, comes from the same matches here."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations, pairwise
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from arena.bots.bundled import HOUSE_BOT
+from arena.ratings.estimates import Estimate
+from arena.ratings.fit import Integers, Matches, rate
+from arena.referee.boards import ARMS, ROTATIONS
+from arena.referee.chunks import Totals
+from arena.rules import FINE, Contract, Rules
+
+Mark = Literal["benched", "retired", "disqualified"]
+_COUNTS = ("deals", "chips", "bid", "made", "faults", "fines")
+
+
+class Competitor(NamedTuple):
+    """An entry, as far as its row is concerned."""
+
+    name: str
+    is_filler: bool = False
+    mark: Mark | None = None
+
+    @property
+    def has_place(self) -> bool:
+        return not self.is_filler and self.mark in (None, "benched")
+
+
+class Tallies(NamedTuple):
+    """The sums of many matches, with a row for each and a column for each place in it."""
+
+    entries: Integers
+    boards: Integers
+    sums: Integers
+    """Each place's chips, and then each one's fines."""
+    products: Integers
+    bid: Integers
+    made: Integers
+
+    @staticmethod
+    def of(matches: Iterable[tuple[Sequence[int], Totals]], places: int = 4) -> "Tallies":
+        return Tallies.from_rows([Tallies.row(entries, totals) for entries, totals in matches], places)
+
+    @staticmethod
+    def row(entries: Sequence[int], totals: Totals) -> list[int]:
+        tally = totals.tally
+        return [*entries, tally.boards, *tally.sums, *tally.products, *totals.bid, *totals.made]
+
+    @staticmethod
+    def from_rows(rows: ArrayLike, places: int = 4) -> "Tallies":
+        widths = np.cumsum([places, 1, 2 * places, 4 * places**2, places, places])
+        entries, boards, *rest = np.split(np.array(rows, dtype=np.int64).reshape(-1, widths[-1]), widths[:-1], axis=1)
+        return Tallies(entries, boards[:, 0], *rest)
+
+    def where(self, is_kept: np.ndarray) -> "Tallies":
+        return Tallies(*(column[is_kept] for column in self))
+
+
+@dataclass
+class Standing:
+    """A row of the table. docs/ratings.md explains each figure."""
+
+    rank: int | None
+    """Only entrants who are still in the competition have one."""
+    name: str
+    rating: float | None
+    low: float | None
+    high: float | None
+    deals: int = 0
+    chips: int = 0
+    """Won at the table, before fines."""
+    bid: int = 0
+    made: int = 0
+    faults: int = 0
+    """The deals in which it was fined."""
+    fines: int = 0
+    best_rank: int | None = None
+    worst_rank: int | None = None
+    beats_next: float | None = None
+    """The chance that it is truly stronger than the line below."""
+    group: int | None = None
+    """Ratings can be compared only within a group. An entry that has not played is in none."""
+    filler: bool = False
+    mark: Mark | None = None
+
+
+@dataclass(frozen=True)
+class HeadToHead:
+    """The difference between two ratings."""
+
+    first: str
+    second: str
+    difference: float | None
+    low: float | None
+    high: float | None
+    chance: float | None
+    """That the first is truly the stronger."""
+
+
+class Fit:
+    """The ratings and counts of some matches. A comparison's entries have counts but no ratings."""
+
+    def __init__(self, competitors: Sequence[Competitor], tallies: Tallies, rules: Rules, zero: int | None = None):
+        """`zero` is an entry to measure the rest from, in place of the average."""
+        counts = _counts(len(competitors), tallies)
+        self._ratings = rate(len(competitors), _rated_matches(tallies), swing=6 * rules.values[Contract.SOLO])
+        self._zero = zero
+        self.rows = [self._row(index, each, counts[index]) for index, each in enumerate(competitors)]
+        """In the order of `competitors`."""
+        fillers = [index for index, each in enumerate(competitors) if each.is_filler]
+        lines = [index for index, each in enumerate(competitors) if not each.is_filler]
+        self._all_rows = list(self.rows)
+        if len(fillers) > 1:
+            # Copies of one program differ only by luck, so people are shown their mean.
+            self._ratings = self._ratings.with_mean_of(fillers)
+            merged = Competitor(f"{HOUSE_BOT} x{len(fillers)}", is_filler=True)
+            self._all_rows.append(self._row(len(competitors), merged, counts[fillers].sum(axis=0)))
+            fillers = [len(competitors)]
+        self._lines = self._best_first(lines + fillers)
+        self._entries = self._best_first(range(len(competitors)))
+        self._place([index for index in self._entries if competitors[index].has_place])
+        self._note_leads_and_groups({*fillers, *(index for index in lines if competitors[index].has_place)})
+
+    @property
+    def entries(self) -> list[Standing]:
+        """A row for each entry, best first."""
+        return [self._all_rows[index] for index in self._entries]
+
+    @property
+    def lines(self) -> list[Standing]:
+        """The same as people are shown them, with the fillers as one."""
+        return [self._all_rows[index] for index in self._lines]
+
+    def head_to_head(self, first: int, second: int) -> HeadToHead:
+        """Between two of `lines`, counted from 0."""
+        return self._pair(self._lines[first], self._lines[second])
+
+    def every_pair(self, of_lines: bool) -> list[HeadToHead]:
+        """Each once, with the higher rated first."""
+        return [self._pair(*pair) for pair in combinations(self._lines if of_lines else self._entries, 2)]
+
+    def _pair(self, one: int, other: int) -> HeadToHead:
+        difference, chance = self._ratings.difference(one, other), self._ratings.chance(one, other)
+        return HeadToHead(self._all_rows[one].name, self._all_rows[other].name, *difference, chance)
+
+    def _row(self, index: int, competitor: Competitor, counts: Integers) -> Standing:
+        if self._zero is None:
+            estimate = self._ratings.rating(index)
+        else:
+            estimate = Estimate(0, None, None) if index == self._zero else self._ratings.difference(index, self._zero)
+        figures = dict(zip(_COUNTS, counts.tolist(), strict=True))
+        return Standing(None, competitor.name, *estimate, **figures, filler=competitor.is_filler, mark=competitor.mark)
+
+    def _best_first(self, indices: Iterable[int]) -> list[int]:
+        rows = self._all_rows
+        return sorted(sorted(indices), key=lambda index: (rows[index].rating is None, -(rows[index].rating or 0)))
+
+    def _place(self, placed: Sequence[int]) -> None:
+        above = None
+        ranges = self._ratings.among(placed).rank_ranges() if placed else []
+        for position, (index, ranks) in enumerate(zip(placed, ranges, strict=True), 1):
+            row = self.rows[index]
+            row.rank = above.rank if above and above.rating == row.rating else position
+            row.best_rank, row.worst_rank = ranks
+            above = row
+
+    def _note_leads_and_groups(self, in_the_running: set[int]) -> None:
+        for above, below in pairwise(index for index in self._lines if index in in_the_running):
+            self._all_rows[above].beats_next = self._ratings.chance(above, below)
+        groups: dict[int, int] = {}
+        for index in (*self._entries, *self._lines):
+            if self._all_rows[index].rating is not None:
+                self._all_rows[index].group = groups.setdefault(self._ratings.groups[index], len(groups) + 1)
+
+
+def error_of(low: float | None, high: float | None) -> float | None:
+    """Half the width of an interval."""
+    return None if low is None or high is None else (high - low) / 2
+
+
+def _rated_matches(tallies: Tallies) -> Matches:
+    if tallies.entries.shape[1] != 4:
+        return Matches.of([])
+    return Matches.from_rows(np.column_stack(tallies[:4]))
+
+
+def _counts(count: int, tallies: Tallies) -> Integers:
+    """For each entry, the figures that `_COUNTS` names."""
+    places = tallies.entries.shape[1]
+    # A comparison's two bots play one deal of each board, and its three opponents both.
+    deals = tallies.boards[:, None] * np.array([ROTATIONS] * 4 if places == 4 else [1, 1, ARMS, ARMS, ARMS])
+    chips, fines = tallies.sums[:, :places], tallies.sums[:, places:]
+    columns = (deals, chips, tallies.bid, tallies.made, fines // FINE, fines)
+    return np.column_stack([np.bincount(tallies.entries.ravel(), each.ravel(), count) for each in columns]).astype(int)

@@ -1,0 +1,307 @@
+"""A results folder. docs/results.md describes the format."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import math
+import os
+import re
+import shutil
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from arena.bots.sources import RESULTS_FILE
+from arena.errors import ArenaError, HostError, InputError
+from arena.json_size import has_more_values
+from arena.limits import MB
+from arena.referee.chunks import Chunk, Totals, pack
+from arena.referee.records import BoardRecord, BotStats
+from arena.results import league_tables
+from arena.results.plan import LeaguePlan, Plan
+from arena.toml_files import first_problem
+
+if TYPE_CHECKING:
+    from arena.execution.jobs import Outcome
+
+RUN_FORMAT, LEAGUE_FORMAT = 1, 2
+PLAN_FILE = "run.json"
+_DRAFT_FILE = f"{PLAN_FILE}.draft"
+MAX_LOG_MB = 256
+MAX_JSON_BYTES = 64 * MB
+_MOST_JSON_VALUES = 1_000_000
+"""Enough for the longest schedule, among far more entries than can be rated."""
+
+_SCHEMA = """
+CREATE TABLE stretches (
+    match INTEGER, first INTEGER, boards INTEGER NOT NULL, totals TEXT NOT NULL, records BLOB NOT NULL,
+    PRIMARY KEY (match, first)
+);
+CREATE TABLE conduct (entry TEXT NOT NULL, conduct TEXT NOT NULL);
+CREATE TABLE ending (boards INTEGER NOT NULL);
+"""
+_COMPUTED = re.compile(r"\b(AS|VIRTUAL|CHECK)\b", re.IGNORECASE)
+_PLAN = TypeAdapter(Plan)
+_STATS = TypeAdapter(BotStats)
+_CHUNK = TypeAdapter(Chunk)
+
+
+def refuse_existing(folder: Path | None) -> None:
+    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
+
+
+def is_unfinished_creation(folder: Path) -> bool:
+    """Whether all that it holds was left by a `Results.create` that was killed."""
+    names = {path.name for path in folder.glob("*")}
+    leftovers = {RESULTS_FILE, f"{RESULTS_FILE}-journal", "logs", _DRAFT_FILE}
+    if RESULTS_FILE not in names or not names <= leftovers or any(folder.glob("logs/*")):
+        return False
+    with closing(sqlite3.connect(folder / RESULTS_FILE)) as database, suppress(sqlite3.OperationalError):
+        return not database.execute("SELECT 1 FROM stretches").fetchone()
+    return True
+
+
+def read_json_text(path: Path) -> str:
+    """One of a folder's descriptions, which may be a stranger's. Raises `ValueError`."""
+    with path.open("rb") as file:
+        text = file.read(MAX_JSON_BYTES + 1)
+    if len(text) > MAX_JSON_BYTES or has_more_values(text, _MOST_JSON_VALUES):
+        raise ValueError("a description is too large")
+    return text.decode("utf-8-sig")
+
+
+def log_path(folder: Path, entry: str) -> Path:
+    """Its name is in UTF-8, even where the locale cannot spell the entry's."""
+    return folder / "logs" / os.fsdecode(f"{entry}.log".encode())
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.OperationalError, OSError) as error:
+        raise HostError(f"cannot write to {folder}: {error}") from None
+
+
+class Results:
+    """A results folder that is open. A league's is read as it stood at that moment, though it plays on."""
+
+    def __init__(self, folder: Path) -> None:
+        """Open a folder, whether its run is over or not."""
+        self.folder = folder
+        self._cleanup = ExitStack()
+        if not (folder / PLAN_FILE).is_file():
+            reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder} is not a results folder: {reason}")
+        with self._reading():
+            description = json.loads(read_json_text(folder / PLAN_FILE))
+            if description["format"] not in (RUN_FORMAT, LEAGUE_FORMAT):
+                raise ArenaError(
+                    f"{folder} has results in format {description['format']}; upgrade the arena to read it"
+                )
+            self._description = description
+            # Not read-only: a reader may have to roll back the write that a killed run left half done.
+            uri = f"{(folder / RESULTS_FILE).absolute().as_uri()}?mode=rw"
+            self._database = sqlite3.connect(uri, uri=True, timeout=60)
+            self._cleanup.callback(self._database.close)
+            # A view or a computed column is a program, which could run without end.
+            kinds = "SELECT type, sql FROM sqlite_master WHERE sql IS NOT NULL"
+            if any(kind != "table" or _COMPUTED.search(sql) for kind, sql in self._database.execute(kinds)):
+                raise ValueError("its database holds more than plain tables")
+            self.plan = (
+                _PLAN.validate_python(description) if description["format"] == RUN_FORMAT else self._league_plan()
+            )
+            self.rules = self.plan.rules
+
+    def _league_plan(self) -> LeaguePlan:
+        with self._reading():
+            return league_tables.read(self._database, self._description)
+
+    @property
+    def _match_limit(self) -> float:
+        """A league's later matches were played after it was opened."""
+        return len(self.plan.matches) if isinstance(self.plan, LeaguePlan) else math.inf
+
+    @classmethod
+    def create(cls, folder: Path, plan: Plan) -> Self:
+        refuse_existing(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        # Of two runs that race for one folder, this stops the second.
+        (folder / RESULTS_FILE).touch(exist_ok=False)
+        (folder / "logs").mkdir()
+        with writing(folder), closing(sqlite3.connect(folder / RESULTS_FILE)) as database:
+            database.executescript(_SCHEMA)
+            if isinstance(plan, LeaguePlan):
+                fields = {"format": LEAGUE_FORMAT, **league_tables.create(database, plan)}
+            else:
+                fields = {"format": RUN_FORMAT, **_PLAN.dump_python(plan)}
+        draft = folder / _DRAFT_FILE
+        with draft.open("w", encoding="utf-8") as file:
+            lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
+            print("{", ",\n".join(lines), "}", sep="\n", file=file, flush=True)
+            os.fsync(file.fileno())
+        draft.rename(folder / PLAN_FILE)
+        results = cls(folder)
+        if not isinstance(plan, LeaguePlan):
+            results.lock()
+        return results
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def lock(self) -> None:
+        """Become the only one who plays the folder, until it is closed or this process ends."""
+        descriptor = os.open(self.folder, os.O_RDONLY)
+        self._cleanup.callback(os.close, descriptor)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(f"another process is playing {self.folder}; `arena standings` shows how far") from None
+
+    def add(self, outcome: Outcome) -> None:
+        """Store a block whole, or not at all. One that is already stored is left as it is."""
+        stored = "SELECT 1 FROM stretches WHERE match = ? AND first = ? AND records = ?"
+        with writing(self.folder), self._database:
+            first = outcome.chunks[0] if outcome.chunks else None
+            if first and self._database.execute(stored, (first.match, first.first, first.records)).fetchall():
+                return
+            self._insert_block(outcome.chunks, outcome.stats)
+        self._append_logs(outcome.logs)
+
+    def _insert_block(self, chunks: Iterable[Chunk], stats: Mapping[str, BotStats]) -> None:
+        self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", chunks)
+        rows = [(name, _STATS.dump_json(each).decode()) for name, each in stats.items()]
+        self._database.executemany("INSERT INTO conduct VALUES (?, ?)", rows)
+
+    def _append_logs(self, logs: Mapping[str, bytes]) -> None:
+        for name, log in logs.items():
+            with writing(self.folder), log_path(self.folder, name).open("ab") as file:
+                file.write(log[: max(0, MAX_LOG_MB * MB - file.tell())])
+
+    def end_at(self, boards: int) -> None:
+        """End a comparison at its verdict. How much was played beyond that is chance, so none of it is kept."""
+        with writing(self.folder), self._database:
+            last = self._database.execute("SELECT * FROM stretches WHERE first < ? ORDER BY first DESC", (boards,))
+            chunk = Chunk(*last.fetchone())
+            last.close()
+            kept = pack(chunk.unpack()[: boards - chunk.first])
+            self._database.execute("DELETE FROM stretches WHERE first >= ?", (chunk.first,))
+            self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
+            self._database.execute("INSERT INTO ending VALUES (?)", (boards,))
+
+    def lengths(self) -> Sequence[int]:
+        """The boards of each match: as planned, unless a comparison has ended early."""
+        with self._reading():
+            ending = self._database.execute("SELECT boards FROM ending").fetchall()
+            return [int(ending[0][0])] * len(self.plan.matches) if ending else self.plan.lengths
+
+    def deals_planned(self) -> int:
+        return sum(self.lengths()) * self.plan.rotations
+
+    def extent(self) -> str:
+        """For a message about a board that is not there."""
+        if not (lengths := self.lengths()):
+            return "Nothing has been played"
+        return f"When complete it has matches 0 to {len(lengths) - 1}, and boards 0 to {max(lengths) - 1}"
+
+    def copy_to(self, folder: Path) -> None:
+        """Copy the plan and the deals as they stand at one instant, though the run goes on."""
+        folder.mkdir(parents=True)
+        shutil.copy(self.folder / PLAN_FILE, folder)
+        with writing(folder):
+            self._database.execute("VACUUM INTO ?", (str(folder / RESULTS_FILE),))
+
+    def forget_what_is_private(self) -> None:
+        """Remove what only a bot's author should see, its notes and tracebacks, leaving no trace in the file."""
+        with writing(self.folder):
+            for _, boards in self.chunks():
+                if any(deal.notes for board in boards for deal in board.deals):
+                    public = pack([board.with_notes_of((), self.rules) for board in boards])
+                    self._database.executemany("REPLACE INTO stretches VALUES (?, ?, ?, ?, ?)", public)
+            self._database.executescript("DELETE FROM conduct; VACUUM;")
+
+    def unplayed(self) -> list[tuple[int, range]]:
+        """The ranges of boards that are not stored, each with its match."""
+        gaps = []
+        with self._reading():
+            for match, end in enumerate(self.lengths()):
+                query = "SELECT first, boards FROM stretches WHERE match = ? ORDER BY first"
+                reached = 0
+                for first, boards in [*self._database.execute(query, (match,)), (end, 0)]:
+                    if first > reached:
+                        gaps.append((match, range(reached, first)))
+                    reached = first + boards
+        return gaps
+
+    def totals(self) -> dict[int, Totals]:
+        """By match, for those that have begun."""
+        merged: dict[int, Totals] = {}
+        with self._reading():
+            query, places = "SELECT match, totals FROM stretches WHERE match < ?", self.plan.places
+            for match, text in self._database.execute(query, (self._match_limit,)).fetchall():
+                totals = Totals.from_json(text)
+                sizes = [len(each) for each in (totals.bid, totals.made, totals.tally.sums, totals.tally.products)]
+                if match not in range(len(self.plan.matches)) or sizes != [places, places, 2 * places, 4 * places**2]:
+                    raise ValueError(f"match {match} is not in the schedule")
+                merged[match] = merged[match] + totals if match in merged else totals
+        return merged
+
+    def chunks(self) -> Iterator[tuple[Chunk, list[BoardRecord]]]:
+        """In order of match and board. Each is a query of its own, so a slow reader never holds up a run."""
+        after = (-1, 0)
+        while found := self._chunk("(match, first) > (?, ?) ORDER BY match, first", after):
+            yield found
+            after = found[0].match, found[0].first
+
+    def boards_from(self, match: int, number: int) -> list[BoardRecord]:
+        """That board and a few that follow it, or none if it is not stored."""
+        found = self._chunk("match = ? AND first <= ? ORDER BY first DESC", (match, number))
+        return found[1][number - found[0].first :] if found else []
+
+    def _chunk(self, clause: str, values: tuple[int, int]) -> tuple[Chunk, list[BoardRecord]] | None:
+        with self._reading():
+            query = f"SELECT * FROM stretches WHERE match < ? AND {clause} LIMIT 1"
+            for row in self._database.execute(query, (self._match_limit, *values)).fetchall():
+                chunk = _CHUNK.validate_python(row, strict=True)
+                return chunk, chunk.unpack()
+        return None
+
+    def boards_of(self, match: int) -> Iterator[BoardRecord]:
+        """Those of one match, up to the first that is not stored."""
+        number = 0
+        while boards := self.boards_from(match, number):
+            yield from boards
+            number += len(boards)
+
+    def boards(self) -> Iterator[BoardRecord]:
+        for _, boards in self.chunks():
+            yield from boards
+
+    def stats(self) -> dict[str, BotStats]:
+        """Each entry's stats over all blocks."""
+        merged = {entry.name: BotStats() for entry in self.plan.entries}
+        with self._reading():
+            for name, text in self._database.execute("SELECT entry, conduct FROM conduct").fetchall():
+                merged.get(name, BotStats()).absorb(_STATS.validate_json(text))
+        return merged
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+            reason = first_problem(error) if isinstance(error, ValidationError) else str(error).partition("\n")[0]
+            raise ArenaError(f"the results in {self.folder} are damaged: {reason[:300]}") from None

@@ -1,0 +1,104 @@
+"""Checking what a final has beyond other results: its fixed plan, its seed and its published table."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable
+from math import isclose
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.errors import ArenaError
+from arena.results.final import (
+    FINAL_FILE,
+    FIXED_PLAN_FILE,
+    FinalFile,
+    FixedPlan,
+    final_seed,
+    hash_of,
+    is_legible,
+    read_description,
+    seed_without_a_plan,
+)
+from arena.results.plan import Plan
+from arena.results.store import PLAN_FILE, Results
+from arena.results.table import standings_of
+
+# Intervals are left out, since a later release may find a better way to make them.
+_CHECKED_COLUMNS = ("name", "rank", "rating", "deals", "chips", "bid", "made", "faults")
+
+
+class VerifiedFinal(NamedTuple):
+    """What the reader is shown, since only they know what was published beforehand."""
+
+    final: FinalFile
+    plan: Plan
+    fixed: FixedPlan | None
+    plan_hash: str | None
+    given_hashes: set[str]
+
+
+def is_final(folder: Path) -> bool:
+    return (folder / FINAL_FILE).exists() or (folder / FIXED_PLAN_FILE).exists()
+
+
+def verify_final(results: Results, published_hashes: Iterable[str]) -> VerifiedFinal:
+    """Each of `published_hashes` must be the plan's or the secret's. The deals are `verify_folder`'s to check."""
+    plan = results.plan
+    if not (results.folder / FINAL_FILE).exists():
+        raise ArenaError(f"these results are not a final's: there is no {FINAL_FILE}")
+    final, _ = read_description(results.folder / FINAL_FILE, FinalFile)
+    if hash_of(final.secret) != final.hash:
+        raise ArenaError("the secret does not have the hash that was published")
+    if (results.folder / FIXED_PLAN_FILE).exists():
+        fixed, plan_hash = read_description(results.folder / FIXED_PLAN_FILE, FixedPlan)
+        _check_plan(plan, final, fixed, plan_hash)
+    else:
+        fixed, plan_hash = None, None
+        _check_seed_without_a_plan(plan, final)
+    given = {each.strip().lower() for each in published_hashes}
+    if given - {final.hash, plan_hash}:
+        its_plan = f"its plan the hash {plan_hash}" if plan_hash else "it has no fixed plan"
+        raise ArenaError(f"this final's secret has the hash {final.hash}, and {its_plan}. That is not the one given")
+    played = Counter(entry for table in plan.matches for entry in table)
+    if plan.is_paired or len(played) != len(plan.entries) or len(set(played.values())) != 1:
+        raise ArenaError("the entries do not all play equally often")
+    _check_table(results, final)
+    return VerifiedFinal(final, plan, fixed, plan_hash, given)
+
+
+def _check_plan(plan: Plan, final: FinalFile, fixed: FixedPlan, plan_hash: str) -> None:
+    played = dataclasses.replace(plan, seed=fixed.run.seed, sandbox=fixed.run.sandbox)
+    for part in dataclasses.fields(Plan):
+        if getattr(played, part.name) != getattr(fixed.run, part.name):
+            raise ArenaError(f'"{part.name}" in {PLAN_FILE} is not as it was fixed in {FIXED_PLAN_FILE}')
+    if fixed.secret_hash != final.hash:
+        raise ArenaError("the secret is not the one that the plan names")
+    source = fixed.draw.source if fixed.draw else ""
+    if final.public_source != source or bool(final.public_value) != bool(source):
+        raise ArenaError("the public value is not from the draw that the plan names")
+    if source and not is_legible(final.public_value):
+        raise ArenaError("the public value is not plain letters and numbers, so it may not be what it seems")
+    if plan.seed != final_seed(final.secret, plan_hash, final.public_value):
+        raise ArenaError("the seed does not follow from the secret, the plan and the public value")
+
+
+def _check_seed_without_a_plan(plan: Plan, final: FinalFile) -> None:
+    digests = [entry.digest for entry in plan.entries]
+    if plan.seed != seed_without_a_plan(final.secret, digests, final.public_value) or digests != sorted(digests):
+        raise ArenaError(
+            f"there is no {FIXED_PLAN_FILE}, and the seed does not follow from the secret, the entries and the public "
+            "value alone"
+        )
+
+
+def _check_table(results: Results, final: FinalFile) -> None:
+    rows = [dataclasses.asdict(row) for row in standings_of(results).standings]
+    if len(rows) != len(final.standings):
+        raise ArenaError("the published table does not have a row for each entry")
+    for row, published in zip(rows, final.standings, strict=True):
+        for key in _CHECKED_COLUMNS:
+            ours, theirs = row[key], published.get(key)
+            if not (isclose(ours, theirs, abs_tol=1e-4) if type(ours) is type(theirs) is float else ours == theirs):
+                raise ArenaError(
+                    f'the published table has {theirs!s:.80} as the {key} of "{row["name"]}", and not {ours}'
+                )

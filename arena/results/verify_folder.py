@@ -1,0 +1,67 @@
+"""Checking a whole results folder against its own seed and the rules."""
+
+from arena.errors import ArenaError
+from arena.referee.boards import Layout
+from arena.referee.chunks import Totals
+from arena.referee.records import BoardRecord
+from arena.results.comparison import ComparisonReader
+from arena.results.export import replayed
+from arena.results.plan import Plan
+from arena.results.store import Results
+from arena.rules import substitute
+
+
+def verify_folder(results: Results) -> int:
+    """Return the number of deals checked, or raise `ArenaError` for the first thing that is wrong."""
+    plan, lengths = results.plan, results.lengths()
+    due = ((match, number) for match, length in enumerate(lengths) for number in range(length))
+    for chunk, boards in results.chunks():
+        for board in boards:
+            expected = next(due, None)
+            if expected is None or (board.match, board.number) < expected:
+                raise ArenaError(f"match {board.match}, board {board.number} is repeated, or is not in the schedule")
+            if (board.match, board.number) > expected:
+                raise _missing(expected)
+            _check_board(plan, board)
+        if not boards or chunk.boards != len(boards) or Totals.of(boards).to_json() != chunk.totals:
+            raise ArenaError(
+                f"match {chunk.match}, from board {chunk.first}: the totals behind the table differ from the deals"
+            )
+    if expected := next(due, None):
+        raise _missing(expected)
+    if list(lengths) != ([ComparisonReader(results).due_boards()] if plan.is_paired else list(plan.lengths)):
+        raise ArenaError(f"the run should not have stopped after {lengths[0]:,} boards")
+    return results.deals_planned()
+
+
+def _missing(board: tuple[int, int]) -> ArenaError:
+    return ArenaError(f"match {board[0]}, board {board[1]} is missing")
+
+
+def _check_board(plan: Plan, board: BoardRecord) -> None:
+    where = f"match {board.match}, board {board.number}"
+    if board.layout != Layout.of(plan.key(board.match, board.number)):
+        raise ArenaError(f"{where}: the cards are not those that the seed gives")
+    if len(board.deals) != plan.rotations:
+        raise ArenaError(f"{where} has {len(board.deals)} rotations, not {plan.rotations}")
+    for rotation, record in enumerate(board.deals):
+        deal = replayed(plan, board, rotation)[-1] if record.moves else None
+        if not deal or not deal.is_over or deal.goulash_follows:
+            raise ArenaError(f"{where}, rotation {rotation}: the moves stop before the deal is over")
+        if (record.contract, record.bidders, record.chips) != (deal.contract, deal.bidders, deal.chips):
+            raise ArenaError(f"{where}, rotation {rotation}: the contract or the chips do not follow from the moves")
+        if not _faults_agree(plan, board, rotation):
+            raise ArenaError(f"{where}, rotation {rotation}: a fault does not agree with the substitute's move")
+
+
+def _faults_agree(plan: Plan, board: BoardRecord, rotation: int) -> bool:
+    record = board.deals[rotation]
+    if any(fault.move >= len(record.moves) for fault in record.faults):
+        return False
+    substituted = {fault.move: fault.seat for fault in record.faults if fault.substituted}
+    if not substituted:
+        return True
+    for index, (deal, move) in enumerate(board.positions(rotation, plan.rules)):
+        if index in substituted and (deal.to_move, substitute(deal)) != (substituted[index], move):
+            return False
+    return True

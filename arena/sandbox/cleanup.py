@@ -1,0 +1,151 @@
+"""A process that outlives its parent, even a parent killed outright, and removes what the parent left behind.
+
+The parent tells it of each task on a pipe, and cancels those that it has done itself. The end of the pipe is the sign
+to do the rest.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+from arena.errors import HostError
+
+_MOST_SWEEPS = 200
+
+_lock = threading.RLock()
+_cleaner: "subprocess.Popen[bytes] | None" = None
+
+
+class CleanupTask:
+    """Something to remove, whatever becomes of this process. Make the task before the thing, where possible."""
+
+    def __init__(self, kind: str, target: str) -> None:
+        self._task = (kind, target)
+        _tell("add", *self._task)
+
+    def do(self) -> None:
+        kind, target = self._task
+        _REMOVERS[kind](target)
+        self.cancel()
+
+    def cancel(self) -> None:
+        _tell("cancel", *self._task)
+
+
+def undisturbed() -> AbstractContextManager[object]:
+    """Holds off `finish`, which could otherwise do a task just before its thing is made."""
+    return _lock
+
+
+def finish() -> None:
+    """Have all tasks done now, just before this process exits. A thread that then adds one waits for ever."""
+    _lock.acquire()
+    if _cleaner:
+        _cleaner.communicate()
+
+
+def _tell(*words: str) -> None:
+    global _cleaner
+    with _lock:
+        _cleaner = _cleaner or subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            bufsize=0,
+            start_new_session=True,
+        )
+        assert _cleaner.stdin
+        try:
+            _cleaner.stdin.write(json.dumps(words).encode() + b"\n")
+        except BrokenPipeError:
+            _cleaner = None
+            raise HostError("the process that cleans up after bots was killed") from None
+
+
+def kill_group(leader: str) -> None:
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(int(leader), signal.SIGKILL)
+
+
+def _kill_marked(variable: str) -> None:
+    """End every process that has inherited this variable, however far it has strayed from its parent."""
+    import psutil  # Most runs have a sandbox, and then this process starts sooner without it.
+
+    def marked() -> list[psutil.Process]:
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if variable in process.environ():
+                    found.append(process)
+        return found
+
+    # Again and again, since one may fork as the others are ended.
+    for _ in range(_MOST_SWEEPS):
+        if not (strays := marked()):
+            return
+        for process in strays:
+            with suppress(psutil.Error):
+                process.kill()
+        time.sleep(0.005)
+
+
+def _remove_cgroup(folder: str) -> None:
+    for _ in range(2000):
+        try:
+            Path(folder).rmdir()
+        except FileNotFoundError:
+            return
+        except OSError:
+            for pid in Path(folder, "cgroup.procs").read_text().split():
+                with suppress(ProcessLookupError):
+                    os.kill(int(pid), signal.SIGKILL)
+            time.sleep(0.005)
+    raise HostError(f"cannot empty the cgroup {folder}")
+
+
+def _remove_folder(folder: str) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_container(name: str) -> None:
+    from arena.sandbox.docker_engine import remove_container
+
+    remove_container(name)
+
+
+_REMOVERS: dict[str, Callable[[str], None]] = {
+    "group": kill_group,
+    "processes marked": _kill_marked,
+    "cgroup": _remove_cgroup,
+    "folder": _remove_folder,
+    "container": _remove_container,
+}
+
+
+def _main() -> None:
+    # A service manager signals every process at once, and this one must be the last to go.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    tasks: dict[tuple[str, str], None] = {}
+    for line in sys.stdin:
+        action, kind, target = json.loads(line)
+        if action == "add":
+            tasks[kind, target] = None
+        else:
+            tasks.pop((kind, target), None)
+    for kind, target in reversed(tasks):
+        try:
+            _REMOVERS[kind](target)
+        except Exception as error:
+            print(f"arena: could not remove the {kind} {target}: {error}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    _main()

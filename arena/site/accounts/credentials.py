@@ -1,0 +1,83 @@
+"""Signing in, API tokens and one-time links. Only hashes of secrets are stored."""
+
+import secrets
+from datetime import timedelta
+from http import HTTPStatus
+
+from django.contrib.auth import authenticate
+from django.db import transaction
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from arena.results.final import hash_of
+from arena.site.accounts import throttle
+from arena.site.models import Ticket, Token, User
+from arena.site.refusal import Refused
+from arena.text import is_printable
+
+TICKET_DAYS = 3
+MOST_TOKENS = 20
+
+
+def checked_user(request: HttpRequest, username: str, password: str) -> User:
+    username, address = User.normalize_username(username), throttle.address_of(request)
+    attempts = [
+        throttle.SIGN_INS_AS_ONE_USER.spend(username, address),
+        throttle.SIGN_INS_FROM_ONE_ADDRESS.spend(address),
+    ]
+    user = authenticate(username=username, password=password) if is_printable(username) else None
+    if not isinstance(user, User):
+        raise Refused("That user name and password do not match.", HTTPStatus.UNAUTHORIZED)
+    for attempt in attempts:
+        attempt.delete()
+    return user
+
+
+def hold_unchanged(user: User) -> None:
+    """Refuse if the password or the role has changed since this request read it, and let neither change meanwhile."""
+    same = User.objects.filter(pk=user.pk, password=user.password, is_organiser=user.is_organiser)
+    if not same.select_for_update(no_key=True).first():
+        raise Refused("Your password or your role has just changed. Sign in again.", HTTPStatus.UNAUTHORIZED)
+
+
+@transaction.atomic
+def new_token(user: User, name: str) -> tuple[Token, str]:
+    hold_unchanged(user)
+    if user.tokens.count() >= MOST_TOKENS:
+        raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one on your account's page.", HTTPStatus.CONFLICT)
+    secret = f"arena_{secrets.token_urlsafe(32)}"
+    return user.tokens.create(name=name, hash=hash_of(secret)), secret
+
+
+def token_of(request: HttpRequest) -> Token | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        return None
+    return Token.objects.select_related("user").filter(hash=hash_of(secret.strip())).first()
+
+
+@transaction.atomic
+def new_ticket(user: User | None, made_by: User | None = None) -> str:
+    """The path of a link, which replaces any earlier one."""
+    if made_by:
+        hold_unchanged(made_by)
+    secret, expires = secrets.token_urlsafe(24), timezone.now() + timedelta(days=TICKET_DAYS)
+    Ticket.objects.filter(user=user).delete()
+    Ticket.objects.create(user=user, made_by=made_by, hash=hash_of(secret), expires=expires)
+    return reverse("ticket", args=[secret])
+
+
+def ticket_for(secret: str) -> Ticket:
+    if ticket := Ticket.objects.filter(hash=hash_of(secret), expires__gt=timezone.now()).first():
+        return ticket
+    raise _spent()
+
+
+def use_up(ticket: Ticket) -> None:
+    if not Ticket.objects.filter(pk=ticket.pk).delete()[0]:
+        raise _spent()
+
+
+def _spent() -> Refused:
+    return Refused("That link has been used, or has expired.", HTTPStatus.NOT_FOUND)

@@ -1,0 +1,167 @@
+"""Setting up a final: its plan is fixed first, and its public value is entered once that has been drawn."""
+
+import shutil
+from collections.abc import Sequence
+from functools import partial
+from http import HTTPStatus
+from math import sqrt
+from pathlib import Path
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from arena.results.final import Draw, FixedPlan, hash_of
+from arena.results.plan import Entry, Plan, entry_names
+from arena.site.competitions.admission import admitted_teams, playing_teams
+from arena.site.competitions.tallies import ladder_tallies
+from arena.site.competitions.teams import locked_competition
+from arena.site.models import Competition, Final, Version
+from arena.site.refusal import Refused
+from arena.tournament.formats import final as final_format
+from arena.tournament.formats.final import Forecast, Pace
+from arena.tournament.schedule import schedule
+
+# For when the ladder has nothing to say.
+_BOARD_DEVIATION = 2.5
+_DECISIONS_PER_DEAL = 11
+
+
+def candidates(competition: Competition) -> list[Version]:
+    """The active versions, in the ladder's order."""
+    order = {row["version"]: index for index, row in enumerate(competition.leaderboard.rows)}
+    teams = playing_teams(competition).select_related("active__team")
+    versions = [team.active for team in teams.defer("active__log", "active__verdict") if team.active]
+    return sorted(versions, key=lambda version: order.get(version.pk, len(order)))
+
+
+def why_not_frozen(competition: Competition) -> str | None:
+    """Why the entries are not yet frozen."""
+    if not competition.has_closed:
+        return "The deadline has not passed."
+    teams = admitted_teams(competition).filter(merged_into=None)
+    if teams.filter(extension__gt=timezone.now()).exists():
+        return "A team's extension has not ended."
+    if teams.filter(versions__status=Version.QUEUED).exists():
+        return "Some uploads are still being checked. Any that is stuck can be rejected on the Organise page."
+    return None
+
+
+def forecast(competition: Competition, finalists: Sequence[Version], deals_each: int, jobs: int) -> Forecast:
+    finalists = _filled(competition, finalists)
+    whole_clock = competition.settings.limits.decision_seconds * _DECISIONS_PER_DEAL
+    paces = [
+        Pace(whole_clock if each.seconds_per_deal is None else each.seconds_per_deal, each.start_seconds)
+        for each in finalists
+    ]
+    return final_format.forecast(paces, deals_each, _deviation(competition, finalists), jobs)
+
+
+def announced_draw(competition: Competition) -> Draw | None:
+    """The one in the competition's settings, if it is still to come."""
+    time = competition.draw_time
+    return Draw(source=competition.public_source, time=time) if time and time > timezone.now() else None
+
+
+def fix_plan(competition: Competition, finalists: Sequence[Version], size: Forecast, draw: Draw | None) -> Final:
+    """`draw` is for a competition that has none to come. With no draw at all, play begins at once."""
+    places = sorted(enumerate(_filled(competition, finalists)), key=lambda place: (place[1].digest, place[1].pk))
+    names = entry_names([version.team.name for _, version in places])
+    entries = [
+        Entry(name, "", version.digest, is_filler=index >= len(finalists))
+        for name, (index, version) in zip(names, places, strict=True)
+    ]
+    # It can take seconds, so it is made before the lock is taken.
+    tables = schedule(len(entries), size.matches)
+    with transaction.atomic():
+        competition = locked_competition(competition)
+        if problem := "There is already a final." if competition.has_final else why_not_frozen(competition):
+            raise Refused(problem, HTTPStatus.CONFLICT)
+        if not set(finalists) <= set(candidates(competition)):
+            raise Refused("A finalist has just left the competition. Choose them again.", HTTPStatus.CONFLICT)
+        draw = _draw_to_come(competition, draw)
+        run = Plan.of(competition.settings, entries, tables, size.boards_per_match)
+        text = FixedPlan(secret_hash=competition.hash, draw=draw, run=run).model_dump_json()
+        return Final.objects.create(
+            competition=competition,
+            entries=[
+                {"name": entry.name, "version": version.pk, "digest": entry.digest, "filler": entry.is_filler}
+                for entry, (_, version) in zip(entries, places, strict=True)
+            ],
+            matches=len(tables),
+            boards_per_match=size.boards_per_match,
+            plan=text,
+            plan_hash=hash_of(text),
+            public_source=draw.source if draw else "",
+            draw_time=draw.time if draw else None,
+        )
+
+
+@transaction.atomic
+def enter_public_value(competition: Competition, value: str) -> None:
+    """This starts the play."""
+    final = Final.objects.filter(competition=locked_competition(competition)).first()
+    if not (final and final.awaits_value):
+        raise Refused("No final is waiting for its public value.", HTTPStatus.CONFLICT)
+    if not final.is_drawn:
+        raise Refused("The time of the draw has not come.", HTTPStatus.CONFLICT)
+    Final.objects.filter(pk=final.pk).update(public_value=value)
+
+
+@transaction.atomic
+def abandon_final(competition: Competition) -> None:
+    """Throw its deals away, which is counted in public.
+
+    Once its draw is made the plan stays, and only the value can be entered again. An organiser who has the secret could
+    otherwise try one plan after another until they liked the boards.
+    """
+    competition = locked_competition(competition)
+    final = Final.objects.select_for_update().filter(competition=competition, finished=None).first()
+    if not final:
+        raise Refused("No final is being played.", HTTPStatus.CONFLICT)
+    if final.is_drawn and final.awaits_value:
+        raise Refused("The draw has been made, so the plan can no longer be withdrawn.", HTTPStatus.CONFLICT)
+    transaction.on_commit(partial(shutil.rmtree, folder_of(final), ignore_errors=True))
+    Final.objects.filter(pk=final.pk).delete()
+    if final.is_drawn:
+        # As a new row, so that whatever is still being played for the old one comes to nothing.
+        final.pk, final.public_value, final.deals_played, final.fined, final.marks = None, "", 0, {}, None
+        final.save()
+    Competition.objects.filter(pk=competition.pk).update(finals_abandoned=F("finals_abandoned") + 1)
+
+
+def folder_of(final: Final) -> Path:
+    return Path(settings.FOLDER.finals, f"{final.competition.pk}-{final.competition.finals_abandoned}")
+
+
+def _draw_to_come(competition: Competition, typed: Draw | None) -> Draw | None:
+    if announced := announced_draw(competition):
+        if typed and typed != announced:
+            raise Refused("This competition has announced its draw, which the plan cannot change.", HTTPStatus.CONFLICT)
+        return announced
+    if competition.draw_time and (not typed or typed.source == competition.public_source):
+        raise Refused("The draw that was announced has been made. Name another that is to come.")
+    if competition.public_source and not typed:
+        raise Refused("This competition promised a public value. Name its draw, and say when that will be.")
+    if typed and typed.time <= timezone.now():
+        raise Refused("The plan must be fixed before the draw. Name one that is still to come.")
+    return typed
+
+
+def _filled(competition: Competition, finalists: Sequence[Version]) -> list[Version]:
+    house = Version.objects.get(team__competition=competition, team__is_house=True)
+    return [*finalists, *[house] * (4 - len(finalists))]
+
+
+def _deviation(competition: Competition, finalists: Sequence[Version]) -> float:
+    """Of a finalist's chips on one board, about its mean at that table."""
+    _, ladder = ladder_tallies(competition)
+    theirs = np.isin(ladder.entries, [version.pk for version in finalists])
+    squares = (
+        np.einsum("mii->mi", ladder.products.reshape(-1, 8, 8))[:, :4]
+        - ladder.sums[:, :4] ** 2 / ladder.boards[:, None]
+    )
+    boards = ((ladder.boards[:, None] - 1) * theirs).sum()
+    return sqrt(squares[theirs].sum() / boards) if boards >= 100 else _BOARD_DEVIATION

@@ -1,0 +1,64 @@
+"""What an organiser downloads."""
+
+import tempfile
+import zipfile
+from typing import IO, Any
+
+from django.conf import settings
+
+from arena.site.competitions import admission
+from arena.site.competitions.publishing import with_table
+from arena.site.models import Competition, Invitation, Member, Team, Version
+
+_RESULT_KEYS = ("rank", "rating", "low", "high", "deals")
+
+
+def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any]]:
+    """A row for each person on the class list or in a team."""
+    members = Member.objects.filter(competition=competition).select_related("user", "team__active")
+    team_of = {member.user: member.team for member in members.order_by("team__folded_name", "user__username")}
+    invitations = list(competition.invitations.select_related("user").order_by("id"))
+    listed = {invitation.user for invitation in invitations}
+    invitations += [Invitation(user=user, code="") for user in team_of if user not in listed]
+    ladder = {row["version"]: row for row in competition.leaderboard.rows}
+    is_over = competition.has_final and competition.final.finished
+    final = {row["version"]: row for row in with_table(competition.final).standings} if is_over else {}
+    excluded, outsiders = admission.exclusions(competition), admission.outsiders(competition)
+    unlisted = dict.fromkeys(outsiders.values_list("user", flat=True), admission.NOT_LISTED)
+
+    rows = []
+    for invitation in invitations:
+        team = team_of.get(invitation.user) if invitation.user else None
+        active = team.active if team else None
+        version = active.pk if active else None
+        rows.append(
+            {
+                "name": invitation.name,
+                "email": invitation.email,
+                "id": invitation.student_id,
+                "username": invitation.user and invitation.user.username,
+                "team": team and team.name,
+                "uploads": team and team.uploads.count(),
+                "version": active and active.number,
+                "uploaded": active and active.created.isoformat(timespec="seconds"),
+                "hash": active and active.digest,
+                **{f"ladder_{key}": ladder.get(version, {}).get(key) for key in _RESULT_KEYS},
+                **{f"final_{key}": final.get(version, {}).get(key) for key in _RESULT_KEYS},
+                "benched": active and active.benched,
+                "disqualified": team and team.disqualified,
+                "invitation": f"{site_url}join/{invitation.code}/" if invitation.code else "",
+                "excluded": team and (unlisted.get(invitation.user_id or 0) or excluded.get(team.pk)),
+            }
+        )
+    return rows
+
+
+def final_sources(competition: Competition) -> IO[bytes]:
+    """A zip with a zip of each team's active version. After the deadline, those are the ones that were frozen."""
+    file = tempfile.TemporaryFile(dir=settings.FOLDER.scratch)  # noqa: SIM115
+    with zipfile.ZipFile(file, "w") as archive:
+        active = Team.objects.filter(competition=competition, is_house=False).values("active")
+        for version in Version.objects.filter(pk__in=active).select_related("team").defer("log", "verdict"):
+            archive.write(settings.FOLDER.source_of(version.digest), f"{competition.slug}/{version.label}.zip")
+    file.seek(0)
+    return file

@@ -1,0 +1,139 @@
+"""Forming teams, and what organisers may do to them."""
+
+from collections.abc import Sequence
+from http import HTTPStatus
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from arena.bots.bundled import BUNDLED
+from arena.bots.manifest import clean_name
+from arena.site.accounts import throttle
+from arena.site.competitions.access import team_of
+from arena.site.competitions.admission import may_enter
+from arena.site.models import Competition, Invitation, Leaderboard, Member, Team, User, Version
+from arena.site.models.competitions import new_code
+from arena.site.refusal import Refused
+
+
+@transaction.atomic
+def start_team(user: User, competition: Competition, name: str) -> Team:
+    competition = locked_competition(competition)
+    _require_free(user, competition)
+    if competition.has_closed:
+        raise Refused("The deadline has passed.", HTTPStatus.FORBIDDEN)
+    try:
+        name = clean_name(name)
+    except ValueError as error:
+        raise Refused(f"That cannot name a team, since {error}.") from None
+    if name.casefold().partition("-")[0] in BUNDLED or name.startswith("."):
+        raise Refused("That name is reserved.")
+    if competition.teams.filter(folded_name=name.casefold()).exists():
+        raise Refused("There is already a team of that name.", HTTPStatus.CONFLICT)
+    team = competition.teams.create(name=name, folded_name=name.casefold())
+    Member.objects.create(competition=competition, user=user, team=team)
+    return team
+
+
+def join_team(user: User, competition: Competition, code: str) -> Team:
+    throttle.CODES.spend(user.pk)
+    with transaction.atomic():
+        competition = locked_competition(competition)
+        _require_free(user, competition)
+        teams = competition.teams.filter(is_house=False, merged_into=None)
+        if not (team := teams.filter(join_code="".join(filter(str.isalnum, code.lower()))).first()):
+            raise Refused("No team has that join code.", HTTPStatus.NOT_FOUND)
+        if timezone.now() >= team.deadline:
+            raise Refused("The deadline has passed.", HTTPStatus.FORBIDDEN)
+        if team.members.count() >= competition.team_size:
+            raise Refused("That team is full.", HTTPStatus.CONFLICT)
+        Member.objects.create(competition=competition, user=user, team=team)
+        mark_stale(competition)
+    return team
+
+
+@transaction.atomic
+def leave_team(user: User, team: Team) -> None:
+    team = locked(team)
+    # A team that was merged into this one uploaded too.
+    if Version.objects.filter(Q(team=team) | Q(team__merged_into=team)).exists() or team.disqualified:
+        # Otherwise one author could have several entries, which could then help each other.
+        raise Refused("A team that has uploaded cannot be left. An organiser can merge teams.", HTTPStatus.FORBIDDEN)
+    team.members.filter(user=user).delete()
+    if not team.members.exists():
+        team.delete()
+
+
+def renew_code(team: Team) -> None:
+    Team.objects.filter(pk=team.pk).update(join_code=new_code())
+
+
+@transaction.atomic
+def accept(user: User, invitation: Invitation) -> None:
+    mark_stale(locked_competition(invitation.competition))
+    if invitation.user == user:
+        return
+    if invitation.competition.invitations.filter(user=user).exists():
+        raise Refused("You have already accepted another invitation to this competition.", HTTPStatus.CONFLICT)
+    if not Invitation.objects.filter(pk=invitation.pk, user=None).update(user=user):
+        raise Refused("That invitation has been accepted by another account.", HTTPStatus.CONFLICT)
+
+
+@transaction.atomic
+def merge(team: Team, users: Sequence[User]) -> None:
+    """Move accounts into a team, with all their team-mates. Their old teams stop playing, but keep their records."""
+    for user in users:
+        old = team_of(user, team.competition)
+        if old is None:
+            Member.objects.create(competition=team.competition, user=user, team=team)
+        elif old != team:
+            old.members.update(team=team)
+            Team.objects.filter(merged_into=old).update(merged_into=team)
+            Team.objects.filter(pk=old.pk).update(merged_into=team, active=None)
+    mark_stale(team.competition)
+
+
+@transaction.atomic
+def disqualify(team: Team, reason: str) -> None:
+    """An empty reason lets the team back in."""
+    Team.objects.filter(pk=team.pk).update(disqualified=reason)
+    mark_stale(team.competition)
+
+
+def locked_competition(competition: Competition) -> Competition:
+    """As it now stands, held until the transaction ends.
+
+    Whatever changes who has entered, or on what terms, takes this one lock first and makes its checks under it.
+    """
+    # Without `no_key`, PostgreSQL would also hold up every new row that refers to the competition.
+    return Competition.objects.select_for_update(no_key=True).get(pk=competition.pk)
+
+
+def locked(team: Team) -> Team:
+    """The team as it now stands, with its competition locked."""
+    if found := locked_competition(team.competition).teams.filter(pk=team.pk).first():
+        return found
+    raise Refused("That team has just been left by its last member.", HTTPStatus.CONFLICT)
+
+
+def settle_active(team: Team) -> None:
+    """Checks may end in any order, so this goes by the order of the uploads."""
+    latest = team.uploads.filter(version__status=Version.PASSED).order_by("id").last()
+    Team.objects.filter(pk=team.pk, merged_into=None).update(active=latest.version if latest else None)
+    mark_stale(team.competition)
+
+
+def mark_stale(competition: Competition) -> None:
+    Leaderboard.objects.filter(competition=competition).update(is_stale=True)
+
+
+def require_admitted(user: User, competition: Competition) -> None:
+    if not may_enter(user, competition):
+        raise Refused("This competition is for a class list. Open the link that you were sent.", HTTPStatus.FORBIDDEN)
+
+
+def _require_free(user: User, competition: Competition) -> None:
+    require_admitted(user, competition)
+    if team_of(user, competition):
+        raise Refused("You are already in a team.", HTTPStatus.CONFLICT)

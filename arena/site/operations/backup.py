@@ -1,0 +1,123 @@
+"""Backing a site up, restoring it, and moving it to another database."""
+
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.core.management.color import no_style
+from django.db import Error as DatabaseError
+from django.db import connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from arena.bots.zips import ZIP_ERRORS
+from arena.errors import ArenaError, HostError, InputError
+from arena.results.store import PLAN_FILE, Results
+from arena.site.folder import DataFolder, put_in_place
+from arena.site.operations import databases
+from arena.site.operations.server import known_migrations, migrate
+
+_OTHER = "other"
+_APPS = ("site", "sessions")
+_ROWS_AT_ONCE = 200
+# The last two are what release 0.1 published. They hold every team's notes, so they are kept but not served.
+_BESIDE_A_FINAL = ("logs/*", "public/**/*", "final.zip", "report/**/*")
+
+
+def back_up(folder: DataFolder, target: Path) -> None:
+    """It may run beside the server. The database goes first, since files are always written before their rows."""
+    folder.require()
+    if target.exists():
+        raise InputError(f"{target} already exists, and a backup is never overwritten")
+    folder.start_django()
+    with tempfile.TemporaryDirectory(dir=target.parent) as name:
+        copy, draft = DataFolder(Path(name, "site")), Path(name, "draft")
+        copy.root.mkdir()
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                cursor.execute("VACUUM INTO %s", [str(copy.sqlite)])
+        else:
+            _copy_database(folder, databases.sqlite(copy.sqlite))
+        draft.touch(0o600)
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            live = [folder.secret_key, *folder.uploads.iterdir()]
+            for plan in folder.finals.glob(f"*/{PLAN_FILE}"):
+                with Results(plan.parent) as results:
+                    results.copy_to(copy.finals / plan.parent.name)
+                live += [path for pattern in _BESIDE_A_FINAL for path in plan.parent.glob(pattern)]
+                archive.mkdir(f"finals/{plan.parent.name}/logs")
+            for root, paths in ((copy.root, copy.root.rglob("*")), (folder.root, live)):
+                for path in filter(Path.is_file, paths):
+                    archive.write(path, path.relative_to(root))
+        put_in_place(draft, target)
+
+
+def restore(source: Path, folder: DataFolder) -> None:
+    """A backup always holds SQLite, whatever the site ran on."""
+    if folder.root.exists() and any(folder.root.iterdir()):
+        raise InputError(f"{folder.root} is not empty, and a site is never overwritten; name a new folder")
+    folder.root.mkdir(parents=True, exist_ok=True)
+    folder.root.chmod(0o700)
+    try:
+        with zipfile.ZipFile(source) as archive, tempfile.TemporaryDirectory(dir=folder.root) as name:
+            if not {folder.sqlite.name, folder.secret_key.name} <= set(archive.namelist()):
+                raise InputError(f"{source} is not a site's backup")
+            archive.extractall(name)
+            # The key is what makes a folder a site, so it goes last.
+            for path in sorted(Path(name).iterdir(), key=lambda path: path.name == folder.secret_key.name):
+                put_in_place(path, folder.root / path.name)
+    except ZIP_ERRORS as error:
+        raise ArenaError(f"{source} is not a backup, or is damaged: {error}") from None
+    folder.create()
+
+
+def move_database(folder: DataFolder, url: str) -> int:
+    """Return the number of rows moved. The old database is left as it was."""
+    folder.require()
+    target = databases.postgresql(url)
+    with folder.locked():
+        folder.start_django()
+        migrate(folder)
+        rows = _copy_database(folder, target)
+        with folder.writing(folder.database_url) as file:
+            file.write(url.encode())
+    return rows
+
+
+def _copy_database(folder: DataFolder, target: dict[str, Any]) -> int:
+    """Copy every row, as of one instant, to an empty database."""
+    # As the database has them, so that a backup can be taken between an upgrade and the server's next start.
+    loader = known_migrations(folder)
+    applied = [max(key for key in loader.applied_migrations if key[0] == label) for label in _APPS]
+    applied += [key for key in loader.graph.leaf_nodes() if key[0] not in _APPS]
+    state = loader.project_state(applied).apps
+    models = [model for label in _APPS for model in state.get_app_config(label).get_models()]
+    with _connected(target):
+        MigrationExecutor(connections[_OTHER]).migrate(applied)
+        if any(model._default_manager.using(_OTHER).exists() for model in models):
+            raise InputError("that database already holds a site, which is never overwritten")
+        copied = 0
+        with transaction.atomic(), transaction.atomic(_OTHER):
+            if connection.vendor == "postgresql":
+                connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            for model in models:
+                rows = model._default_manager.iterator(_ROWS_AT_ONCE)
+                while batch := list(islice(rows, _ROWS_AT_ONCE)):
+                    copied += len(model._default_manager.using(_OTHER).bulk_create(batch))
+            for statement in connections[_OTHER].ops.sequence_reset_sql(no_style(), models):
+                connections[_OTHER].cursor().execute(statement)
+    return copied
+
+
+@contextmanager
+def _connected(target: dict[str, Any]) -> Iterator[None]:
+    connections.settings[_OTHER] = connections.configure_settings({"default": target})["default"]
+    try:
+        yield
+    except DatabaseError as error:
+        raise HostError(f"the database cannot be copied: {error}") from None
+    finally:
+        connections[_OTHER].close()

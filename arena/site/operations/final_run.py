@@ -1,0 +1,51 @@
+"""A site's final, as a format for the coordinator."""
+
+import dataclasses
+
+from django.utils import timezone
+
+from arena.execution.capacity import Capacity
+from arena.execution.jobs import BlockJob, Job
+from arena.execution.retries import Blame
+from arena.results.final import FixedPlan, final_seed, seed_without_a_plan
+from arena.results.plan import Entry, Plan
+from arena.site import models
+from arena.site.competitions.finals import folder_of
+from arena.site.competitions.publishing import public_folder
+from arena.site.submissions.uploads import stored_bots
+from arena.tournament.formats.final import Final
+from arena.tournament.schedule import schedule
+
+
+class FinalRun(Final):
+    """Keeps the final's row up to date as it plays."""
+
+    def __init__(self, final: models.Final, sandbox: str, capacity: Capacity) -> None:
+        bots = stored_bots({entry["name"]: entry["digest"] for entry in final.entries})
+        super().__init__(folder_of(final), lambda: _seeded_plan(final), bots, sandbox, capacity)
+        self._final, self._row = final, models.Final.objects.filter(pk=final.pk)
+
+    def note_progress(self) -> None:
+        if self._final.deals_played != self.deals_stored:
+            self._row.update(deals_played=self.deals_stored)
+            self._final.deals_played = self.deals_stored
+
+    def blame(self, job: Job, blame: Blame) -> BlockJob:
+        self._final.fined[blame.entry] = blame.reason
+        self._row.update(fined=self._final.fined)
+        return super().blame(job, blame)
+
+    def publish(self) -> None:
+        """The row changes last, so until all is ready nothing is shown."""
+        public_folder(self._final)
+        self._row.update(finished=timezone.now(), deals_played=self._final.deals)
+
+
+def _seeded_plan(final: models.Final) -> Plan:
+    competition = final.competition
+    if final.plan:
+        seed = final_seed(competition.secret, final.plan_hash, final.public_value)
+        return dataclasses.replace(FixedPlan.model_validate_json(final.plan).run, seed=seed)
+    entries = [Entry(entry["name"], "", entry["digest"]) for entry in final.entries]
+    seed = seed_without_a_plan(competition.secret, [entry.digest for entry in entries], final.public_value)
+    return Plan.of(competition.settings, entries, schedule(len(entries), final.matches), final.boards_per_match, seed)

@@ -1,0 +1,137 @@
+"""The ladder: a league that is kept in the site's database."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from arena.execution.field import Field
+from arena.execution.jobs import BlockJob, Outcome
+from arena.ratings.settling import Contender, Terms
+from arena.referee.boards import ROTATIONS, board_key, new_seed
+from arena.referee.chunks import Totals
+from arena.referee.records import BotStats
+from arena.referee.table import Board
+from arena.report.contracts import contract_tallies
+from arena.results.final import hash_of
+from arena.results.standings import error_of
+from arena.rules import FINE
+from arena.sandbox.output import Output
+from arena.site.competitions.admission import playing_teams
+from arena.site.competitions.tallies import packed
+from arena.site.competitions.teams import mark_stale
+from arena.site.models import Competition, Leaderboard, Log, Match, Place, Replay, Version
+from arena.site.submissions.uploads import stored_bots
+from arena.text import for_terminal
+from arena.tournament.formats.league import Roster, Shape
+from arena.tournament.matchmaking import Table
+
+LOG_BYTES = 64 * 1024
+
+
+class Ladder(Roster):
+    """Its entries are named by their versions' labels."""
+
+    # Short blocks, so that many different tables are played.
+    shape = Shape(boards=240, tables=1, seconds=10, longest_seconds=60, is_anchored=True)
+
+    def __init__(self, competition: Competition, sandbox: str) -> None:
+        self._competition, self._sandbox = competition, sandbox
+        house = Version.objects.get(team__competition=competition, team__is_house=True)
+        self.fillers = [house.label, f"{house.label}-2", f"{house.label}-3"]
+        self._versions = dict.fromkeys(self.fillers, house.pk)
+        self._digests = dict.fromkeys(self.fillers, house.digest)
+        self._contenders: list[Contender] | None = None
+
+    def refresh(self, competition: Competition) -> None:
+        """Take the competition as it now stands. Its entrants are read again when they are next needed."""
+        self._competition, self._contenders = competition, None
+
+    def terms(self) -> Terms:
+        return Terms(None, self._competition.settled_boards, self._competition.provisional_boards)
+
+    def contenders(self) -> list[Contender]:
+        if self._contenders is None:
+            self._contenders = self._read_contenders()
+        return self._contenders
+
+    def block(self, matches: Sequence[tuple[Table, int]], seconds: float) -> BlockJob:
+        """The seed is fresh, and is not kept."""
+        ((table, length),), seed = matches, new_seed()
+        field = Field(stored_bots(self._digests), self._competition.settings, self._sandbox, is_strict=True)
+        boards = [Board(0, number, board_key(seed, 0, number), table) for number in range(length)]
+        return BlockJob(field.only(table), boards, seconds)
+
+    @transaction.atomic
+    def store(self, job: BlockJob, outcome: Outcome, failing: Collection[str]) -> Mapping[str, int]:
+        table, key = job.boards[0].entries, hash_of(job.boards[0].key.hex())
+        if not Match.objects.filter(key=key).exists():
+            self._add_match(key, table, outcome)
+            for name in table:
+                stats = outcome.stats[name]
+                self._row(name).update(
+                    seconds_per_deal=stats.wall_seconds / (ROTATIONS * outcome.boards),
+                    start_seconds=stats.start_seconds,
+                    strikes=F("strikes") + 1 if name in failing else 0,
+                )
+            mark_stale(self._competition)
+        return {name: self._row(name).values_list("strikes", flat=True).get() for name in table}
+
+    @transaction.atomic
+    def bench(self, entry: str, reason: str, evidence: str) -> None:
+        if entry not in self.fillers:
+            self._row(entry).update(benched=for_terminal(reason)[:300], bench_evidence=for_terminal(evidence))
+            mark_stale(self._competition)
+
+    def _row(self, name: str) -> QuerySet[Version]:
+        return Version.objects.filter(pk=self._versions[name])
+
+    def _read_contenders(self) -> list[Contender]:
+        rows = Leaderboard.objects.values_list("rows", flat=True).get(competition=self._competition)
+        fitted = {row["version"]: (row["rating"], error_of(row["low"], row["high"])) for row in rows}
+        unfitted = Counter[int]()
+        places = Place.objects.filter(match__competition=self._competition, match__counts=None)
+        for number, boards in places.values_list("version", "match__boards"):
+            unfitted[number] += boards
+        teams = playing_teams(self._competition).filter(is_house=False, active__benched="")
+        versions = Version.objects.filter(pk__in=teams.values("active")).select_related("team").order_by("pk")
+        contenders = []
+        for version in versions.only("number", "digest", "boards", "team__name", "team__is_house"):
+            self._versions[version.label], self._digests[version.label] = version.pk, version.digest
+            contender = Contender(version.label, version.boards, *fitted.get(version.pk, (None, None)))
+            contenders.append(contender.after(unfitted[version.pk]))
+        return contenders
+
+    def _add_match(self, key: str, table: Sequence[str], outcome: Outcome) -> None:
+        (chunk,) = outcome.chunks
+        totals, contracts = Totals.from_json(chunk.totals), contract_tallies(chunk.unpack())
+        logs = [_log(outcome.logs[name], outcome.stats[name]) for name in table]
+        match = self._competition.matches.create(
+            key=key,
+            boards=chunk.boards,
+            replay_bytes=len(chunk.records) + sum(len(log.encode()) for log in logs),
+            tally=packed([self._versions[name] for name in table], totals),
+        )
+        Replay.objects.create(match=match, records=chunk.records)
+        for index, name in enumerate(table):
+            place = match.places.create(
+                index=index,
+                version_id=self._versions[name],
+                chips=totals.tally.sums[index],
+                bid=totals.bid[index],
+                made=totals.made[index],
+                faults=totals.fines[index] // FINE,
+                contracts=contracts[index],
+            )
+            Log.objects.create(place=place, text=logs[index])
+
+
+def _log(printed: bytes, stats: BotStats) -> str:
+    output = Output(LOG_BYTES)
+    output.write(printed)
+    text = output.kept().decode(errors="replace")
+    if fault := stats.first_fault:
+        where = f"board {fault.board}, rotation {fault.rotation}"
+        text = f"First fault, in {where}: it {fault.summary} ({fault.kind}).\n{fault.evidence}\n\nIts output:\n{text}"
+    return for_terminal(text)

@@ -1,0 +1,1 @@
+"""Uploaded bots, and their checks."""

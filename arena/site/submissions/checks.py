@@ -1,0 +1,82 @@
+"""Building and checking an upload, as `arena check` does."""
+
+import time
+from collections.abc import Collection
+
+from django.db import transaction
+
+from arena.execution.field import Field
+from arena.execution.jobs import Checked, CheckJob, Job
+from arena.execution.retries import Blame
+from arena.limits import MB
+from arena.report.text.checkup import checkup_text
+from arena.site.competitions import teams
+from arena.site.models import Version
+from arena.site.submissions.uploads import bytes_left, stored_bots
+from arena.text import for_terminal
+from arena.tournament.formats.base import Format
+
+_DECISIONS_PER_DEAL = 11
+
+
+class Checks(Format):
+    """One competition's queue of uploads. Teams take turns, so that one with many slow builds holds up no other."""
+
+    def __init__(self, competition: int, sandbox: str) -> None:
+        self._queue = Version.objects.filter(team__competition=competition, status=Version.QUEUED)
+        self._sandbox = sandbox
+        self._under_way: dict[Job, Version] = {}
+        self._last_served: dict[int, float] = {}
+
+    def next_job(self, waiting: Collection[str]) -> CheckJob | None:
+        others = self._queue.exclude(pk__in=[version.pk for version in self._under_way.values()])
+        queue = others.select_related("team__competition").defer(*Version.LONG_FIELDS).order_by("pk")
+        for version in sorted(queue, key=lambda version: self._last_served.get(version.team_id, 0)):
+            if version.runtime not in version.team.competition.runtimes:
+                store_check(version, Checked(f"The {version.runtime} runtime is no longer taken."))
+            elif version.label not in waiting:
+                self._last_served[version.team_id] = time.monotonic()
+                self._under_way[job := self._job(version)] = version
+                return job
+        return None
+
+    def store(self, job: Job, result: Checked) -> None:
+        store_check(self._under_way[job], result)
+        del self._under_way[job]
+
+    def blame(self, job: Job, blame: Blame) -> None:
+        self.store(job, Checked("It made its check fail again and again, as no other bot did."))
+
+    def is_wanted(self, job: Job) -> bool:
+        """An organiser may have rejected it."""
+        if not self._queue.filter(pk=self._under_way[job].pk).exists():
+            del self._under_way[job]
+        return job in self._under_way
+
+    def _job(self, version: Version) -> CheckJob:
+        bots = dict(stored_bots({version.label: version.digest}))
+        room_mb = 1 + (bytes_left(version.team) + version.size) // MB
+        return CheckJob(Field(bots, version.team.competition.settings, self._sandbox, is_strict=True, kept_mb=room_mb))
+
+
+@transaction.atomic
+def store_check(version: Version, checked: Checked) -> None:
+    team = teams.locked(version.team)
+    if not team.versions.filter(pk=version.pk, status=Version.QUEUED).exists():
+        return
+    if isinstance(checked.findings, str):
+        version.status, version.verdict = Version.FAILED, for_terminal(checked.findings)
+        if "--build-" in version.verdict:
+            version.verdict += (
+                "\n\nOn this site, builds have no network and fixed limits. Upload all that the bot needs."
+            )
+    else:
+        checkup, conditions = checked.findings
+        version.status = Version.PASSED if checkup.has_passed else Version.FAILED
+        version.verdict = checkup_text(version.label, checkup, conditions)
+        version.start_seconds = checkup.stats.start_seconds
+        version.seconds_per_deal = _DECISIONS_PER_DEAL * checkup.stats.wall_seconds / max(1, checkup.stats.decisions)
+    version.log = for_terminal(checked.log.decode(errors="replace"))
+    version.size = max(version.size, checked.size)
+    version.save(update_fields=["status", "verdict", "log", "start_seconds", "seconds_per_deal", "size"])
+    teams.settle_active(team)

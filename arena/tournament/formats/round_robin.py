@@ -1,0 +1,90 @@
+"""A schedule that is fixed beforehand, played to its end. A match is a round-robin of four."""
+
+import dataclasses
+from collections.abc import Collection
+
+from arena.bots.failures import FaultKind, Retired
+from arena.execution.capacity import Capacity
+from arena.execution.field import Field
+from arena.execution.jobs import BlockJob, Job, Outcome
+from arena.execution.retries import Blame
+from arena.referee.records import BotStats
+from arena.results.store import Results
+from arena.tournament.backlog import Backlog
+from arena.tournament.formats.base import Format
+
+_SHORT_RUN_BOARDS = 128
+_PROBE_SECONDS = 10
+
+
+class RoundRobin(Format):
+    """Hands out the blocks that `results` lacks, and stores those that come back."""
+
+    def __init__(self, results: Results, field: Field, capacity: Capacity) -> None:
+        self.results = results
+        self._field, self._capacity = field, capacity
+        self._backlog = Backlog(results.plan, results.unplayed(), capacity.jobs)
+        self._stats = results.stats()
+        capacity.learn(self._stats)
+        self._unbuildable: dict[str, Retired] = {}
+        # Starting four bots fills two cores, so quick bots finish a short run sooner in one block than in two. Slow
+        # ones soon hand the rest back.
+        self._is_probing = capacity.jobs == 2 and self._backlog.boards <= _SHORT_RUN_BOARDS
+        self.deals_stored = results.plan.deals - self._backlog.boards * results.plan.rotations
+
+    @property
+    def is_done(self) -> bool:
+        return self.deals_stored == self.results.plan.deals
+
+    def next_job(self, waiting: Collection[str]) -> BlockJob | None:
+        size = self._backlog.boards if self._is_probing else self._block_size()
+        if not (boards := self._backlog.take(size, self._capacity.fits, waiting)):
+            return None
+        names = {name for board in boards for name in board.entries}
+        retired = {name: failure for name in names if (failure := self._retirement(name))}
+        try:
+            field = self._field.only(names - retired.keys())
+        except Exception:
+            self._backlog.give_back(boards, played=0)
+            raise
+        seconds = _PROBE_SECONDS if self._is_probing else self._capacity.seconds(names)
+        self._is_probing = False
+        return BlockJob(field, boards, seconds, retired)
+
+    def store(self, job: Job, result: Outcome) -> None:
+        assert isinstance(job, BlockJob)
+        self.results.add(result)
+        self._backlog.give_back(job.boards, result.boards)
+        self.deals_stored += result.boards * self.results.plan.rotations
+        self._capacity.learn(result.stats)
+        for name, stats in result.stats.items():
+            self._stats[name].absorb(stats)
+
+    def blame(self, job: Job, blame: Blame) -> BlockJob:
+        """The substitute plays the entry's seats on the same boards, and each of those deals is fined."""
+        assert isinstance(job, BlockJob)
+        if blame.is_lasting:
+            self._unbuildable[blame.entry] = blame.failure
+        field = job.field.only(job.field.bots.keys() - {blame.entry})
+        return dataclasses.replace(job, field=field, retired={**job.retired, blame.entry: blame.failure})
+
+    def shrink(self, job: Job) -> bool:
+        assert isinstance(job, BlockJob)
+        if len(job.field.bots) <= len(job.boards[0].entries):
+            return False
+        self._capacity.shrink_below(job.field.bots)
+        self._backlog.give_back(job.boards, played=0)
+        return True
+
+    def _block_size(self) -> int:
+        return self._backlog.block_size
+
+    def _retirement(self, name: str) -> Retired | None:
+        return self._unbuildable.get(name) or _silence(self._stats[name])
+
+
+def _silence(stats: BotStats) -> Retired | None:
+    """A bot that was retired from a block, and has answered nothing in any other, is not started again."""
+    if stats.is_retired and not stats.decisions and (fault := stats.first_fault):
+        return Retired(FaultKind(fault.kind), fault.summary, fault.evidence)
+    return None

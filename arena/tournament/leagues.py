@@ -1,0 +1,202 @@
+"""A league in a folder: adding bots to it, and playing it."""
+
+import dataclasses
+import hashlib
+import shutil
+from collections.abc import Collection, Mapping, Sequence
+from itertools import count
+from math import inf
+from random import Random
+
+from arena.bots import cache
+from arena.bots.bundled import HOUSE_BOT
+from arena.bots.manifest import clean_name
+from arena.bots.snapshot import take_snapshot
+from arena.errors import InputError
+from arena.execution.capacity import BLOCK_SECONDS
+from arena.execution.field import Field
+from arena.execution.jobs import BlockJob, Outcome
+from arena.execution.settings import Settings
+from arena.ratings.settling import Contender, Terms
+from arena.referee.boards import ROTATIONS, board_key, new_seed
+from arena.referee.table import Board
+from arena.results.league_folder import LeagueFolder
+from arena.results.plan import Entry, LeaguePlan
+from arena.results.run import Run
+from arena.results.store import PLAN_FILE, is_unfinished_creation
+from arena.results.table import FolderFit
+from arena.spelling import unknown
+from arena.tournament.formats import league
+from arena.tournament.matchmaking import Table
+from arena.tournament.options import Machine, Observer
+from arena.tournament.preparing import BotName, coordinator_for, field_of, field_on, made_ready
+from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
+from arena.tournament.runs import require_whole_boards
+
+DEFAULT_TERMS = Terms(margin=2, cap=10_000, provisional=240)
+SHAPE = league.Shape(boards=48, tables=60, seconds=BLOCK_SECONDS)
+"""Many short matches, since intervals allow for the luck of who met whom."""
+_MACHINE, _OBSERVER = Machine(), Observer()
+
+
+class League(Run):
+    """A results folder to which bots can be added at any time, even while it plays. The first `add` makes it."""
+
+    def add(
+        self,
+        *bots: BotName,
+        name: str | None = None,
+        settings: Settings | None = None,
+        seed: str | None = None,
+        machine: Machine = _MACHINE,
+        observer: Observer = _OBSERVER,
+    ) -> list[str]:
+        """Keep a copy of each bot, once it is known to start. Returns their names in the league.
+
+        Other files under a name that the league has are its next version. `settings` and `seed` are for a new league.
+        """
+        if name is not None and len(bots) != 1:
+            raise InputError("--as names one bot at a time")
+        settings = self._settings(settings, seed)
+        if machine.sandbox == "auto" and (self.folder / PLAN_FILE).exists():
+            with self._opened() as folder:
+                machine = dataclasses.replace(machine, sandbox=kept_sandbox(folder))
+        field = field_of(bots, settings, machine, observer)
+        if field.has_attached_bot:
+            raise InputError("a league keeps its bots' files, so it cannot take one that is already running")
+        families = [_clean(name) if name is not None else bot.name for bot in field.snapshots.values()]
+        if not machine.cluster:
+            made_ready(field, observer)[0].refuse_exposed(self.folder)
+        self._create_if_missing(settings, seed, machine.sandbox)
+        names = []
+        with self._opened() as folder:
+            for family, bot in zip(families, field.snapshots.values(), strict=True):
+                keep_bots(folder, [Entry(family, bot.source, bot.digest)], machine.sandbox)
+                entry, is_new = folder.enter(family, bot.source, bot.digest)
+                observer.say(f'Added "{entry}".' if is_new else f'"{entry}" has the same files, and plays on as it is.')
+                names.append(entry)
+        return names
+
+    def retire(self, name: str) -> None:
+        """It is seated no more. Its deals still count, and adding its files again brings it back."""
+        with self._opened() as folder:
+            names = [entry.name for entry, _ in folder.plan.entrants]
+            if name not in names:
+                raise InputError(unknown("entry", name, names or [""]))
+            folder.mark(name, "retired")
+
+    def run(
+        self,
+        deals: int | None = None,
+        minutes: float | None = None,
+        *,
+        margin: float | None = None,
+        cap: int | None = None,
+        machine: Machine = _MACHINE,
+        observer: Observer = _OBSERVER,
+    ) -> None:
+        """Play that many more deals in all, or for about that long, or by default until the league is settled.
+
+        `margin`, in chips per 100 deals, and `cap`, in deals for each entry, say when that is. The league keeps them.
+        """
+        if deals is not None:
+            require_whole_boards(deals)
+        if not all(each is None or each > 0 for each in (minutes, margin, cap)):
+            raise InputError("the minutes, the margin and the cap must be more than zero")
+        with self._opened() as folder:
+            folder.lock()
+            folder.set_terms(margin, cap and max(1, cap // ROTATIONS))
+            if machine.sandbox == "auto":
+                machine = dataclasses.replace(machine, sandbox=kept_sandbox(folder))
+            roster = _FolderRoster(folder, field_on(machine, kept_bots(folder), folder.plan.settings), observer)
+            with machine.runner(observer) as runner:
+                capacity = runner.capacity(folder.plan.limits)
+                capacity.learn(folder.stats())
+                rng = Random(board_key(folder.plan.seed, -1, len(folder.plan.matches)))
+                source = league.League(roster, capacity, rng, deals or inf, 60 * (minutes or inf))
+                if source.is_done:
+                    observer.say("The league is settled." if roster.contenders() else "No bot is left to play.")
+                    return
+                length = (
+                    f"{deals:,} deals" if deals else f"for {minutes:g} minutes" if minutes else "until it is settled"
+                )
+                observer.say(f"Playing {length}. Results: {self.folder}")
+                observer.playing(self.folder, deals)
+                coordinator_for(runner, observer).play_out(
+                    source, lambda under_way: observer.progress(source.deals_stored + under_way)
+                )
+            observer.finished(source.deals_stored)
+
+    def _opened(self) -> LeagueFolder:
+        folder = LeagueFolder(self.folder)
+        if not isinstance(folder.plan, LeaguePlan):
+            folder.close()
+            raise InputError(f"{self.folder} holds the results of one run, and not a league")
+        return folder
+
+    def _settings(self, given: Settings | None, seed: str | None) -> Settings:
+        if not (self.folder / PLAN_FILE).exists():
+            return given or Settings()
+        with self._opened() as folder:
+            if given not in (None, folder.plan.settings) or seed not in (None, folder.plan.seed):
+                raise InputError(
+                    f"the rules, limits and seed of {self.folder} were fixed when it was made; leave them out, or name "
+                    "a new folder"
+                )
+            return folder.plan.settings
+
+    def _create_if_missing(self, settings: Settings, seed: str | None, sandbox: str) -> None:
+        with cache.lock(f"league-{hashlib.sha256(bytes(self.folder.resolve())).hexdigest()[:16]}"):
+            if (self.folder / PLAN_FILE).exists():
+                return
+            if is_unfinished_creation(self.folder):
+                for path in self.folder.iterdir():
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+            elif self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
+                raise InputError(f"{self.folder} holds other files, and no league; name a new or empty folder")
+            house = take_snapshot(HOUSE_BOT, settings.limits.bot_mb)
+            fillers = [Entry(f"{HOUSE_BOT} (filler {number})", HOUSE_BOT, house.digest, True) for number in (1, 2, 3)]
+            plan = LeaguePlan.begun(settings, fillers, seed or new_seed(), sandbox, DEFAULT_TERMS)
+            with LeagueFolder.create(self.folder, plan) as folder:
+                keep_bots(folder, fillers, sandbox)
+
+
+class _FolderRoster(league.Roster):
+    shape = SHAPE
+
+    def __init__(self, folder: LeagueFolder, field: Field, observer: Observer) -> None:
+        self._folder, self._field, self._observer = folder, field, observer
+        self.fillers = [entry.name for entry in folder.plan.entries if entry.is_filler]
+        self._draws = count(max(folder.plan.draws, default=-1) + 1)
+        self._fitted: tuple[LeaguePlan, list[Contender]] | None = None
+
+    def terms(self) -> Terms:
+        return self._folder.plan.terms
+
+    def contenders(self) -> list[Contender]:
+        self._folder.reload()
+        if not self._fitted or self._fitted[0] is not self._folder.plan:
+            self._fitted = self._folder.plan, FolderFit(self._folder).contenders
+        return self._fitted[1]
+
+    def block(self, matches: Sequence[tuple[Table, int]], seconds: float) -> BlockJob:
+        field = self._field.only({name for table, _ in matches for name in table})
+        seed, boards = self._folder.plan.seed, []
+        for (table, length), draw in zip(matches, self._draws, strict=False):
+            boards += [Board(draw, number, board_key(seed, draw, number), table) for number in range(length)]
+        return BlockJob(field, boards, seconds)
+
+    def store(self, job: BlockJob, outcome: Outcome, failing: Collection[str]) -> Mapping[str, int]:
+        self._folder.add_matches(outcome, {board.match: board.entries for board in job.boards}, failing)
+        return {entry.name: member.strikes for entry, member in self._folder.plan.entrants}
+
+    def bench(self, entry: str, reason: str, evidence: str) -> None:
+        self._folder.mark(entry, "benched", reason)
+        self._observer.say(f'Bot "{entry}" is benched. {reason} To bring it back, add its files again.')
+
+
+def _clean(name: str) -> str:
+    try:
+        return clean_name(name)
+    except ValueError as error:
+        raise InputError(str(error)) from None

@@ -1,0 +1,106 @@
+"""From the names of bots to a field that is known to start, and somewhere to play it."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from os import PathLike, fspath
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.bots import cache
+from arena.bots.bundled import BUNDLED
+from arena.bots.snapshot import Snapshot, take_snapshot
+from arena.errors import ArenaError, InputError
+from arena.execution.capacity import Capacity
+from arena.execution.field import Field, Ready
+from arena.execution.jobs import TrialJob
+from arena.execution.retries import Blame
+from arena.execution.runner import Runner
+from arena.execution.settings import Settings
+from arena.referee.notices import first_only
+from arena.referee.records import BotStats
+from arena.results.plan import entry_names
+from arena.sandbox.attached import is_loopback_address
+from arena.tournament.coordinator import Coordinator
+from arena.tournament.formats.base import Format
+from arena.tournament.options import Machine, Observer
+
+BotName = str | PathLike[str]
+"""A bundled name, a folder, a zip, a .py file, or the address of a bot that is already running."""
+
+
+class Prepared(NamedTuple):
+    """All that a format needs, beside somewhere to keep its results."""
+
+    field: Field
+    runner: Runner
+    capacity: Capacity
+
+
+def field_of(bots: Sequence[BotName], settings: Settings, machine: Machine, observer: Observer) -> Field:
+    """Takes a snapshot of each bot, and gives each entry a name of its own."""
+    names, limit = [fspath(bot) for bot in bots], settings.limits.bot_mb
+    taken: dict[str, Snapshot | str] = {
+        bot: bot if is_loopback_address(bot) else take_snapshot(bot, limit) for bot in dict.fromkeys(names)
+    }
+    for bot in BUNDLED:
+        if bot in names and Path(bot, "bot.toml").exists():
+            observer.say(f'"{bot}" is the bundled bot. For the folder of that name, write ./{bot}')
+    found = [taken[bot] for bot in names]
+    entries = entry_names(["attached" if isinstance(bot, str) else bot.name for bot in found])
+    return field_on(machine, dict(zip(entries, found, strict=True)), settings)
+
+
+def field_on(machine: Machine, bots: Mapping[str, Snapshot | str], settings: Settings) -> Field:
+    return Field(bots, settings, machine.sandbox, machine.build_network, machine.show_output)
+
+
+def made_ready(field: Field, observer: Observer) -> tuple[Ready, Mapping[str, BotStats]]:
+    """Build each bot on this machine and start it once. Also returns what each was seen to use."""
+    ready = field.make_ready(observer.building)
+    stats = ready.try_starting()
+    cache.prune()
+    return ready, stats
+
+
+def try_remotely(field: Field, runner: Runner) -> Mapping[str, BotStats]:
+    """Have a worker build and start the bots, since this machine need have no sandbox or toolchain."""
+    if field.has_attached_bot or field.shows_output:
+        raise InputError("an attached bot and --show-output are for this machine, and not for --cluster")
+    runner.submit(TrialJob(field))
+    while not (ended := runner.collect(0.1)):
+        pass
+    if isinstance(result := ended[0][1], ArenaError):
+        raise result
+    return dict(result)
+
+
+@contextmanager
+def prepared(field: Field, folder: Path, machine: Machine, observer: Observer) -> Iterator[Prepared]:
+    """Raises if any bot cannot start, or if bots could read results that were put in `folder`."""
+    machine = dataclasses.replace(machine, jobs=1) if field.has_attached_bot else machine
+    with machine.runner(observer) as runner:
+        if machine.cluster:
+            stats = try_remotely(field, runner)
+        else:
+            ready, stats = made_ready(field, observer)
+            ready.refuse_exposed(folder)
+            field = dataclasses.replace(field, sandbox=ready.conditions.sandbox.name)
+        capacity = runner.capacity(field.settings.limits)
+        capacity.learn(stats)
+        yield Prepared(field, runner, capacity)
+
+
+def coordinator_for(runner: Runner, observer: Observer) -> Coordinator:
+    """One that tells the observer of each bot's troubles as they come."""
+
+    def tell_of_blame(source: Format, blame: Blame) -> None:
+        observer.say(f'Bot "{blame.entry}" {blame.failure.summary}.\n{blame.failure.evidence}'.strip())
+
+    runner.notify = first_only(lambda notice: observer.say(notice.text))
+    return Coordinator(runner, on_blame=tell_of_blame)
+
+
+def where_text(field: Field, folder: Path) -> str:
+    sandbox = "each worker's own" if field.sandbox == "auto" else field.sandbox
+    return f"Sandbox: {sandbox}. Results: {folder}"

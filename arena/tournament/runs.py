@@ -1,0 +1,154 @@
+"""Playing a round-robin or a comparison into a results folder."""
+
+import dataclasses
+import time
+from collections.abc import Collection, Sequence
+from itertools import count
+from os import PathLike
+from pathlib import Path
+
+from arena.bots.bundled import HOUSE_BOT
+from arena.errors import InputError
+from arena.execution.field import Field
+from arena.execution.settings import Settings
+from arena.referee.boards import ROTATIONS, new_seed
+from arena.results.comparison import ComparisonReader
+from arena.results.plan import Entry, LeaguePlan, Plan
+from arena.results.run import Run
+from arena.results.store import Results, refuse_existing
+from arena.tournament.formats.compare import Compare
+from arena.tournament.formats.round_robin import RoundRobin
+from arena.tournament.options import Machine, Observer
+from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
+from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox, release_bots
+from arena.tournament.schedule import schedule
+
+Folder = str | PathLike[str]
+MAX_DEALS = 1_000_000_000
+_SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
+
+
+def round_robin(
+    bots: Sequence[BotName],
+    deals: int = 400,
+    *,
+    matches: int | None = None,
+    seed: str | None = None,
+    out: Folder | None = None,
+    settings: Settings = _SETTINGS,
+    machine: Machine = _MACHINE,
+    observer: Observer = _OBSERVER,
+) -> Run:
+    """Play a field of any size, with `deals` in each match. With fewer than four bots, steady fills the table."""
+    require_whole_boards(deals)
+    tables, fillers = schedule(max(4, len(bots)), matches), max(0, 4 - len(bots))
+    refuse_existing(folder := Path(out) if out else None)
+    field = field_of([*bots, *[HOUSE_BOT] * fillers], settings, machine, observer)
+    with prepared(field, folder or Path.cwd(), machine, observer) as ready:
+        if fillers:
+            observer.say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seats' if fillers > 1 else 'seat'}.")
+        entries = _entries(field, fillers=list(field.bots)[len(bots) :])
+        plan = Plan.of(settings, entries, tables, deals // ROTATIONS, seed or new_seed(), ready.field.sandbox)
+        size = f"{plan.deals:,} deals in {len(tables):,} {'matches' if len(tables) > 1 else 'match'}"
+        each = f", with each bot in {4 * len(tables) // len(bots):,}" if len(bots) > 4 else ""
+        with Results.create(folder or _new_folder(), plan) as results:
+            return _play(results, ready, f"Playing {size}{each}", observer)
+
+
+def compare(
+    new: BotName,
+    old: BotName,
+    deals: int = 100_000,
+    *,
+    against: Sequence[BotName] = (),
+    margin: float = 2,
+    seed: str | None = None,
+    out: Folder | None = None,
+    settings: Settings = _SETTINGS,
+    machine: Machine = _MACHINE,
+    observer: Observer = _OBSERVER,
+) -> Run:
+    """Find out whether `new` is better than `old`, in at most `deals` each, against up to three opponents."""
+    require_whole_boards(deals)
+    if len(against) > 3:
+        raise InputError("a table has room for three opponents")
+    if not margin > 0:
+        raise InputError("the margin must be more than zero")
+    refuse_existing(folder := Path(out) if out else None)
+    field = field_of([new, old, *([*(against or [HOUSE_BOT])] * 3)[:3]], settings, machine, observer)
+    with prepared(field, folder or Path.cwd(), machine, observer) as ready:
+        table = tuple(range(len(field.bots)))
+        plan = Plan.of(settings, _entries(field), [table], deals, seed or new_seed(), ready.field.sandbox, margin)
+        with Results.create(folder or _new_folder(), plan) as results:
+            pair = " with ".join(plan.names(0)[:2])
+            return _play(results, ready, f"Comparing {pair}, for up to {deals:,} deals each", observer)
+
+
+def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = _OBSERVER) -> Run:
+    """Finish a round-robin or a comparison that was stopped."""
+    with Results(Path(folder)) as results:
+        plan = results.plan
+        if isinstance(plan, LeaguePlan):
+            raise InputError(f"{folder} is a league, which goes on with `arena league run`")
+        results.lock()
+        if not (left := sum(len(boards) for _, boards in results.unplayed()) * plan.rotations):
+            observer.say(f"The run in {folder} is already complete.")
+            return _concluded(results)
+        if machine.sandbox == "auto":
+            machine = dataclasses.replace(machine, sandbox=kept_sandbox(results))
+        field = field_on(machine, dict(kept_bots(results)), plan.settings)
+        with prepared(field, results.folder, machine, observer) as ready:
+            return _play(results, ready, f"Playing the last {left:,} of {plan.deals:,} deals", observer)
+
+
+def require_whole_boards(deals: int) -> None:
+    if deals < ROTATIONS or deals % ROTATIONS:
+        below = deals // ROTATIONS * ROTATIONS
+        nearest = f"{below} or {below + ROTATIONS}" if below > 0 else ROTATIONS
+        raise InputError(f"--deals must be a multiple of 4, as each board is played four times; try {nearest}")
+    if deals > MAX_DEALS:
+        raise InputError(f"--deals may be {MAX_DEALS:,} at most")
+
+
+def _entries(field: Field, fillers: Collection[str] = ()) -> list[Entry]:
+    return [
+        Entry(name, bot, "") if isinstance(bot, str) else Entry(name, bot.source, bot.digest, name in fillers)
+        for name, bot in field.bots.items()
+    ]
+
+
+def _play(results: Results, ready: Prepared, announcement: str, observer: Observer) -> Run:
+    plan = results.plan
+    # A comparison counts the deals of each bot, as its cap does.
+    share = plan.rotations if plan.is_paired else 1
+    observer.say(f"{announcement}. {where_text(ready.field, results.folder)}")
+    observer.playing(results.folder, plan.deals // share)
+    keep_bots(results, plan.entries, ready.field.sandbox)
+    source = (Compare if plan.is_paired else RoundRobin)(results, ready.field, ready.capacity)
+    with ready.runner:
+        coordinator_for(ready.runner, observer).play_out(
+            source, lambda under_way: observer.progress((source.deals_stored + under_way) / share)
+        )
+    observer.finished(results.deals_planned() // share)
+    return _concluded(results)
+
+
+def _concluded(results: Results) -> Run:
+    if results.plan.is_paired:
+        # In case the run was killed between its last block and its verdict.
+        ComparisonReader(results).end_at_verdict()
+    release_bots(results)
+    return Run(results.folder)
+
+
+def _new_folder() -> Path:
+    Path("results").mkdir(exist_ok=True)
+    stamp = time.strftime("%Y-%m-%d-%H%M%S")
+    for number in count(1):
+        folder = Path("results", stamp if number == 1 else f"{stamp}-{number}")
+        try:
+            folder.mkdir()
+        except FileExistsError:
+            continue
+        break
+    return folder
