@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from math import ceil
 
 from arena.limits import MB, Limits
 from arena.referee.boards import ROTATIONS
 from arena.referee.records import BotStats
-from arena.referee.trial import STARTS_AT_ONCE
 
 MAX_ENTRIES = 40
 BLOCK_SECONDS = 30
@@ -43,7 +41,8 @@ class Capacity:
 
     def seconds(self, entries: Collection[str], least: float = BLOCK_SECONDS) -> float:
         for_one_table = _PLAY_PER_START * ROTATIONS * max(self._seen[name].start_seconds for name in entries)
-        for_all = min(for_one_table * ceil(len(entries) / (2 * STARTS_AT_ONCE)), _LONGEST_SECONDS_FOR_STARTS)
+        # Beyond one table, starts overlap little, since they are all computing.
+        for_all = min(for_one_table * (len(entries) // 2 - 1), _LONGEST_SECONDS_FOR_STARTS)
         return max(least, for_one_table, for_all)
 
     def _bytes_of(self, entries: Collection[str]) -> int:

@@ -15,8 +15,6 @@ from arena.referee.trial import STARTS_AT_ONCE
 from arena.rules import SEATS, Phase, Rules
 
 _FIRST_WAVE = 8
-_LARGEST_WAVE = 4 * MAX_BATCH
-"""Each of four bots has about a quarter of a wave's turns at one step."""
 _WAVE_GROWTH = 8
 _USUAL_MOVES = 57
 
@@ -39,6 +37,8 @@ class _Referee:
         self._players: dict[str, Player] = {}
         self._dealt: list[DealtBoard] = []
         self._deals_played = 0
+        # A step's turns are shared among the entries, and each should have a full batch.
+        self._largest_wave = MAX_BATCH * len({name for board in boards for name in board.entries})
 
     def play(self, seconds: float | None) -> list[BoardRecord]:
         is_paired = self._boards[0].is_paired
@@ -68,11 +68,11 @@ class _Referee:
             records += self._play_wave(wave, rotation)
             seconds = max(self._playing_time() - began, 1e-3)
             seconds_left -= seconds
-            size = min(size * _WAVE_GROWTH, _LARGEST_WAVE, int(len(wave) * seconds_left / seconds))
+            size = min(size * _WAVE_GROWTH, self._largest_wave, int(len(wave) * seconds_left / seconds))
         return records
 
     def _whole_rotation(self, rotation: int) -> list[DealRecord]:
-        waves = (self._wave(start, _LARGEST_WAVE) for start in range(0, len(self._boards), _LARGEST_WAVE))
+        waves = (self._wave(start, self._largest_wave) for start in range(0, len(self._boards), self._largest_wave))
         return [record for wave in waves for record in self._play_wave(wave, rotation)]
 
     def _wave(self, start: int, size: int) -> list[DealtBoard]:

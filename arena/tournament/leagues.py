@@ -155,7 +155,7 @@ class League(Run):
             elif self.folder.exists() and (not self.folder.is_dir() or any(self.folder.iterdir())):
                 raise InputError(f"{self.folder} holds other files, and no league; name a new or empty folder")
             house = take_snapshot(HOUSE_BOT, settings.limits.bot_mb)
-            fillers = [Entry(f"{HOUSE_BOT} (filler {number})", HOUSE_BOT, house.digest, True) for number in (1, 2, 3)]
+            fillers = [Entry(f"{HOUSE_BOT} #{number}", HOUSE_BOT, house.digest, True) for number in (1, 2, 3)]
             plan = LeaguePlan.begun(settings, fillers, seed or new_seed(), sandbox, DEFAULT_TERMS)
             with LeagueFolder.create(self.folder, plan) as folder:
                 keep_bots(folder, fillers, sandbox)
