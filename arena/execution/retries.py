@@ -5,8 +5,12 @@ One is to blame only if it fails alone, before and after a sound bot succeeds in
 """
 
 import dataclasses
-from collections.abc import Generator
+import secrets
+import shutil
+import tempfile
+from collections.abc import Collection, Generator
 from itertools import count
+from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.builder import BadBuild
@@ -47,13 +51,16 @@ class Blame(NamedTuple):
 Attempts = Generator[Attempt, object, object]
 
 
-def attempts(job: Job) -> Attempts:
-    """Send it each attempt's result. It ends by returning the job's own result, or a `Blame`."""
+def attempts(job: Job, suspects: Collection[str] = ()) -> Attempts:
+    """Send it each attempt's result. It ends by returning the job's own result, or a `Blame`.
+
+    `suspects` have been to blame before, and so are tried first.
+    """
     result = yield Attempt(job)
     for failures in count(1):
         if not isinstance(result, ArenaError):
             break
-        if not failures % TRIES and (blame := (yield from _find_blame(job, result))):
+        if not failures % TRIES and (blame := (yield from _find_blame(job, result, suspects))):
             return blame
         result = yield Attempt(job, pause_after(failures), is_stuck=failures >= TRIES or isinstance(result, NoWorkers))
     return result
@@ -67,10 +74,10 @@ def _may_be_a_bots(result: object) -> bool:
     return isinstance(result, BadBuild | UnexplainedFailure)
 
 
-def _find_blame(job: Job, error: ArenaError) -> Generator[Attempt, object, Blame | None]:
+def _find_blame(job: Job, error: ArenaError, suspects: Collection[str]) -> Generator[Attempt, object, Blame | None]:
     if not _may_be_a_bots(error):
         return None
-    for entry in [error.entry] if error.entry else job.field.snapshots:
+    for entry in [error.entry] if error.entry else sorted(job.field.snapshots, key=lambda name: name not in suspects):
         try:
             alone = _with_house_bots(job.for_entry(entry), but=entry)
             control = _with(alone, entry, _sound_bot_like(job.field.snapshots[entry]))
@@ -101,8 +108,13 @@ def _with_house_bots(job: Job, but: str) -> Job:
 
 def _sound_bot_like(bot: Snapshot) -> Snapshot:
     """Its language's kit, which fails too if the host's toolchain is at fault."""
-    runtime = bot.manifest.runtime
-    return take_snapshot(str(shipped("sample_bots") / runtime) if runtime in LANGUAGES else HOUSE_BOT, Limits().bot_mb)
+    if bot.manifest.runtime not in LANGUAGES:
+        return take_snapshot(HOUSE_BOT, Limits().bot_mb)
+    with tempfile.TemporaryDirectory() as folder:
+        kit = shutil.copytree(shipped("sample_bots") / bot.manifest.runtime, Path(folder, "kit"))
+        # Files that were never seen before, so that no earlier build is used.
+        (kit / "unique.txt").write_text(secrets.token_hex())
+        return take_snapshot(str(kit), Limits().bot_mb)
 
 
 def _with(job: Job, entry: str, bot: Snapshot) -> Job:

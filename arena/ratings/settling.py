@@ -29,6 +29,8 @@ class Contender(NamedTuple):
     rating: float | None = None
     error: float | None = None
     """Half the width of its interval."""
+    forgone: int = 0
+    """The boards that it was given but was too slow to play. They count as its share, or it would take every table."""
 
     def after(self, boards: int) -> "Contender":
         """As it may be expected to stand once it has played this many more."""
@@ -57,16 +59,16 @@ class Doubts:
             self._is_clear[each.name] = bool(gaps) and all(gap > error + each.likely_error for gap, error in gaps)
 
     def is_new(self, contender: Contender) -> bool:
-        return contender.boards < self._terms.provisional
+        return contender.boards + contender.forgone < self._terms.provisional
 
     def is_settled(self, contender: Contender) -> bool:
         """It has an interval, which is within the margin or clear of its neighbours', or it has reached the cap."""
-        margin, cap, _ = self._terms
-        if self.is_new(contender) or contender.error is None:
+        margin, cap, provisional = self._terms
+        if contender.boards < provisional or contender.error is None:
             return False
         is_sure = margin is not None and (contender.error <= margin or self._is_clear[contender.name])
         return is_sure or contender.boards >= cap
 
     def need(self, contender: Contender) -> float:
         """What one more board for it is worth. Its own spread is left out, lest a quiet start make it play less."""
-        return self._doubt[contender.name] / (contender.boards + 1) ** 2
+        return self._doubt[contender.name] / (contender.boards + contender.forgone + 1) ** 2

@@ -79,6 +79,9 @@ def named_image(name: str, tell: Tell) -> str:
                     tell(event.get("status", ""))
             return str(engine().inspect_image(name)["Id"])
         except APIError as error:
+            # A registry that cannot be reached is no fault of the bot's.
+            if error.is_server_error():
+                raise
             raise ImageFailure(error.explanation) from None
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from arena.errors import ArenaError, OutOfMemory
@@ -36,9 +36,9 @@ class _Setback:
 class _Task:
     """One of a format's jobs, from its first attempt until its result is stored."""
 
-    def __init__(self, source: Format, job: Job) -> None:
+    def __init__(self, source: Format, job: Job, suspects: Collection[str]) -> None:
         self.source, self.job = source, job
-        self.attempts = attempts(job)
+        self.attempts = attempts(job, suspects)
         self.attempt: Attempt | None = next(self.attempts)
         """None once there is a result."""
         self.result: object = None
@@ -47,7 +47,7 @@ class _Task:
 
     @property
     def is_stuck(self) -> bool:
-        return self.attempt.is_stuck if self.attempt else self.setback.failures >= TRIES
+        return self.setback.failures >= TRIES or bool(self.attempt and self.attempt.is_stuck)
 
 
 class Coordinator:
@@ -61,6 +61,7 @@ class Coordinator:
     ) -> None:
         self._runner, self._on_failure, self._on_blame = runner, on_failure, on_blame
         self._tasks: list[_Task] = []
+        self._blamed: set[str] = set()
         self._running: dict[Job, _Task] = {}
         self._setbacks: dict[tuple[Format, str | None], _Setback] = {}
         """In making jobs: for one entry of a format, or for all of it."""
@@ -78,7 +79,7 @@ class Coordinator:
                 self._submit(task)
                 places -= 1
         while places + spare_places > 0 and (job := self._new_job(source, only_if_urgent=places <= 0)):
-            self._tasks.append(task := _Task(source, job))
+            self._tasks.append(task := _Task(source, job, self._blamed))
             self._submit(task)
             places -= 1
 
@@ -161,7 +162,7 @@ class Coordinator:
         except StopIteration as end:
             task.attempt, task.result, task.setback = None, end.value, _Setback()
         except Exception as error:
-            task.attempts = attempts(task.job)
+            task.attempts = attempts(task.job, self._blamed)
             task.attempt = next(task.attempts)
             task.setback.note(error)
             self._on_failure(error)
@@ -169,9 +170,10 @@ class Coordinator:
     def _finish(self, task: _Task) -> None:
         if isinstance(task.result, Blame):
             replacement = task.source.blame(task.job, task.result)
+            self._blamed.add(task.result.entry)
             self._on_blame(task.source, task.result)
             if replacement:
-                self._tasks.append(_Task(task.source, replacement))
+                self._tasks.append(_Task(task.source, replacement, self._blamed))
         elif not task.source.is_done:
             task.source.store(task.job, task.result)
         self._tasks.remove(task)

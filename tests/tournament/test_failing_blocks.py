@@ -7,6 +7,7 @@ import pytest
 from support import ARENA, LIGHT_BIDDER, PATIENCE, export_of, folder_of, light_bidder
 
 from arena.errors import ArenaError
+from arena.execution.runner import LocalRunner
 from arena.limits import Limits
 from arena.sandbox.cgroups import Cgroup, cgroup_problem
 from arena.tournament import League, Machine, Observer, round_robin
@@ -72,8 +73,6 @@ def test_a_host_that_fails_every_block_fines_nobody(monkeypatch):
         def playing(self, folder, deals):
             monkeypatch.setattr("arena.execution.runner.LocalRunner.submit", submit_and_kill)
 
-    from arena.execution.runner import LocalRunner
-
     def submit_and_kill(runner, job, submit=LocalRunner.submit):
         submit(runner, job)
         next(worker for worker in runner._workers if worker.job is job).process.kill()
@@ -81,6 +80,16 @@ def test_a_host_that_fails_every_block_fines_nobody(monkeypatch):
     with pytest.raises(ArenaError, match="a worker process ended"):
         round_robin([light_bidder()] * 4, 8, out="out", machine=UNSANDBOXED, observer=Breaker())
     assert export_of("out") == []
+
+
+def test_a_host_that_cannot_start_a_worker_says_so(monkeypatch):
+    def refuse(runner, job):
+        raise OSError("Too many open files")
+
+    monkeypatch.setattr(LocalRunner, "submit", refuse)
+
+    with pytest.raises(OSError, match="Too many open files"):
+        round_robin([light_bidder()] * 4, 8, machine=UNSANDBOXED)
 
 
 @pytest.mark.slow

@@ -60,3 +60,9 @@ def test_a_league_of_40_is_in_no_worse_order_than_an_even_schedule():
 
 def test_a_newcomer_is_placed_in_a_fifth_of_the_deals_of_a_fresh_round_robin():
     assert np.mean([newcomers_share(seed, 39, 24_000) for seed in range(3)]) <= 0.2
+
+
+def test_a_slow_newcomer_gets_its_share_of_the_tables_and_no_more():
+    field = [Contender("slow", 16, 0, 50, forgone=600), *(Contender(str(number), 600, 0, 5) for number in range(11))]
+
+    assert sum("slow" in table for table in first_tables(field)) < 100

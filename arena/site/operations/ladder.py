@@ -38,6 +38,7 @@ class Ladder(Roster):
 
     def __init__(self, competition: Competition, sandbox: str) -> None:
         self._competition, self._sandbox = competition, sandbox
+        self.settings = competition.settings
         house = Version.objects.get(team__competition=competition, team__is_house=True)
         self.fillers = [house.label, f"{house.label}-2", f"{house.label}-3"]
         self._versions = dict.fromkeys(self.fillers, house.pk)
@@ -59,7 +60,7 @@ class Ladder(Roster):
     def block(self, matches: Sequence[tuple[Table, int]], seconds: float) -> BlockJob:
         """The seed is fresh, and is not kept."""
         ((table, length),), seed = matches, new_seed()
-        field = Field(stored_bots(self._digests), self._competition.settings, self._sandbox, is_strict=True)
+        field = Field(stored_bots(self._digests), self.settings, self._sandbox, is_strict=True)
         boards = [Board(0, number, board_key(seed, 0, number), table) for number in range(length)]
         return BlockJob(field.only(table), boards, seconds)
 

@@ -85,8 +85,10 @@ class Scheduler:
     def _feed_ladders(self) -> None:
         """Debuts have as many places again, of their own."""
         competitions = Competition.objects.filter(final=None).in_bulk()
-        for number in self._ladders.keys() - competitions.keys():
-            self._coordinator.drop(self._ladders.pop(number)[1])
+        for number, (ladder, league) in list(self._ladders.items()):
+            if number not in competitions or competitions[number].settings != ladder.settings:
+                self._coordinator.drop(league)
+                del self._ladders[number]
         for number in sorted(competitions, key=lambda number: self._last_served.get(("ladder", number), 0)):
             # One that had nothing to play is asked again soon, or at once if a place has come free.
             key, idle = ("ladder", number), ("idle", number, self._room > 0)

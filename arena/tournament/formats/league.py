@@ -21,6 +21,8 @@ from arena.tournament.matchmaking import Table, next_tables
 
 STRIKES = 3
 """A bot is benched when it has been fined in most deals of this many blocks in a row."""
+_SLOW_SHARE = 0.3
+"""Of a block's time. An entry that took more is why the block was cut short."""
 
 
 class Shape(NamedTuple):
@@ -74,6 +76,7 @@ class League(Format):
         self._stops_when_settled = deals == seconds == inf
         self._boards_left, self._deadline = deals / ROTATIONS, time.monotonic() + seconds
         self._under_way: list[BlockJob] = []
+        self._forgone = Counter[str]()
         self.deals_stored = 0
 
     @property
@@ -106,6 +109,9 @@ class League(Format):
                 reason = f"It was fined in most deals of {STRIKES} matches running, last for: {fault.kind}."
                 self.roster.bench(entry, reason, "")
         self._capacity.learn(result.stats)
+        total = sum(stats.wall_seconds for stats in result.stats.values())
+        slow = {entry for entry, stats in result.stats.items() if stats.wall_seconds > _SLOW_SHARE * total}
+        self._forgone.update(name for board in job.boards[result.boards :] for name in slow.intersection(board.entries))
         self._end(job, result.boards)
 
     def blame(self, job: Job, blame: Blame) -> None:
@@ -113,6 +119,13 @@ class League(Format):
         assert isinstance(job, BlockJob)
         self.roster.bench(blame.entry, blame.reason, blame.failure.evidence)
         self._end(job, played=0)
+
+    def is_wanted(self, job: Job) -> bool:
+        """Not once one of its entries has left."""
+        assert isinstance(job, BlockJob)
+        if not job.field.bots.keys() <= {*self.fillers, *(each.name for each in self.roster.contenders())}:
+            self._end(job, played=0)
+        return job in self._under_way
 
     def shrink(self, job: Job) -> bool:
         assert isinstance(job, BlockJob)
@@ -126,7 +139,11 @@ class League(Format):
         """With the boards that are under way counted as played."""
         contenders = self.roster.contenders()
         pending = _boards_of_each(self._under_way)
-        ready = [each.after(pending[each.name]) for each in contenders if each.name not in waiting]
+        ready = [
+            each.after(pending[each.name])._replace(forgone=self._forgone[each.name])
+            for each in contenders
+            if each.name not in waiting
+        ]
         return Doubts(contenders, self.roster.terms()), ready
 
     def _matches(self, waiting: Collection[str]) -> list[tuple[Table, int]]:
