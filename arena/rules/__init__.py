@@ -5,7 +5,8 @@ from arena.rules.cards import ACE, JACK, KING, PACK, QUEEN, SEATS, SUITS, Card, 
 from arena.rules.contracts import CALLS, Call, Contract
 from arena.rules.deal import Deal, Phase, View
 from arena.rules.errors import BadDeal, BadValue, IllegalMove, RulesError, UnknownName
-from arena.rules.knowledge import Hand, Move
+from arena.rules.knowledge import Hand
+from arena.rules.moves import Move
 from arena.rules.substitute import FINE, longest_suit, lowest_card, substitute
 from arena.rules.trick import Trick
 from arena.rules.variants import STANDARD, Rules, Variant

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 
@@ -11,7 +10,8 @@ from arena.rules.cards import PACK, SEATS, SUITS, Card, Seat, Suit
 from arena.rules.contracts import CALLS, Call, Contract
 from arena.rules.dealing import GOULASH_PACKETS, MAX_GOULASHES, deal_out, goulash_pack
 from arena.rules.errors import BadDeal, IllegalMove
-from arena.rules.knowledge import Hand, Knowledge, Move
+from arena.rules.knowledge import Hand, Knowledge
+from arena.rules.moves import Move, as_move
 from arena.rules.named import Named
 from arena.rules.notation import Written
 from arena.rules.trick import Trick, trick_in_progress, tricks_of
@@ -389,17 +389,3 @@ class View(Knowledge):
         for card in self.played:
             deal.apply_id(card)
         return deal
-
-
-def as_move(move: object, kind: type[Move]) -> Move:
-    """`move` as a call, suit or card, given as itself, its text or its id."""
-    if isinstance(move, kind):
-        return move
-    if isinstance(move, str):
-        return kind.parse(move)
-    if not isinstance(move, Named | bool):
-        try:
-            return kind(operator.index(move))  # type: ignore[arg-type]
-        except (TypeError, ValueError):
-            pass
-    raise IllegalMove(f"expected a {kind.__name__.lower()}, not {move!r}")

@@ -8,11 +8,11 @@ from random import Random
 from arena.rules.auction import Auction
 from arena.rules.cards import PACK, SEATS, Card, Seat, Suit
 from arena.rules.contracts import Call, Contract
+from arena.rules.moves import Move
 from arena.rules.sampling import share_out
 from arena.rules.trick import Trick, trick_in_progress, tricks_of
 from arena.rules.variants import Rules
 
-Move = Call | Suit | Card
 Hand = tuple[Card, ...]
 
 

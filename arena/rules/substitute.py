@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from arena.rules.cards import SUITS, Card, Suit
 from arena.rules.contracts import Call
 from arena.rules.deal import Deal, Phase
-from arena.rules.knowledge import Move
+from arena.rules.moves import Move
 
 FINE = 3
 """Chips that a fault costs, once per deal."""

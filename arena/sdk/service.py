@@ -11,7 +11,7 @@ from arena.protocol import MAX_ERROR_CHARACTERS, MAX_NOTE_CHARACTERS, VERSION
 from arena.protocol import bot_pb2 as pb
 from arena.protocol.hello import read_rules
 from arena.rules import STANDARD, Call, Card, Move, RulesError, Suit
-from arena.rules.deal import as_move
+from arena.rules.moves import as_move
 from arena.sdk.bot import Bot, Game
 from arena.sdk.turn import FinishedDeal, Turn
 
