@@ -71,7 +71,7 @@ def main(deals: int, runs: int, brief: bool) -> None:
     for run in range(1, runs + 1):
         for name, measure in chosen.items():
             if name == TWO_HUNDRED and run > 1:
-                # It takes ten minutes, and so averages out the machine's changes of pace.
+                # It takes a quarter of an hour, and so averages out the machine's changes of pace.
                 continue
             rates[name].append(measure())
             print(f"run {run}: {name}: {rates[name][-1]:,.0f}", file=sys.stderr)
