@@ -55,13 +55,15 @@ def write_runs():
 
 
 def write_site():
-    from arena.site.folder import DataFolder
     from arena.site.server import migrate
+
+    from arena.site.folder import DataFolder
 
     folder = DataFolder(Path("site"))
     folder.create()
     folder.start_django()
     migrate(folder)
+    from arena.site.running import ladder
     from cast import Person, change, run_until
     from django.conf import settings
     from django.db import connection
@@ -70,7 +72,6 @@ def write_site():
 
     from arena.site import accounts, finals, teams, uploads
     from arena.site.models import Competition, Final, Place, Version
-    from arena.site.running import ladder
 
     settings.ALLOWED_HOSTS, ladder.BOARDS = ["testserver"], 8
     organiser, people = Person("organiser", is_organiser=True), {name: Person(name) for name in ("north", "south")}
