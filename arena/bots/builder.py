@@ -69,6 +69,7 @@ class Builder:
 
         cache.mark_used(snapshot.folder)
         program = self._with(toolchain, snapshot, self.limits.memory_mb)
+        program = dataclasses.replace(program, parameters=snapshot.all_parameters)
         if not needs_build:
             return program
         tools = hashlib.sha256(f"{toolchain.identity} {self.sandbox.name}".encode()).hexdigest()[:16]

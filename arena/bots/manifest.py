@@ -1,5 +1,6 @@
 """bot.toml."""
 
+import json
 import shlex
 import unicodedata
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from arena.bots.bundled import LANGUAGES
+from arena.bots.parameters import checked_parameters
 from arena.spelling import plain, unknown
 from arena.text import is_printable
 from arena.toml_files import Section, read_toml
@@ -70,6 +72,8 @@ class Manifest(Section):
     build: Command = ()
     protocol: Annotated[str, AfterValidator(partial(_one_of, "protocol", ("grpc", "jsonl")))] = "grpc"
     image: Annotated[str, AfterValidator(str.strip)] = ""
+    parameters: Annotated[dict[str, Any], AfterValidator(checked_parameters)] = {}  # noqa: RUF012
+    """Defaults, each as text."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -81,6 +85,13 @@ class Manifest(Section):
         if not self.run and self.runtime != "docker":
             raise ValueError('the key "run" is missing')
         return self
+
+    def to_toml(self) -> str:
+        def lines(table: dict[str, Any]) -> list[str]:
+            return [f'"{key}" = {json.dumps(value, ensure_ascii=False)}' for key, value in table.items()]
+
+        keys = self.model_dump(exclude_defaults=True, exclude={"parameters"})
+        return "\n".join([*lines(keys), "", "[parameters]", *lines(self.parameters), ""])
 
 
 def read_manifest(folder: Path, shown_as: str) -> Manifest:

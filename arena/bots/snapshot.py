@@ -1,12 +1,13 @@
 """A bot's files, frozen in the cache under a hash of their contents."""
 
+import dataclasses
 import hashlib
 import io
 import json
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -15,6 +16,7 @@ from typing import IO
 from arena.bots import cache
 from arena.bots.bundled import BUNDLED, shipped
 from arena.bots.manifest import FILE_NAME, Manifest, clean_name, read_manifest
+from arena.bots.parameters import checked_parameters, named_parameters, read_parameters, write_parameters
 from arena.bots.sources import MAX_FILES, SourceFile, copy_files, folder_files
 from arena.bots.zips import ZIP_ERRORS, zip_files
 from arena.errors import InputError
@@ -23,6 +25,7 @@ from arena.spelling import plain, unknown
 
 _LARGEST_SCRIPT = MB
 _BLOCK_BYTES = 4096
+_LONGEST_SUFFIX_BYTES = 48
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,18 @@ class Snapshot:
     """A bundled bot's name, or an absolute path."""
     digest: str
     manifest: Manifest
+    parameters: str = ""
+    """Those that followed its name. They are no part of the hash, so one build serves them all."""
+
+    @property
+    def all_parameters(self) -> dict[str, str]:
+        return self.manifest.parameters | read_parameters(self.parameters)
+
+    def with_parameters(self, parameters: Mapping[str, object]) -> "Snapshot":
+        """The same files, with these as well, under a name that shows them."""
+        text = write_parameters(read_parameters(self.parameters) | checked_parameters(parameters))
+        name = self.name.removesuffix(_suffix(self.parameters)) + _suffix(text)
+        return dataclasses.replace(self, name=name, parameters=text)
 
     @property
     def folder(self) -> Path:
@@ -43,11 +58,29 @@ class Snapshot:
     def is_bundled(self) -> bool:
         return self.source in BUNDLED
 
-    def write_zip(self, file: IO[bytes]) -> None:
+    def write_zip(self, file: IO[bytes], with_parameters: bool = False) -> None:
+        """`with_parameters` makes any that followed its name the defaults in the zip's bot.toml."""
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path in sorted(self.folder.rglob("*")):
-                if path.is_file():
+                if with_parameters and self.parameters and path == self.folder / FILE_NAME:
+                    manifest = self.manifest.model_copy(update={"parameters": self.all_parameters})
+                    archive.writestr(FILE_NAME, manifest.to_toml())
+                elif path.is_file():
                     archive.write(path, path.relative_to(self.folder))
+
+
+def _suffix(parameters: str) -> str:
+    """An entry's name is also a file's."""
+    shown = re.sub(r"[/\\]", "_", parameters)
+    while len(shown.encode()) > _LONGEST_SUFFIX_BYTES:
+        shown = shown[:-1]
+    return f"@{shown}" if shown else ""
+
+
+def snapshot_named(bot: str, limit_mb: int) -> Snapshot:
+    """For a bot as a person names it, which may be with parameters."""
+    source, parameters = named_parameters(bot)
+    return take_snapshot(source, limit_mb).with_parameters(parameters)
 
 
 def take_snapshot(

@@ -56,7 +56,7 @@ def logout() -> None:
 @click.option("--competition", metavar="NAME", help="Its short name. Needed only if you have a team in several.")
 def submit(bot: str, competition: str | None) -> None:
     """Upload a bot, wait for its check and print the verdict."""
-    from arena.bots.snapshot import take_snapshot
+    from arena.bots.snapshot import snapshot_named
     from arena.cli.site_client import Site, Unreachable
 
     site = Site.remembered()
@@ -64,7 +64,7 @@ def submit(bot: str, competition: str | None) -> None:
     if team["obstacle"]:
         raise ArenaError(team["obstacle"])
     with tempfile.TemporaryFile() as file:
-        take_snapshot(bot, team["bot_mb"]).write_zip(file)
+        snapshot_named(bot, team["bot_mb"]).write_zip(file, with_parameters=True)
         if file.tell() > team["bytes_left"]:
             raise ArenaError("That would pass your team's storage. An organiser can raise it.")
         file.seek(0)

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from arena.cli import authoring, entering, hosting, league, playing, reading, report
+from arena.cli import authoring, entering, hosting, league, play, playing, reading, report
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
@@ -29,7 +29,7 @@ for command in (
     playing.compare,
     playing.resume,
     league.league,
-    playing.play,
+    play.play,
     reading.standings,
     report.report,
     reading.replay,

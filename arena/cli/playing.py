@@ -14,8 +14,6 @@ from arena.cli.options import (
     folder_argument,
     new_run_options,
     run_options,
-    seed_option,
-    settings_options,
     together,
 )
 
@@ -85,21 +83,6 @@ def compare(**options: Any) -> None:
 def resume(folder: Path, **options: Any) -> None:
     """Finish a run that was stopped."""
     _run("resume", folder=folder, **options)
-
-
-@click.command()
-@click.argument("bots", metavar="[BOT]...", nargs=-1)
-@click.option("--deals", type=click.IntRange(1), metavar="N", help="Default: until you quit.")
-@seed_option
-@field_options
-@settings_options
-def play(bots: tuple[str, ...], **options: Any) -> None:
-    """Take a seat against three bots. steady fills any empty seats."""
-    if len(bots) > 3:
-        raise click.UsageError("a table has room for you and three bots")
-    from arena.cli.game import play_game
-
-    play_game(bots, **options)
 
 
 def _run(function: str, form: str, pass_if: Sequence[str] = (), **options: Any) -> None:

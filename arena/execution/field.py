@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.builder import Builder
+from arena.bots.parameters import named_parameters
 from arena.bots.runtime import BuildProgress
 from arena.bots.snapshot import Snapshot
 from arena.errors import ArenaError, InputError
@@ -28,8 +29,8 @@ class Ready(NamedTuple):
 
     def try_starting(self) -> dict[str, BotStats]:
         """What each was seen to use. Raises `BadStart`. A bot that is entered twice is tried once."""
-        first = {(program.folder, program.address): name for name, program in reversed([*self.programs.items()])}
-        tried = {name: first[program.folder, program.address] for name, program in self.programs.items()}
+        programs = list(self.programs.items())
+        tried = {name: next(other for other, same in programs if same == program) for name, program in programs}
         stats = try_starting({name: self.programs[name] for name in tried.values()}, self.conditions)
         return {name: stats[other] for name, other in tried.items()}
 
@@ -106,7 +107,10 @@ class Field:
         programs = {}
         for name, bot in self.bots.items():
             with _concerning(name):
-                programs[name] = (
-                    Program((), Path(), address=bot) if isinstance(bot, str) else builder.program(bot, output)
-                )
+                programs[name] = _attached(bot) if isinstance(bot, str) else builder.program(bot, output)
         return Ready(programs, Conditions(rules, limits, sandbox, self.shows_output))
+
+
+def _attached(bot: str) -> Program:
+    address, parameters = named_parameters(bot)
+    return Program((), Path(), address=address, parameters=parameters)

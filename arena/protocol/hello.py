@@ -1,16 +1,19 @@
-"""The rules and the time control, to and from the handshake."""
+"""The rules, the time control and a bot's parameters, to and from the handshake."""
+
+from collections.abc import Mapping
 
 from arena.protocol import VERSION
 from arena.protocol import bot_pb2 as pb
 from arena.rules import FINE, Contract, Rules, Variant
 
 
-def write_hello(rules: Rules, seconds_per_decision: float, bank_seconds: float) -> bytes:
+def write_hello(rules: Rules, seconds_per_decision: float, bank_seconds: float, parameters: Mapping[str, str]) -> bytes:
     values = [{"contract": contract + 1, "value": value} for contract, value in rules.values.items()]
     return pb.HelloRequest(
         protocol_version=VERSION,
         rules={"variants": [variant + 1 for variant in rules.variants], "values": values, "fine": FINE},
         time_control={"seconds_per_decision": seconds_per_decision, "bank_seconds": bank_seconds},
+        parameters=parameters,
     ).SerializeToString()
 
 

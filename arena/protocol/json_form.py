@@ -27,6 +27,8 @@ def _writer(descriptor: Descriptor) -> Callable[[Any], dict[str, Any]]:
 
 
 def _converter(field: Any) -> Callable[[Any], Any]:
+    if field.message_type and field.message_type.GetOptions().map_entry:
+        return lambda values: dict(sorted(values.items()))
     convert: Callable[[Any], Any]
     if field.message_type:
         convert = _writer(field.message_type)

@@ -60,7 +60,7 @@ class Session:
         self._is_greeting = True
         self._allowance: Allowance | None = None
         """Set during a call."""
-        self._uses_stdio = program.uses_stdio
+        self._uses_stdio, self._parameters = program.uses_stdio, program.parameters
         # The CPU meter as it was last read, at the watchdog's last visit, and at the end of the last call.
         self._cpu = self._cpu_at_visit = self._cpu_charged = 0.0
         self._cpu_idling = 0.0
@@ -99,7 +99,8 @@ class Session:
         limits = self._limits
         while not (connection := self._connect()):
             time.sleep(_POLL_SECONDS)
-        reply = connection.call("Hello", write_hello(self._rules, limits.decision_seconds, limits.bank_seconds), 0)
+        hello = write_hello(self._rules, limits.decision_seconds, limits.bank_seconds, self._parameters)
+        reply = connection.call("Hello", hello, 0)
         if reply.protocol_version != VERSION:
             raise BotFailure(FaultKind.START, f"speaks version {reply.protocol_version} of the protocol, not {VERSION}")
         self.wants_reports = reply.wants_reports

@@ -26,22 +26,22 @@ class LeagueFolder(Results):
         self.plan, self._version = self._league_plan(), version
         return True
 
-    def enter(self, family: str, source: str, digest: str) -> tuple[str, bool]:
-        """Add the next version of a name, or bring back the one with these files. Says which, and if it is new."""
+    def enter(self, bot: Entry) -> tuple[str, bool]:
+        """Add the next version of its name, or bring back the one with these files. Says which, and if it is new."""
         with writing(self.folder), self._database:
             self._database.execute("BEGIN IMMEDIATE")
             plan = self._league_plan()
-            known = (entry for entry, member in plan.entrants if (member.family, entry.digest) == (family, digest))
+            wanted = bot.name, bot.digest, bot.parameters
+            known = (each for each, member in plan.entrants if (member.family, each.digest, each.parameters) == wanted)
             if entry := next(known, None):
                 self._database.execute(
                     "UPDATE entries SET mark = NULL, reason = '', strikes = 0 WHERE name = ?", (entry.name,)
                 )
                 name = entry.name
             else:
-                name = entry_names([*(each.name for each in plan.entries), family])[-1]
-                insert_entry(
-                    self._database, len(plan.entries), Entry(name, source, digest), Member(family, time.time())
-                )
+                name = entry_names([*(each.name for each in plan.entries), bot.name])[-1]
+                version, member = dataclasses.replace(bot, name=name), Member(bot.name, time.time())
+                insert_entry(self._database, len(plan.entries), version, member)
         self.plan = self._league_plan()
         return name, not entry
 

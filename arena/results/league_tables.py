@@ -11,8 +11,8 @@ from arena.results.plan import Entry, LeaguePlan, Member
 _SCHEMA = """
 CREATE TABLE entries (
     number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, source TEXT NOT NULL, digest TEXT NOT NULL,
-    is_filler INTEGER NOT NULL, family TEXT NOT NULL, added REAL NOT NULL, mark TEXT, reason TEXT NOT NULL,
-    strikes INTEGER NOT NULL
+    is_filler INTEGER NOT NULL, parameters TEXT NOT NULL, family TEXT NOT NULL, added REAL NOT NULL, mark TEXT,
+    reason TEXT NOT NULL, strikes INTEGER NOT NULL
 );
 CREATE TABLE matches (
     match INTEGER PRIMARY KEY, draw INTEGER NOT NULL UNIQUE, boards INTEGER NOT NULL,
@@ -36,7 +36,7 @@ def create(database: sqlite3.Connection, plan: LeaguePlan) -> dict[str, Any]:
 
 def insert_entry(database: sqlite3.Connection, number: int, entry: Entry, member: Member) -> None:
     row = (number, *vars(entry).values(), *vars(member).values())
-    database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def read(database: sqlite3.Connection, fixed: dict[str, Any]) -> LeaguePlan:

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import FailFast, Field
 
+from arena.bots.parameters import read_parameters
+from arena.bots.snapshot import Snapshot
 from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.ratings.settling import Terms
@@ -28,11 +30,21 @@ class Entry:
     """Of its snapshot. Empty for a bot that was attached."""
     is_filler: bool = False
     """Whether it is there only to fill a table."""
+    parameters: str = ""
+    """Those that followed the bot's name."""
 
     def __post_init__(self) -> None:
         # Both become parts of paths, and a results folder may come from anyone.
         if re.search(r"[/\\\0]", self.name) or not re.fullmatch("[0-9a-f]*", self.digest):
             raise ValueError("an entry has a name or a hash that cannot be")
+        read_parameters(self.parameters)
+
+    @staticmethod
+    def of(name: str, bot: Snapshot | str, is_filler: bool = False) -> "Entry":
+        """In place of a snapshot, an attached bot has its address."""
+        if isinstance(bot, str):
+            return Entry(name, bot, "")
+        return Entry(name, bot.source, bot.digest, is_filler, bot.parameters)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from random import Random
 
 from arena.rules.auction import Auction
@@ -360,6 +361,11 @@ class View(Knowledge):
         self.open_hand = deal.hand(deal.open_seat) if deal.open_seat else ()
         self.thrown_in = tuple(hands[seat] for hands in deal.thrown_in)
         self.legal = deal.legal if deal.to_move is seat else ()
+
+    @cached_property
+    def rng(self) -> Random:
+        """Seeded by the position, so that a bot can be asked about a view as it is about a turn."""
+        return Random(repr(self))
 
     def sample(self, rng: Random) -> Deal:
         """One deal from `samples`."""

@@ -37,6 +37,8 @@ class Program:
     """For Docker, which has this in place of the toolchain. With no command, the image's own is run."""
     address: str | None = None
     """Set for a bot that is already running, and that the referee only connects to."""
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    """For the handshake."""
 
 
 class Usage(NamedTuple):

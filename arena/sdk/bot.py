@@ -1,6 +1,7 @@
 """The class that a bot's author fills in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from arena.rules import Call, Card, Rules, Suit, longest_suit, lowest_card
@@ -13,6 +14,8 @@ class Game(NamedTuple):
     rules: Rules
     seconds_per_decision: float
     bank_seconds: float
+    parameters: Mapping[str, str] = MappingProxyType({})
+    """Those under [parameters] in bot.toml, and any that follow the bot's name, as in `mine@solo=4.5`."""
 
 
 class Bot:

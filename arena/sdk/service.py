@@ -39,7 +39,8 @@ class Service:
     def _hello(self, data: bytes) -> bytes:
         request = pb.HelloRequest.FromString(data)
         self._rules = read_rules(request.rules)
-        self._bot.start(Game(self._rules, request.time_control.seconds_per_decision, request.time_control.bank_seconds))
+        time, parameters = request.time_control, dict(sorted(request.parameters.items()))
+        self._bot.start(Game(self._rules, time.seconds_per_decision, time.bank_seconds, parameters))
         return pb.HelloResponse(protocol_version=VERSION, wants_reports=self._overrides("finished")).SerializeToString()
 
     def _decide(self, method: str, kind: type[Move], data: bytes) -> bytes:

@@ -71,8 +71,8 @@ class League(Run):
         names = []
         with self._opened() as folder:
             for family, bot in zip(families, field.snapshots.values(), strict=True):
-                keep_bots(folder, [Entry(family, bot.source, bot.digest)], machine.sandbox)
-                entry, is_new = folder.enter(family, bot.source, bot.digest)
+                keep_bots(folder, [Entry.of(family, bot)], machine.sandbox)
+                entry, is_new = folder.enter(Entry.of(family, bot))
                 observer.say(f'Added "{entry}".' if is_new else f'"{entry}" has the same files, and plays on as it is.')
                 names.append(entry)
         return names

@@ -1,7 +1,7 @@
 """From the names of bots to a field that is known to start, and somewhere to play it."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike, fspath
 from pathlib import Path
@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from arena.bots import cache
 from arena.bots.bundled import BUNDLED
-from arena.bots.snapshot import Snapshot, take_snapshot
+from arena.bots.parameters import read_parameters
+from arena.bots.snapshot import Snapshot, snapshot_named
 from arena.errors import ArenaError, InputError
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field, Ready
@@ -26,7 +27,10 @@ from arena.tournament.formats.base import Format
 from arena.tournament.options import Machine, Observer
 
 BotName = str | PathLike[str]
-"""A bundled name, a folder, a zip, a .py file, or the address of a bot that is already running."""
+"""A bundled name, a folder, a zip, a .py file, or the address of a bot that is already running.
+
+Any may be followed by parameters, as in `mine@solo=4.5`.
+"""
 
 
 class Prepared(NamedTuple):
@@ -41,14 +45,25 @@ def field_of(bots: Sequence[BotName], settings: Settings, machine: Machine, obse
     """Takes a snapshot of each bot, and gives each entry a name of its own."""
     names, limit = [fspath(bot) for bot in bots], settings.limits.bot_mb
     taken: dict[str, Snapshot | str] = {
-        bot: bot if is_loopback_address(bot) else take_snapshot(bot, limit) for bot in dict.fromkeys(names)
+        bot: bot if is_loopback_address(bot) else snapshot_named(bot, limit) for bot in dict.fromkeys(names)
     }
     for bot in BUNDLED:
         if bot in names and Path(bot, "bot.toml").exists():
             observer.say(f'"{bot}" is the bundled bot. For the folder of that name, write ./{bot}')
+    for snapshot in taken.values():
+        if isinstance(snapshot, Snapshot):
+            warn_of_unlisted(read_parameters(snapshot.parameters), snapshot, observer)
     found = [taken[bot] for bot in names]
     entries = entry_names(["attached" if isinstance(bot, str) else bot.name for bot in found])
     return field_on(machine, dict(zip(entries, found, strict=True)), settings)
+
+
+def warn_of_unlisted(parameters: Iterable[str], bot: Snapshot, observer: Observer) -> None:
+    """A bot ignores a parameter that it does not know, so a slip of the finger would pass unseen."""
+    if listed := bot.manifest.parameters:
+        for name in parameters:
+            if name not in listed:
+                observer.say(f'Bot "{bot.name}" is given "{name}", but its bot.toml lists only {", ".join(listed)}.')
 
 
 def field_on(machine: Machine, bots: Mapping[str, Snapshot | str], settings: Settings) -> Field:

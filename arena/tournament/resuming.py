@@ -1,5 +1,6 @@
-"""Keeping what an unfinished run needs in order to go on, whatever becomes of the bots' sources and of the cache."""
+"""Keeping what a run needs in order to go on or be reviewed, whatever becomes of the bots' sources and of the cache."""
 
+import dataclasses
 import hashlib
 import shutil
 from collections.abc import Iterable
@@ -25,11 +26,6 @@ def keep_bots(results: Results, entries: Iterable[Entry], sandbox: str) -> None:
         shutil.copytree(cache.cache_folder("snapshots") / digest, results.folder / _BOTS / digest, dirs_exist_ok=True)
 
 
-def release_bots(results: Results) -> None:
-    """A finished folder holds no code, so it can be shared."""
-    shutil.rmtree(results.folder / _BOTS, ignore_errors=True)
-
-
 def kept_bots(results: Results) -> StoredBots:
     def entries() -> dict[str, Entry]:
         return {entry.name: entry for entry in results.plan.entries}
@@ -50,6 +46,10 @@ def _consent(results: Results) -> Path:
 def _recalled(entry: Entry, results: Results) -> Snapshot | str:
     if not entry.digest and is_loopback_address(entry.source):
         return entry.source
+    return dataclasses.replace(_recalled_files(entry, results), parameters=entry.parameters)
+
+
+def _recalled_files(entry: Entry, results: Results) -> Snapshot:
     limit, kept = results.plan.limits.bot_mb, str(results.folder.absolute() / _BOTS / entry.digest)
     # Only the bundled files themselves have a bundled bot's right to run without a sandbox.
     if entry.source in BUNDLED and (bundled := take_snapshot(entry.source, limit)).digest == entry.digest:

@@ -20,7 +20,7 @@ from arena.tournament.formats.compare import Compare
 from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
-from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox, release_bots
+from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
 from arena.tournament.schedule import schedule
 
 Folder = str | PathLike[str]
@@ -111,10 +111,7 @@ def require_whole_boards(deals: int) -> None:
 
 
 def _entries(field: Field, fillers: Collection[str] = ()) -> list[Entry]:
-    return [
-        Entry(name, bot, "") if isinstance(bot, str) else Entry(name, bot.source, bot.digest, name in fillers)
-        for name, bot in field.bots.items()
-    ]
+    return [Entry.of(name, bot, name in fillers) for name, bot in field.bots.items()]
 
 
 def _play(results: Results, ready: Prepared, announcement: str, observer: Observer) -> Run:
@@ -137,7 +134,6 @@ def _concluded(results: Results) -> Run:
     if results.plan.is_paired:
         # In case the run was killed between its last block and its verdict.
         ComparisonReader(results).end_at_verdict()
-    release_bots(results)
     return Run(results.folder)
 
 

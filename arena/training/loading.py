@@ -1,9 +1,9 @@
 """Getting hold of the bot that a script would serve, and giving it the surroundings that it has in a match."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, chdir, contextmanager, nullcontext
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 from arena.bots.bundled import BUNDLED, shipped
 from arena.bots.manifest import read_manifest
+from arena.bots.parameters import named_parameters
 from arena.errors import InputError
 from arena.sdk import Bot
 from arena.spelling import unknown
@@ -25,8 +26,8 @@ class _Served(BaseException):
 class _Home:
     """A bot's working folder, arguments and own modules, which are in place only while its code runs."""
 
-    def __init__(self, folder: Path, script: Path, arguments: Sequence[str] = ()) -> None:
-        self.script = script.resolve()
+    def __init__(self, folder: Path, script: Path, arguments: Sequence[str], parameters: Mapping[str, str]) -> None:
+        self.script, self.parameters = script.resolve(), parameters
         self._folder, self._arguments = folder.resolve(), [str(self.script), *arguments]
         self._modules: dict[str, ModuleType] = {}
 
@@ -86,14 +87,21 @@ def at_home(bot: Bot) -> AbstractContextManager[None]:
     return home.entered() if home else nullcontext()
 
 
-def _home_of(bot: str | PathLike[str]) -> _Home:
+def parameters_of(bot: Bot) -> Mapping[str, str]:
+    """Those that it was loaded with."""
+    home: _Home | None = vars(bot).get(_HOME_ATTRIBUTE)
+    return home.parameters if home else {}
+
+
+def _home_of(named: str | PathLike[str]) -> _Home:
+    bot, parameters = named_parameters(fspath(named))
     path = shipped("sample_bots") / bot if bot in BUNDLED else Path(bot)
     if path.is_dir():
-        command = read_manifest(path, str(bot)).run
-        for index, word in enumerate(command):
+        manifest = read_manifest(path, bot)
+        for index, word in enumerate(manifest.run):
             if word.endswith(".py"):
-                return _Home(path, path / word, command[index + 1 :])
+                return _Home(path, path / word, manifest.run[index + 1 :], manifest.parameters | parameters)
         raise InputError(f"{bot} does not run a Python script, so it cannot be played in process")
     if not path.is_file():
-        raise InputError(unknown("bot", str(bot), BUNDLED))
-    return _Home(path.parent, path)
+        raise InputError(unknown("bot", bot, BUNDLED))
+    return _Home(path.parent, path, (), parameters)

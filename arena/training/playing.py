@@ -19,7 +19,7 @@ from arena.referee.table import Board
 from arena.rules import STANDARD, Deal, Rules
 from arena.sdk import Bot
 from arena.sdk.service import Service
-from arena.training.loading import at_home, load
+from arena.training.loading import at_home, load, parameters_of
 
 Entrant = Bot | Callable[[], Bot] | str | PathLike[str]
 
@@ -78,8 +78,8 @@ class _InProcess:
     def __init__(self, entrant: Entrant, rules: Rules) -> None:
         self._bot = entrant if isinstance(entrant, Bot) else entrant() if callable(entrant) else load(entrant)
         self._methods = Service(self._bot).methods
-        hello = self._ask("Hello", write_hello(rules, _LIMITS.decision_seconds, _LIMITS.bank_seconds))
-        self.wants_reports = pb.HelloResponse.FromString(hello).wants_reports
+        hello = write_hello(rules, _LIMITS.decision_seconds, _LIMITS.bank_seconds, parameters_of(self._bot))
+        self.wants_reports = pb.HelloResponse.FromString(self._ask("Hello", hello)).wants_reports
 
     def wait_until_ready(self) -> float:
         return 0

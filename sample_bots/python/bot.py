@@ -5,7 +5,7 @@ each one carries all that your seat may know, including every card played so far
 """
 
 from arena.rules import ACE, QUEEN, SUITS, lowest_card
-from arena.sdk import Bot, Call, Card, Suit, Turn, serve
+from arena.sdk import Bot, Call, Card, Game, Suit, Turn, serve
 
 
 def length(hand: tuple[Card, ...], suit: Suit) -> int:
@@ -24,12 +24,18 @@ def is_master(card: Card, turn: Turn[Card]) -> bool:
 
 
 class Starter(Bot):
+    solo_tricks = 7.0
+
+    def start(self, game: Game) -> None:
+        # bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+        self.solo_tricks = float(game.parameters.get("solo", self.solo_tricks))
+
     def bid(self, turn: Turn[Call]) -> Call:
         tricks = strength(turn.hand, turn.turned.suit)
         wishes = [
             (Call.ABUNDANCE, max(strength(turn.hand, suit) for suit in SUITS) >= 10),
             (Call.MISERE, all(card.rank <= 9 for card in turn.hand)),
-            (Call.SOLO, tricks >= 7),
+            (Call.SOLO, tricks >= self.solo_tricks),
             (Call.COP, tricks >= 4),
             (Call.PROP, tricks >= 5),
         ]

@@ -13,7 +13,7 @@ RULES = Rules(["goulash"], {"solo": 2})
 
 
 def requests():
-    yield "Hello", write_hello(RULES, 0.1, 10)
+    yield "Hello", write_hello(RULES, 0.1, 10, {"solo": "4.5", "style": "bold"})
     for drill, table in drill_tables(RULES):
         yield ("Bid", "ChooseTrump", "Play")[table.deal.phase], write_request([table.turn()], 1.5)
         while not table.deal.is_over:

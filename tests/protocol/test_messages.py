@@ -26,7 +26,7 @@ def test_a_number_on_the_wire_is_the_id_plus_one(kind, wire):
 def test_rules_survive_the_handshake():
     for variants in (chosen for count in range(6) for chosen in combinations(Variant, count)):
         rules = Rules(variants, {"misere": 9})
-        hello = pb.HelloRequest.FromString(write_hello(rules, 0.1, 10))
+        hello = pb.HelloRequest.FromString(write_hello(rules, 0.1, 10, {}))
 
         assert read_rules(hello.rules) == rules
         assert [each.contract - 1 for each in hello.rules.values][1:] == list(rules.bids)

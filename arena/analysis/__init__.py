@@ -1,0 +1,1 @@
+"""Finding out why a bot loses, and which parameters suit it."""

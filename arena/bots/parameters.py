@@ -1,0 +1,55 @@
+"""The parameters that follow a bot's name, as in `mine@solo=4.5,cop=2`."""
+
+import os
+import re
+from collections.abc import Mapping
+
+from arena.errors import InputError
+from arena.text import is_printable
+
+MAX_PARAMETERS = 100
+MAX_VALUE_CHARACTERS = 200
+_NAME = r"[A-Za-z_][A-Za-z0-9_.-]{0,39}"
+_WITH_PARAMETERS = re.compile(r"(.+?)@([^@/=]*=.*)", re.DOTALL)
+
+
+def named_parameters(bot: str) -> tuple[str, dict[str, str]]:
+    """The bot, and the parameters that follow it. A file whose own name has that form is taken as it is."""
+    found = None if os.path.exists(bot) else _WITH_PARAMETERS.fullmatch(bot)  # noqa: PTH110
+    try:
+        return (found[1], read_parameters(found[2])) if found else (bot, {})
+    except ValueError as error:
+        raise InputError(f"{bot[:200]}: {error}") from None
+
+
+def read_parameters(text: str) -> dict[str, str]:
+    """Raises `ValueError`."""
+    parameters = {}
+    for setting in filter(str.strip, text.split(",")):
+        name, has_value, value = (part.strip() for part in setting.partition("="))
+        if not has_value:
+            raise ValueError(f'"{setting[:80]}" is not NAME=VALUE. Commas separate parameters, as in solo=4.5,cop=2')
+        if name in parameters:
+            raise ValueError(f'the parameter "{name[:80]}" is set twice')
+        parameters[name] = value
+    return checked_parameters(parameters)
+
+
+def write_parameters(parameters: Mapping[str, object]) -> str:
+    return ",".join(f"{name}={value}" for name, value in parameters.items())
+
+
+def checked_parameters(parameters: Mapping[str, object]) -> dict[str, str]:
+    """With each value as text. Raises `ValueError`."""
+    if len(parameters) > MAX_PARAMETERS:
+        raise ValueError(f"a bot may have {MAX_PARAMETERS} parameters")
+    texts = {}
+    for name, value in parameters.items():
+        if not re.fullmatch(_NAME, name):
+            raise ValueError(f'"{name[:80]}" cannot name a parameter; use up to 40 letters, digits and _ . -')
+        if not isinstance(value, str | int | float):
+            raise ValueError(f'the parameter "{name}" should be text, a number, true or false')
+        texts[name] = text = str(value).lower() if isinstance(value, bool) else str(value)
+        if len(text) > MAX_VALUE_CHARACTERS or not is_printable(text):
+            raise ValueError(f'the parameter "{name}" may have {MAX_VALUE_CHARACTERS} characters, all printable')
+    return texts
