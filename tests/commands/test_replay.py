@@ -33,15 +33,3 @@ def test_a_recorded_turn_is_put_to_a_bot_again_with_its_seed():
 def test_a_deal_that_is_not_there_is_answered_with_those_that_are(finished_run):
     assert "boards 0 to 19" in error_of("replay", finished_run.folder, "--board=20")
     assert "has moves 0 to" in error_of("replay", finished_run.folder, "--move=200")
-
-
-def test_a_person_plays_whole_deals_and_is_asked_again_after_a_mistake():
-    output = run_arena("play", "--deals=3", "--seed=1", input="nonsense\n PASS \n" + "1\n" * 60).stdout
-
-    assert 'unknown call "nonsense"' in output
-    assert output.count("Chips so far") == 3
-    assert "S plays" in output
-
-
-def test_the_end_of_input_ends_the_game():
-    assert "Your hand: S " in run_arena("play", "random", input="").stdout
