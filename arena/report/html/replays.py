@@ -3,8 +3,8 @@
 Lists of cards and moves are strings with spaces, and lists of seats are strings of letters, which keeps a board small.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from arena.referee.boards import ARMS
 from arena.referee.records import BoardRecord, DealRecord
@@ -13,8 +13,20 @@ from arena.report.wording import spelled
 from arena.rules import SEATS, Contract, Deal, Rules
 
 
-def board_data(board: BoardRecord, names: Sequence[str], rules: Rules) -> dict[str, Any]:
-    """`names` are the match's entries. Raises `IllegalMove` on a bad record."""
+class Advice(NamedTuple):
+    """What a coach would have chosen in place of one move."""
+
+    coach: str
+    move: str
+    """Such as `SA`, `solo`, or `S` for trumps."""
+    loss: int | None
+    """The chips that the coach's move, with the coach playing on, gained over the move made. None if not known."""
+
+
+def board_data(
+    board: BoardRecord, names: Sequence[str], rules: Rules, advice: Mapping[int, Mapping[int, Advice]] | None = None
+) -> dict[str, Any]:
+    """`names` are the match's entries. `advice` is by rotation, then by move. Raises `IllegalMove` on a bad record."""
     return {
         "match": board.match,
         "board": board.number,
@@ -26,6 +38,7 @@ def board_data(board: BoardRecord, names: Sequence[str], rules: Rules) -> dict[s
                 "fined": "".join(str(seat) for seat in SEATS if record.score(seat) != record.chips[seat]),
                 "deals": list(_deals(board, rotation, rules)),
                 **_incidents(record),
+                **({"advice": _advice(advice[rotation])} if advice and advice.get(rotation) else {}),
             }
             for rotation, record in enumerate(board.deals)
         ],
@@ -38,6 +51,15 @@ def _incidents(record: DealRecord) -> dict[str, Any]:
         "notes": {str(move): text for move, text in record.notes},
         "faults": [[fault.move, str(SEATS[fault.seat]), fault.kind, fault.substituted] for fault in record.faults],
     }
+
+
+def _advice(by_move: Mapping[int, Advice]) -> dict[str, Any]:
+    return {str(number): each._replace(move=_accented(each.move))._asdict() for number, each in by_move.items()}
+
+
+def _accented(moves: str) -> str:
+    """The underscores stay, since spaces part one move from the next."""
+    return moves.replace("misere", spelled("misere"))
 
 
 def _deals(board: BoardRecord, rotation: int, rules: Rules) -> Iterator[dict[str, Any]]:
@@ -53,7 +75,7 @@ def _deals(board: BoardRecord, rotation: int, rules: Rules) -> Iterator[dict[str
             "turned": str(deal.turned),
             "hands": [" ".join(map(str, reversed(deal.dealt(seat)))) for seat in SEATS],
             "movers": "".join(str(seat) for seat, _ in moves),
-            "moves": " ".join(move for _, move in moves).replace("misere", spelled("misere")),
+            "moves": _accented(" ".join(move for _, move in moves)),
             "calls": len(deal.calls),
             "playFrom": play_from,
             "winners": "".join(str(trick.winner) for trick in deal.tricks_played),

@@ -12,12 +12,27 @@ function heading(frame) {
   return [contractText(deal), `${trumps} · ${isOver(frame) ? deal.result : `needs ${deal.needs}, has ${taken}`}`];
 }
 
+/** The coach's choice in place of `move`, which is either the last one made or the next. */
+function adviceLine(move, isMade) {
+  const advice = adviceOn(move);
+  if (!advice) return [];
+  const verbs = { call: ["call", "called"], trump: ["name", "named"], card: ["play", "played"] }[move.kind];
+  const choice = { call: (text) => text.replaceAll("_", " "), trump: (suit) => SUIT_NAMES[suit], card: cardText }[move.kind];
+  const deed = isMade ? ` would have ${verbs[1]} ` : ` would ${verbs[0]} `;
+  const chips = `${Math.abs(advice.loss)} ${Math.abs(advice.loss) === 1 ? "chip" : "chips"}`;
+  const outcome = advice.loss ? `does ${chips} ${advice.loss > 0 ? "better" : "worse"}` : "comes to the same";
+  const opening = !isMade && `${SEAT_NAMES[move.seat]} is next. `;
+  const sequel = advice.loss !== null && ` In this deal, that ${outcome}.`;
+  return [make("p", "advice", opening, make("bdi", "", advice.coach), deed, make("b", "", choice(advice.move)), ".", sequel)];
+}
+
 function story(frame) {
   const [title, detail] = heading(frame);
   const lines = [make("h2", "", title), make("p", "muted", detail)];
   const move = frame.moves[frame.made - 1];
   const who = (seat) => [make("bdi", "", playerAt(seat)), ` (${seat})`];
-  if (!move) return [...lines, make("p", "", who(frame.moves[0].seat), " speaks first.")];
+  const coming = adviceLine(frame.moves[frame.made], false);
+  if (!move) return [...lines, make("p", "", who(frame.moves[0].seat), " speaks first."), ...coming];
   const deed = {
     call: () => (move.text === "pass" ? "passes" : `calls ${move.text}`),
     trump: () => `names ${SUIT_NAMES[move.text]}`,
@@ -30,7 +45,7 @@ function story(frame) {
     const sequel = isSubstituted ? "The substitute made this move." : "The move stood.";
     lines.push(make("p", "fault", `${SEAT_NAMES[seat]} had a fault (${kind}). ${sequel}`));
   }
-  return lines;
+  return [...lines, ...adviceLine(move, true), ...coming];
 }
 
 function logCell(frame, move) {
@@ -46,7 +61,9 @@ function logCell(frame, move) {
     move.index >= frame.made && "ahead",
     move.note && isSeen(move.seat) && "noted",
     move.faults.length && "faulty",
+    adviceOn(move) && "advised",
   ]);
+  if (adviceOn(move)) cell.title = `${move.advice.coach} would have chosen otherwise`;
   if (move.index === frame.made - 1) cell.setAttribute("aria-current", "step");
   return make("td", "", cell);
 }

@@ -10,7 +10,7 @@ const SUIT_ORDER = "SHCD";
 
 function make(tag, classes, ...children) {
   const element = document.createElement(tag);
-  const names = [classes].flat().filter(Boolean).join(" ");
+  const names = [classes].flat(2).filter(Boolean).join(" ");
   if (names) element.className = names;
   element.append(...children.flat().filter(Boolean));
   return element;

@@ -17,6 +17,7 @@ function framesOf(rotation) {
       seat: deal.movers[index],
       kind: index < deal.calls ? "call" : index < deal.playFrom ? "trump" : "card",
       trick: Math.floor((index - deal.playFrom) / SEATS.length),
+      advice: rotation.advice?.[start + index],
       note: rotation.notes[start + index],
       faults: rotation.faults.filter(([move]) => move === start + index),
     }));
@@ -28,6 +29,8 @@ function framesOf(rotation) {
 const currentRotation = () => state.board.rotations[state.rotation];
 const playerAt = (seat) => currentRotation().players[SEATS.indexOf(seat)];
 const isSeen = (seat) => !state.seat || state.seat === seat;
+// A coach's move would show a card of the hand that it was chosen from.
+const adviceOn = (move) => (move && isSeen(move.seat) ? move.advice : undefined);
 const cardsPlayed = (frame) => frame.moves.slice(frame.deal.playFrom, frame.made);
 const takers = (frame) => [...frame.deal.winners].slice(0, Math.floor(cardsPlayed(frame).length / SEATS.length));
 const isOver = (frame) => frame.made === frame.moves.length;

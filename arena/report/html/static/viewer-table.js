@@ -10,7 +10,8 @@ function hand(frame, seat) {
   const shown = held.filter((card) => isFaceUp || card === deal.turned);
   // Backs come first: the turned card's place among them would betray the hand's shape.
   const backs = held.slice(shown.length).map(() => make("div", "playing-card back"));
-  const faces = shown.map((card) => face(card, card === deal.turned && "turned"));
+  const advised = adviceOn(frame.moves[made])?.move;
+  const faces = shown.map((card) => face(card, [card === deal.turned && "turned", card === advised && "advised"]));
   const element = make("div", ["hand", sideOf(seat)], backs, faces);
   element.dataset.seat = seat;
   element.setAttribute("role", "group");
