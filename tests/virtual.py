@@ -92,7 +92,7 @@ class VirtualTime(ExitStack):
     now = 0
 
     def __enter__(self):
-        for module in ("player", "rotations"):
+        for module in ("player", "sitting"):
             self.enter_context(patch(f"arena.referee.{module}.time", SimpleNamespace(monotonic=lambda: self.now)))
         for module in ("block", "checkup"):
             self.enter_context(patch(f"arena.referee.{module}.Session", partial(_VirtualSession, self)))

@@ -86,8 +86,8 @@ def together(*decorators: Decorator) -> Callable[[F], F]:
     return decorate
 
 
-def deals_option(default: int, meaning: str) -> Decorator:
-    return click.option("--deals", default=default, show_default=True, help=meaning)
+def deals_option(meaning: str) -> Decorator:
+    return click.option("--deals", type=int, metavar="N", help=meaning)
 
 
 format_option = click.option(
@@ -96,6 +96,9 @@ format_option = click.option(
 folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 seed_option = click.option("--seed", callback=_a_seed, help="Decides every board. Default: 128 random bits.")
 _file = click.Path(exists=True, dir_okay=False, path_type=Path)
+boards_option = click.option(
+    "--boards", type=_file, metavar="FILE", help="Play these boards: lines from `arena export`, or PBN."
+)
 runner_options: Decorator = together(
     click.option(
         "--jobs",

@@ -9,6 +9,7 @@ import click
 from arena.cli.options import (
     Name,
     a_number,
+    boards_option,
     deals_option,
     field_options,
     folder_argument,
@@ -19,7 +20,7 @@ from arena.cli.options import (
 
 _tournament_options = together(
     click.argument("bots", metavar="BOT...", nargs=-1, required=True),
-    deals_option(400, "For each match; a multiple of 4."),
+    deals_option("For each match; a multiple of 4. Default: 400."),
     new_run_options,
 )
 _pass_option = click.option(
@@ -31,6 +32,7 @@ _pass_option = click.option(
 
 
 @click.command()
+@boards_option
 @_tournament_options
 def match(bots: tuple[str, ...], **options: Any) -> None:
     """Play one match, with steady in any empty seats."""
@@ -65,7 +67,8 @@ def round_robin(bots: tuple[str, ...], matches: int | None, **options: Any) -> N
     help="A difference too small to matter, in chips per 100 deals. Default: 2.",
 )
 @_pass_option
-@deals_option(100_000, "The most that each bot plays.")
+@deals_option("The most that each bot plays. Default: 100,000.")
+@boards_option
 @new_run_options
 def compare(**options: Any) -> None:
     """Find out whether NEW is better than OLD.

@@ -32,24 +32,23 @@ def standings(folder: Path, form: str, in_pairs: bool) -> None:
 
 
 @click.command()
-@folder_argument
-@click.option("--match", type=click.IntRange(0, 2**31), metavar="N", default=0, help="Default: 0.")
-@click.option("--board", type=click.IntRange(0, 2**31), metavar="N", default=0, help="Default: 0.")
+@click.argument("path", metavar="DIR|FILE", type=click.Path(path_type=Path))
+@click.option("--match", type=click.IntRange(0, 2**31), metavar="N", help="Default: the first.")
+@click.option("--board", type=click.IntRange(0, 2**31), metavar="N", help="Default: the first.")
 @click.option(
-    "--rotation",
-    type=click.IntRange(0, 3),
-    metavar="N",
-    default=0,
-    help="Default: 0. In a comparison, 1 is the old bot.",
+    "--rotation", type=click.IntRange(0, 3), metavar="N", help="Default: the first. In a comparison, 1 is the old bot."
 )
 @click.option("--move", type=click.IntRange(0), metavar="N", help="Show only the turn for this move.")
 @click.option("--ask", metavar="BOT", help="Put that turn to a bot, and show what it prints.")
 @field_options
-def replay(folder: Path, **options: Any) -> None:
-    """Show a deal, or put one of its turns to a bot again."""
+def replay(path: Path, **options: Any) -> None:
+    """Show a deal, or put one of its turns to a bot again.
+
+    DIR is a results folder, and FILE has lines from `arena export`.
+    """
     from arena.cli.replay import show_replay
 
-    show_replay(folder, **options)
+    show_replay(path, **options)
 
 
 @click.command()
@@ -80,10 +79,10 @@ def verify(path: Path, hashes: tuple[str, ...]) -> None:
     """
     from arena.report.text.final import final_text
     from arena.results.final import unzipped
+    from arena.results.lines import verify_lines
     from arena.results.store import Results
     from arena.results.verify_final import is_final, verify_final
     from arena.results.verify_folder import verify_folder
-    from arena.results.verify_lines import verify_lines
 
     if path.is_dir() or path.suffix.lower() == ".zip":
         with nullcontext(path) if path.is_dir() else unzipped(path) as folder, Results(folder) as results:

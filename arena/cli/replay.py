@@ -10,13 +10,15 @@ import click
 from arena.bots.failures import BotFailure
 from arena.cli.conversions import machine_from, ready_bots
 from arena.errors import InputError
+from arena.execution.settings import Settings
+from arena.referee.boards import ROTATIONS
+from arena.referee.records import BoardRecord
 from arena.referee.seated import seated
 from arena.referee.table import DealtBoard, Table
 from arena.report.text.position import position_lines
 from arena.report.text.transcript import transcript
 from arena.results.export import replayed
-from arena.results.plan import Plan
-from arena.results.store import Results
+from arena.results.recorded import find_recorded
 from arena.rules import Move
 from arena.sandbox.attached import is_loopback_address
 from arena.text import for_terminal
@@ -24,19 +26,24 @@ from arena.tournament import Machine
 
 
 def show_replay(
-    folder: Path, match: int, board: int, rotation: int, move: int | None, ask: str | None, **options: Any
+    path: Path,
+    match: int | None,
+    board: int | None,
+    rotation: int | None,
+    move: int | None,
+    ask: str | None,
+    **options: Any,
 ) -> None:
     if ask and move is None:
         raise InputError("--ask needs --move; `arena replay` without either numbers the moves")
-    with Results(folder) as results:
-        plan, found = results.plan, results.boards_from(match, board)
-        if not found or rotation >= plan.rotations:
-            raise InputError(f"{folder} has no such deal. {results.extent()}, in rotations 0 to {plan.rotations - 1}")
-    record, deals = found[0].deals[rotation], replayed(plan, found[0], rotation)
-    table = Table(DealtBoard(plan.boards(match, [board])[0], plan.rules), rotation)
-    where = f"Match {match}, board {board}, rotation {rotation}"
+    (dealt, rotation, players, record), settings = find_recorded(path, match, board, rotation)
+    deals = replayed(
+        settings.rules, BoardRecord(dealt.match, dealt.number, dealt.cards, (record,) * ROTATIONS), rotation
+    )
+    table = Table(DealtBoard(dealt, settings.rules), rotation, players)
+    where = f"Match {dealt.match}, board {dealt.number}, rotation {rotation}"
     if move is None:
-        _show(where, *transcript(deals, record, table.seated))
+        _show(where, *transcript(deals, record, players))
         return
     if move >= len(record.moves):
         raise InputError(f"that deal has moves 0 to {len(record.moves) - 1}")
@@ -50,14 +57,13 @@ def show_replay(
     if ask and len(view.legal) == 1:
         _show("The move was forced, and a bot is never asked for such a move.")
     elif ask:
-        _ask(ask, table, plan, machine_from(options | {"show_output": True}))
+        _ask(ask, table, settings, machine_from(options | {"show_output": True}))
 
 
-def _ask(bot: str, table: Table, plan: Plan, machine: Machine) -> None:
+def _ask(bot: str, table: Table, settings: Settings, machine: Machine) -> None:
     # An attached bot is likely to be stopped in a debugger.
-    limits = dataclasses.replace(plan.limits, clock=plan.limits.clock and not is_loopback_address(bot))
-    settings = plan.settings._replace(limits=limits)
-    ready = ready_bots([bot], settings, machine)
+    limits = dataclasses.replace(settings.limits, clock=settings.limits.clock and not is_loopback_address(bot))
+    ready = ready_bots([bot], settings._replace(limits=limits), machine)
     legal = table.deal.legal
     failures: list[BotFailure] = []
     with seated(*ready, lambda _, failure: failures.append(failure)) as players:

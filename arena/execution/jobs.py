@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,13 +10,14 @@ from arena.bots.builder import BadBuild
 from arena.bots.failures import Retired
 from arena.bots.snapshot import size_of
 from arena.execution.field import Field
-from arena.referee.block import Block, play_block
+from arena.referee.block import Block, Seats, play_block
+from arena.referee.branches import Branch, Branched, play_branches
 from arena.referee.checkup import Checkup, check_up
 from arena.referee.chunks import Chunk, pack
 from arena.referee.notices import Notify
 from arena.referee.records import BotStats
-from arena.referee.rotations import Progress
 from arena.referee.session import Conditions
+from arena.referee.sitting import Progress
 from arena.referee.table import Board
 from arena.referee.trial import BadStart
 from arena.sandbox.output import Output
@@ -57,15 +58,40 @@ class BlockJob(Job):
     boards: Sequence[Board]
     seconds: float
     retired: Mapping[str, Retired] = dataclasses.field(default_factory=dict)
+    whole: Collection[str] = ()
 
     def run(self, progress: Progress, notify: Notify) -> Outcome:
-        played = play_block(Block(self.boards, *self.field.make_ready(), self.seconds, self.retired), progress, notify)
+        block = Block(self.boards, *self.field.make_ready(), self.seconds, self.retired, self.whole)
+        played = play_block(block, progress, notify)
         return Outcome(list(pack(played.boards)), played.stats, played.logs)
 
     def for_entry(self, entry: str) -> "BlockJob":
         boards = [board for board in self.boards if entry in board.entries]
         field = self.field.only({name for board in boards for name in board.entries} - self.retired.keys())
         return dataclasses.replace(self, field=field, boards=boards)
+
+
+class BranchOutcome(NamedTuple):
+    """The branches that there was time for, in order."""
+
+    branches: Sequence[Branched]
+    stats: Mapping[str, BotStats]
+
+
+@dataclass(frozen=True, eq=False)
+class BranchJob(Job):
+    """Plays branches, each of another board."""
+
+    branches: Sequence[Branch]
+    seconds: float | None
+    whole: Collection[str]
+
+    def run(self, progress: Progress, notify: Notify) -> BranchOutcome:
+        programs, conditions = self.field.make_ready()
+        whole = set(self.whole)
+        with Seats(programs, conditions, {}, notify) as seats:
+            played = play_branches(self.branches, conditions.rules, seats.new_player, self.seconds, progress, whole)
+        return BranchOutcome(played, seats.stats(whole))
 
 
 class TrialJob(Job):

@@ -1,16 +1,16 @@
 """Playing a block: one function from a plain description to plain records."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from arena.bots.failures import FaultKind, Retired
 from arena.referee.batches import Ceiling
 from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
 from arena.referee.records import BoardRecord, BotStats
-from arena.referee.rotations import Progress, play_rotations
+from arena.referee.rotations import play_arms, play_rotations
 from arena.referee.session import Conditions, Session
+from arena.referee.sitting import Progress
 from arena.referee.table import Board
 from arena.referee.watchdog import Watchdog
 from arena.sandbox.base import Program
@@ -28,6 +28,8 @@ class Block:
     """About how long to play. Boards that do not fit are left out, from the end, before any bot has seen them."""
     retired: Mapping[str, Retired] = field(default_factory=dict)
     """Entries that are not started, and need no program, each with the failure for which its deals are fined."""
+    whole: Collection[str] = ()
+    """In a comparison, the entries that are known to need whole deals."""
 
 
 @dataclass(frozen=True)
@@ -39,40 +41,63 @@ class PlayedBlock:
     logs: Mapping[str, bytes]
 
 
+class Seats(Watchdog):
+    """Makes the players of one job, and keeps what is seen of them."""
+
+    def __init__(
+        self, programs: Mapping[str, Program], conditions: Conditions, retired: Mapping[str, Retired], notify: Notify
+    ) -> None:
+        super().__init__()
+        self._programs, self._conditions, self._retired = programs, conditions, dict(retired)
+        names = [*programs, *retired]
+        self._outputs = {name: conditions.output(name) for name in names}
+        self._stats = {name: BotStats() for name in names}
+        self._notifiers = {name: Notifier(name, notify) for name in names}
+        self._ceilings = {name: Ceiling() for name in names}
+        self._latest: dict[str, Player] = {}
+
+    def new_player(self, name: str) -> Player:
+        self._retire_if_silent(name)
+        conditions, stats, notifier = self._conditions, self._stats[name], self._notifiers[name]
+        self._latest[name] = Player(
+            lambda: Session(self._programs[name], conditions, self._outputs[name], stats, self),
+            conditions.limits,
+            stats,
+            notifier.fault,
+            notifier.cut_short,
+            self._retired.get(name),
+            self._ceilings[name],
+        )
+        return self._latest[name]
+
+    def stats(self, whole: Collection[str]) -> Mapping[str, BotStats]:
+        """At the end. `whole` has the entries that need whole deals."""
+        for name, stats in self._stats.items():
+            self._retire_if_silent(name)
+            stats.needs_whole_deals = name in whole
+        return self._stats
+
+    def logs(self) -> dict[str, bytes]:
+        return {name: output.kept() for name, output in self._outputs.items()}
+
+    def _retire_if_silent(self, name: str) -> None:
+        """A bot that used up its restarts without one answer would only keep the others waiting again."""
+        failure = self._latest[name].retired_by if name in self._latest else None
+        if failure and not self._stats[name].decisions and name not in self._retired:
+            self._retired[name] = failure
+            # A start can fail through a passing stall of the host, so the next block tries it again.
+            if failure.kind is not FaultKind.START:
+                self._stats[name].is_retired = True
+                self._notifiers[name].retired()
+
+
 def play_block(
     block: Block, progress: Progress = lambda deals: None, notify: Notify = lambda notice: None
 ) -> PlayedBlock:
-    conditions, names = block.conditions, [*block.programs, *block.retired]
-    outputs = {name: conditions.output(name) for name in names}
-    stats = {name: BotStats() for name in names}
-    notifiers = {name: Notifier(name, notify) for name in names}
-    ceilings = {name: Ceiling() for name in names}
-    latest: dict[str, Player] = {}
-    retired = dict(block.retired)
-
-    def retire_if_silent(name: str) -> None:
-        """A bot that used up its restarts without one answer would only keep the others waiting again."""
-        failure = latest[name].retired_by if name in latest else None
-        if failure and not stats[name].decisions and name not in retired:
-            retired[name] = failure
-            # A start can fail through a passing stall of the host, so the next block tries it again.
-            if failure.kind is not FaultKind.START:
-                stats[name].is_retired = True
-                notifiers[name].retired()
-
-    with Watchdog() as watchdog:
-
-        def start(name: str) -> Session:
-            return Session(block.programs[name], conditions, outputs[name], stats[name], watchdog)
-
-        def seat(name: str) -> Player:
-            retire_if_silent(name)
-            launch = partial(start, name)
-            callbacks = notifiers[name].fault, notifiers[name].cut_short
-            latest[name] = Player(launch, conditions.limits, stats[name], *callbacks, retired.get(name), ceilings[name])
-            return latest[name]
-
-        boards = play_rotations(block.boards, conditions.rules, seat, block.seconds, progress)
-    for name in latest:
-        retire_if_silent(name)
-    return PlayedBlock(boards, stats, {name: output.kept() for name, output in outputs.items()})
+    rules, whole = block.conditions.rules, set(block.whole)
+    with Seats(block.programs, block.conditions, block.retired, notify) as seats:
+        if block.boards[0].is_paired:
+            boards = play_arms(block.boards, rules, seats.new_player, block.seconds, progress, whole)
+        else:
+            boards = play_rotations(block.boards, rules, seats.new_player, block.seconds, progress)
+    return PlayedBlock(boards, seats.stats(whole), seats.logs())

@@ -6,12 +6,13 @@ hashes, because `random` may change between versions of Python.
 
 import hmac
 import secrets
+from collections.abc import Iterator
 from hashlib import shake_256
 from itertools import permutations
 from typing import NamedTuple
 
 from arena.rules import PACK, SEATS, Deal, Rules, Seat
-from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES
+from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES, PACKETS
 
 ROTATIONS = 4
 ARMS = 2
@@ -40,14 +41,15 @@ def dealer_of(board: int) -> Seat:
     return SEATS[(Seat.W + board) % 4]
 
 
-def places(board: int, rotation: int, is_paired: bool = False) -> tuple[int, ...]:
+def places(board: int, rotation: int, is_paired: bool = False, seat: int | None = None) -> tuple[int, ...]:
     """For N, E, S and W, the place in the match's list of the entry that sits there. Each rotation moves all left.
 
-    A comparison lists the new bot, the old and three opponents, and only the first two change places.
+    A comparison lists the new bot, the old and three opponents, and only the first two change places. They
+    take each `seat` in turn, unless it is given.
     """
     if not is_paired:
         return _PLACES[board % len(_PLACES)][rotation]
-    seating = _PLACES[board // 4 % len(_PLACES)][board // PAIRED_CYCLE % 4]
+    seating = _PLACES[board // 4 % len(_PLACES)][board // PAIRED_CYCLE % 4 if seat is None else seat]
     return tuple(place + 1 if place else rotation for place in seating)
 
 
@@ -58,6 +60,10 @@ class Layout(NamedTuple):
     """Card ids after the shuffle and the cut, top card first."""
     cuts: bytes
     """The depth of the cut for each goulash."""
+    dealer: int | None = None
+    """Of a board that a person has set. Otherwise the board's number decides."""
+    seat: int | None = None
+    """Of the two bots, when such a board is in a comparison."""
 
     @staticmethod
     def of(key: bytes) -> "Layout":
@@ -72,8 +78,32 @@ class Layout(NamedTuple):
             cuts.append(GOULASH_CUTS[index])
         return Layout(bytes(pack), bytes(cuts))
 
+    @staticmethod
+    def set_as(deal: Deal) -> "Layout":
+        """One that gives this deal's dealer, turned card and hands."""
+        hands = {seat: iter(sorted(deal.dealt(seat), key=lambda card: card is deal.turned)) for seat in SEATS}
+        order = deal.dealer.left.clockwise()
+        pack = bytes([next(hands[seat]) for packet in PACKETS for seat in order for _ in range(packet)])
+        return Layout(pack, Layout.of(pack).cuts, deal.dealer.value)
+
+    def dealer_at(self, board: int) -> Seat:
+        return dealer_of(board) if self.dealer is None else SEATS[self.dealer]
+
     def deal(self, board: int, rules: Rules) -> Deal:
-        return Deal.from_pack([PACK[card] for card in self.pack], dealer_of(board), rules)
+        return Deal.from_pack([PACK[card] for card in self.pack], self.dealer_at(board), rules)
+
+    def positions(self, board: int, rules: Rules, moves: bytes) -> Iterator[tuple[Deal, int]]:
+        """The deal before each move, with that move, which is then made on it. Raises `IllegalMove` on a bad record."""
+        deal = self.deal(board, rules)
+        for move in moves:
+            if deal.to_move is None and deal.goulash_follows:
+                deal = self.goulash(deal)
+            yield deal, move
+            deal.apply_id(move)
+
+    def replay(self, board: int, rules: Rules, moves: bytes) -> list[Deal]:
+        """The deal at its end, followed by any goulashes."""
+        return list({len(deal.thrown_in): deal for deal, _ in self.positions(board, rules, moves)}.values())
 
     def goulash(self, thrown_in: Deal) -> Deal:
         return thrown_in.goulash(self.cuts[len(thrown_in.thrown_in)])

@@ -35,7 +35,11 @@ _DealRow = tuple[
     _Several[tuple[_Index, _Seat, str, bool]],
     _Several[tuple[_Index, str]],
 ]
-_BOARDS = TypeAdapter(_Several[tuple[str, _Several[int], _Several[_DealRow]]])
+_BoardRow = Annotated[
+    tuple[str, _Several[int], _Several[_DealRow]] | tuple[str, _Several[int], _Several[_DealRow], _Seat, _Seat | None],
+    Field(union_mode="left_to_right"),
+]
+_BOARDS = TypeAdapter(_Several[_BoardRow])
 _TOTALS = TypeAdapter(tuple[_Sum, _Several[_Sum], _Several[_Sum], _Several[_Sum], _Several[_Sum]])
 
 
@@ -96,10 +100,7 @@ class Chunk(NamedTuple):
         text = zlib.decompressobj().decompress(self.records, MAX_UNPACKED_BYTES)
         if has_more_values(text, min(self.boards, MAX_BOARDS) * _MOST_VALUES_PER_BOARD):
             raise ValueError("a chunk holds more than its boards can")
-        return [
-            BoardRecord(self.match, number, Layout(bytes.fromhex(pack), bytes(cuts)), tuple(map(_deal, deals)))
-            for number, (pack, cuts, deals) in enumerate(_BOARDS.validate_json(text), self.first)
-        ]
+        return [_board(self.match, number, row) for number, row in enumerate(_BOARDS.validate_json(text), self.first)]
 
 
 def pack(boards: Sequence[BoardRecord]) -> Iterator[Chunk]:
@@ -109,12 +110,19 @@ def pack(boards: Sequence[BoardRecord]) -> Iterator[Chunk]:
 
     for _, numbered in groupby(enumerate(boards), chunk_of):
         group = [board for _, board in numbered]
-        rows = [
-            [board.layout.pack.hex(), list(board.layout.cuts), [[deal.moves.hex(), *deal[1:]] for deal in board.deals]]
-            for board in group
-        ]
-        records = zlib.compress(_json(rows).encode())
+        records = zlib.compress(_json([_row(board) for board in group]).encode())
         yield Chunk(group[0].match, group[0].number, len(group), Totals.of(group).to_json(), records)
+
+
+def _row(board: BoardRecord) -> list[object]:
+    pack, cuts, dealer, seat = board.layout
+    deals = [[deal.moves.hex(), *deal[1:]] for deal in board.deals]
+    return [pack.hex(), list(cuts), deals, *([] if dealer is None else [dealer, seat])]
+
+
+def _board(match: int, number: int, row: _BoardRow) -> BoardRecord:
+    layout = Layout(bytes.fromhex(row[0]), bytes(row[1]), *row[3:])
+    return BoardRecord(match, number, layout, tuple(map(_deal, row[2])))
 
 
 def _deal(row: _DealRow) -> DealRecord:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.referee.boards import ARMS, Layout, dealer_of, places
+from arena.referee.boards import ARMS, Layout, places
 from arena.rules import CALLS, FINE, SEATS, Auction, Deal, Rules, Variant
 
 
@@ -47,23 +47,17 @@ class BoardRecord(NamedTuple):
     """One for each rotation, or for each arm of a comparison."""
 
     def places(self, rotation: int) -> tuple[int, ...]:
-        return places(self.number, rotation, len(self.deals) == ARMS)
+        return places(self.number, rotation, len(self.deals) == ARMS, self.layout.seat)
 
     def positions(self, rotation: int, rules: Rules) -> Iterator[tuple[Deal, int]]:
-        """The deal before each move, with that move, which is then made on it. Raises `IllegalMove` on a bad record."""
-        deal = self.layout.deal(self.number, rules)
-        for move in self.deals[rotation].moves:
-            if deal.to_move is None and deal.goulash_follows:
-                deal = self.layout.goulash(deal)
-            yield deal, move
-            deal.apply_id(move)
+        return self.layout.positions(self.number, rules, self.deals[rotation].moves)
 
     def goulash_of(self, rotation: int, rules: Rules, move: int | None = None) -> int:
         """How many deals were thrown in before this move, or before the last. Only the calls are read, for speed."""
         if Variant.GOULASH not in rules.variants:
             return 0
         moves = self.deals[rotation].moves
-        goulash, auction = 0, Auction.opening(dealer_of(self.number), rules)
+        goulash, auction = 0, Auction.opening(self.layout.dealer_at(self.number), rules)
         for call in moves[: len(moves) - 1 if move is None else move]:
             auction = auction.after(CALLS[call])
             if auction.contract:
@@ -84,8 +78,7 @@ class BoardRecord(NamedTuple):
         return self._replace(deals=tuple(deals))
 
     def replay(self, rotation: int, rules: Rules) -> list[Deal]:
-        """The deal at its end, followed by any goulashes."""
-        return list({len(deal.thrown_in): deal for deal, _ in self.positions(rotation, rules)}.values())
+        return self.layout.replay(self.number, rules, self.deals[rotation].moves)
 
 
 class FirstFault(NamedTuple):
@@ -114,6 +107,8 @@ class BotStats:
     first_fault: FirstFault | None = None
     is_retired: bool = False
     """Whether it used up its restarts before it had answered any turn of the block."""
+    needs_whole_deals: bool = False
+    """Whether it was found unfit to join a deal in the middle."""
 
     def absorb(self, other: "BotStats") -> None:
         self.decisions += other.decisions
@@ -122,4 +117,5 @@ class BotStats:
         self.start_seconds = max(self.start_seconds, other.start_seconds)
         self.memory_bytes = max(self.memory_bytes, other.memory_bytes)
         self.is_retired |= other.is_retired
+        self.needs_whole_deals |= other.needs_whole_deals
         self.first_fault = min(filter(None, (self.first_fault, other.first_fault)), default=None)

@@ -1,5 +1,6 @@
 """One deal while it is being played."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from arena.bots.failures import BotFailure
@@ -7,6 +8,9 @@ from arena.protocol.writing import TurnWriter
 from arena.referee.boards import Layout, Secrets, places
 from arena.referee.records import DealRecord, Fault
 from arena.rules import Rules, Seat, substitute
+
+NOBODY = ""
+"""In place of an entry, at a seat for which no bot is started."""
 
 
 class Board(NamedTuple):
@@ -17,10 +21,21 @@ class Board(NamedTuple):
     key: bytes
     entries: tuple[str, ...]
     """The match's four entries, or a comparison's five."""
+    layout: Layout | None = None
+    """By default, the one that the key gives."""
+
+    @property
+    def cards(self) -> Layout:
+        return self.layout or Layout.of(self.key)
 
     @property
     def is_paired(self) -> bool:
         return len(self.entries) > 4
+
+    def seated(self, rotation: int) -> tuple[str, ...]:
+        """The entries at N, E, S and W."""
+        order = places(self.number, rotation, self.is_paired, self.layout.seat if self.layout else None)
+        return tuple([self.entries[place] for place in order])
 
 
 class DealtBoard:
@@ -30,7 +45,7 @@ class DealtBoard:
 
     def __init__(self, board: Board, rules: Rules) -> None:
         self.board = board
-        self.layout = Layout.of(board.key)
+        self.layout = board.cards
         self.deal = self.layout.deal(board.number, rules)
         self.secrets = Secrets(board.key)
 
@@ -40,17 +55,21 @@ class Table:
 
     __slots__ = ("_dealt", "_faults", "_moves", "_notes", "_writer", "board", "deal", "rotation", "seated")
 
-    def __init__(self, dealt: DealtBoard, rotation: int) -> None:
+    def __init__(self, dealt: DealtBoard, rotation: int, seated: Sequence[str] = ()) -> None:
         self._dealt = dealt
-        self.board = board = dealt.board
+        self.board = dealt.board
         self.rotation = rotation
-        self.seated = [board.entries[place] for place in places(board.number, rotation, board.is_paired)]
+        self.seated = seated or dealt.board.seated(rotation)
         """The entries at N, E, S and W."""
         self.deal = dealt.deal.copy()
         self._writer = TurnWriter(self.deal, dealt.secrets.deal_ids(0))
         self._moves = bytearray()
         self._faults: list[Fault] = []
         self._notes: list[tuple[int, str]] = []
+
+    def catch_up(self) -> bool:
+        """Make the moves for which no bot need be asked. Returns whether there may be more of them later."""
+        return False
 
     def turn(self) -> bytes:
         seat = self.deal.to_move

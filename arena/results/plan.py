@@ -14,10 +14,10 @@ from arena.bots.snapshot import Snapshot
 from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.ratings.settling import Terms
-from arena.referee.boards import ARMS, ROTATIONS, board_key
+from arena.referee.boards import ARMS, ROTATIONS, Layout, board_key
 from arena.referee.chunks import MAX_BOARDS
 from arena.referee.table import Board
-from arena.rules import Contract, Rules
+from arena.rules import STANDARD, Contract, Deal, Rules
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,10 @@ class Plan:
     margin: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """Set for a comparison, which is one match of five entries, and may stop early. In chips per 100 deals."""
     packages: Annotated[tuple[str, ...], FailFast()] = ()
+    set_boards: Annotated[tuple[str, ...], FailFast()] = ()
+    """If a person chose the boards: each as a deal's text. A comparison plays them all in each seat."""
+    test: Literal["anytime", "planned"] = "anytime"
+    """Of a comparison, which keeps the one that it began with."""
 
     def __post_init__(self) -> None:
         size, known = self.places, set(range(len(self.entries)))
@@ -72,6 +76,13 @@ class Plan:
             raise ValueError("the schedule does not fit the entries")
         if len({entry.name for entry in self.entries}) < len(self.entries):
             raise ValueError("two entries have one name")
+        if self.set_boards and len(self._layouts) != self.boards_per_match:
+            raise ValueError("the set boards do not fit the schedule")
+
+    @cached_property
+    def _layouts(self) -> list[Layout]:
+        layouts = [Layout.set_as(Deal.parse(text)) for text in self.set_boards]
+        return [each._replace(seat=seat) for seat in range(4) for each in layouts] if self.is_paired else layouts
 
     @staticmethod
     def of(
@@ -82,9 +93,14 @@ class Plan:
         seed: str = "",
         sandbox: str = "",
         margin: float | None = None,
+        layouts: Sequence[Layout] = (),
     ) -> "Plan":
         schedule = {"entries": tuple(entries), "matches": tuple(matches), "boards_per_match": boards_per_match}
-        return Plan(seed=seed, sandbox=sandbox, margin=margin, **{**schedule, **_stored(settings)})
+        set_boards = tuple(str(layout.deal(0, STANDARD)) for layout in layouts)
+        comparison = {"margin": margin, "test": "planned"} if margin else {}
+        return Plan(
+            seed=seed, sandbox=sandbox, set_boards=set_boards, **{**schedule, **comparison, **_stored(settings)}
+        )
 
     @property
     def settings(self) -> Settings:
@@ -129,14 +145,18 @@ class Plan:
         """Why the results prove nothing, if the run was one for debugging."""
         if not all(entry.digest for entry in self.entries):
             return "an attached bot saw every rotation of each board"
+        if self.set_boards:
+            return "the boards were set by hand"
         return None if self.limits.clock else "the clock was off"
 
     def names(self, match: int) -> tuple[str, ...]:
         return tuple(self.entries[index].name for index in self.matches[match])
 
     def boards(self, match: int, numbers: Iterable[int]) -> list[Board]:
-        names = self.names(match)
-        return [Board(match, number, self.key(match, number), names) for number in numbers]
+        names, layouts = self.names(match), self._layouts
+        return [
+            Board(match, each, self.key(match, each), names, layouts[each] if layouts else None) for each in numbers
+        ]
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ from arena.toml_files import first_problem
 if TYPE_CHECKING:
     from arena.execution.jobs import Outcome
 
-RUN_FORMAT, LEAGUE_FORMAT = 1, 2
+RUN_FORMAT, LEAGUE_FORMAT, LATER_RUN_FORMAT = 1, 2, 3
+"""The last is the first with more keys, which a release that does not know them must not pass over."""
 PLAN_FILE = "run.json"
 _DRAFT_FILE = f"{PLAN_FILE}.draft"
 MAX_LOG_MB = 256
@@ -102,7 +103,7 @@ class Results:
             raise InputError(f"{folder} is not a results folder: {reason}")
         with self._reading():
             description = json.loads(read_json_text(folder / PLAN_FILE))
-            if description["format"] not in (RUN_FORMAT, LEAGUE_FORMAT):
+            if description["format"] not in (RUN_FORMAT, LEAGUE_FORMAT, LATER_RUN_FORMAT):
                 raise ArenaError(
                     f"{folder} has results in format {description['format']}; upgrade the arena to read it"
                 )
@@ -116,7 +117,7 @@ class Results:
             if any(kind != "table" or _COMPUTED.search(sql) for kind, sql in self._database.execute(kinds)):
                 raise ValueError("its database holds more than plain tables")
             self.plan = (
-                _PLAN.validate_python(description) if description["format"] == RUN_FORMAT else self._league_plan()
+                self._league_plan() if description["format"] == LEAGUE_FORMAT else _PLAN.validate_python(description)
             )
             self.rules = self.plan.rules
 
@@ -141,7 +142,8 @@ class Results:
             if isinstance(plan, LeaguePlan):
                 fields = {"format": LEAGUE_FORMAT, **league_tables.create(database, plan)}
             else:
-                fields = {"format": RUN_FORMAT, **_PLAN.dump_python(plan)}
+                is_later = plan.is_paired or plan.set_boards or any(entry.parameters for entry in plan.entries)
+                fields = {"format": LATER_RUN_FORMAT if is_later else RUN_FORMAT, **_PLAN.dump_python(plan)}
         draft = folder / _DRAFT_FILE
         with draft.open("w", encoding="utf-8") as file:
             lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())

@@ -1,7 +1,6 @@
 """Checking a whole results folder against its own seed and the rules."""
 
 from arena.errors import ArenaError
-from arena.referee.boards import Layout
 from arena.referee.chunks import Totals
 from arena.referee.records import BoardRecord
 from arena.results.comparison import ComparisonReader
@@ -40,12 +39,12 @@ def _missing(board: tuple[int, int]) -> ArenaError:
 
 def _check_board(plan: Plan, board: BoardRecord) -> None:
     where = f"match {board.match}, board {board.number}"
-    if board.layout != Layout.of(plan.key(board.match, board.number)):
-        raise ArenaError(f"{where}: the cards are not those that the seed gives")
+    if board.layout != plan.boards(board.match, [board.number])[0].cards:
+        raise ArenaError(f"{where}: the cards are not those that {'were set' if plan.set_boards else 'the seed gives'}")
     if len(board.deals) != plan.rotations:
         raise ArenaError(f"{where} has {len(board.deals)} rotations, not {plan.rotations}")
     for rotation, record in enumerate(board.deals):
-        deal = replayed(plan, board, rotation)[-1] if record.moves else None
+        deal = replayed(plan.rules, board, rotation)[-1] if record.moves else None
         if not deal or not deal.is_over or deal.goulash_follows:
             raise ArenaError(f"{where}, rotation {rotation}: the moves stop before the deal is over")
         if (record.contract, record.bidders, record.chips) != (deal.contract, deal.bidders, deal.chips):

@@ -11,10 +11,11 @@ from arena.bots.bundled import HOUSE_BOT
 from arena.errors import InputError
 from arena.execution.field import Field
 from arena.execution.settings import Settings
-from arena.referee.boards import ROTATIONS, new_seed
+from arena.referee.boards import ROTATIONS, Layout, new_seed
 from arena.results.comparison import ComparisonReader
 from arena.results.plan import Entry, LeaguePlan, Plan
 from arena.results.run import Run
+from arena.results.set_boards import read_boards
 from arena.results.store import Results, refuse_existing
 from arena.tournament.formats.compare import Compare
 from arena.tournament.formats.round_robin import RoundRobin
@@ -24,15 +25,18 @@ from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
 from arena.tournament.schedule import schedule
 
 Folder = str | PathLike[str]
-MAX_DEALS = 1_000_000_000
+Boards = str | PathLike[str] | Sequence[Layout] | None
+"""A file of export lines or PBN, or what was read from one."""
+MATCH_DEALS, COMPARISON_DEALS, MAX_DEALS = 400, 100_000, 1_000_000_000
 _SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
 
 
 def round_robin(
     bots: Sequence[BotName],
-    deals: int = 400,
+    deals: int | None = None,
     *,
     matches: int | None = None,
+    boards: Boards = None,
     seed: str | None = None,
     out: Folder | None = None,
     settings: Settings = _SETTINGS,
@@ -40,7 +44,9 @@ def round_robin(
     observer: Observer = _OBSERVER,
 ) -> Run:
     """Play a field of any size, with `deals` in each match. With fewer than four bots, steady fills the table."""
-    require_whole_boards(deals)
+    deals, layouts = _length(deals, MATCH_DEALS, boards)
+    if layouts and (len(bots) > 4 or (matches or 1) > 1):
+        raise InputError("set boards are for one match, since no bot may meet a board twice")
     tables, fillers = schedule(max(4, len(bots)), matches), max(0, 4 - len(bots))
     refuse_existing(folder := Path(out) if out else None)
     field = field_of([*bots, *[HOUSE_BOT] * fillers], settings, machine, observer)
@@ -48,20 +54,23 @@ def round_robin(
         if fillers:
             observer.say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seats' if fillers > 1 else 'seat'}.")
         entries = _entries(field, fillers=list(field.bots)[len(bots) :])
-        plan = Plan.of(settings, entries, tables, deals // ROTATIONS, seed or new_seed(), ready.field.sandbox)
+        plan = Plan.of(
+            settings, entries, tables, deals // ROTATIONS, seed or new_seed(), ready.field.sandbox, None, layouts
+        )
         size = f"{plan.deals:,} deals in {len(tables):,} {'matches' if len(tables) > 1 else 'match'}"
         each = f", with each bot in {4 * len(tables) // len(bots):,}" if len(bots) > 4 else ""
-        with Results.create(folder or _new_folder(), plan) as results:
+        with Results.create(folder or new_folder(), plan) as results:
             return _play(results, ready, f"Playing {size}{each}", observer)
 
 
 def compare(
     new: BotName,
     old: BotName,
-    deals: int = 100_000,
+    deals: int | None = None,
     *,
     against: Sequence[BotName] = (),
     margin: float = 2,
+    boards: Boards = None,
     seed: str | None = None,
     out: Folder | None = None,
     settings: Settings = _SETTINGS,
@@ -69,7 +78,7 @@ def compare(
     observer: Observer = _OBSERVER,
 ) -> Run:
     """Find out whether `new` is better than `old`, in at most `deals` each, against up to three opponents."""
-    require_whole_boards(deals)
+    deals, layouts = _length(deals, COMPARISON_DEALS, boards)
     if len(against) > 3:
         raise InputError("a table has room for three opponents")
     if not margin > 0:
@@ -78,8 +87,10 @@ def compare(
     field = field_of([new, old, *([*(against or [HOUSE_BOT])] * 3)[:3]], settings, machine, observer)
     with prepared(field, folder or Path.cwd(), machine, observer) as ready:
         table = tuple(range(len(field.bots)))
-        plan = Plan.of(settings, _entries(field), [table], deals, seed or new_seed(), ready.field.sandbox, margin)
-        with Results.create(folder or _new_folder(), plan) as results:
+        plan = Plan.of(
+            settings, _entries(field), [table], deals, seed or new_seed(), ready.field.sandbox, margin, layouts
+        )
+        with Results.create(folder or new_folder(), plan) as results:
             pair = " with ".join(plan.names(0)[:2])
             return _play(results, ready, f"Comparing {pair}, for up to {deals:,} deals each", observer)
 
@@ -110,6 +121,16 @@ def require_whole_boards(deals: int) -> None:
         raise InputError(f"--deals may be {MAX_DEALS:,} at most")
 
 
+def _length(deals: int | None, default: int, boards: Boards) -> tuple[int, Sequence[Layout]]:
+    """The deals that each bot is to play, and the boards that are set for them."""
+    layouts = read_boards(Path(boards)) if isinstance(boards, str | PathLike) else boards or []
+    deals = ROTATIONS * len(layouts) or default if deals is None else deals
+    require_whole_boards(deals)
+    if layouts and deals > ROTATIONS * len(layouts):
+        raise InputError(f"those boards make {ROTATIONS * len(layouts):,} deals; ask for no more with --deals")
+    return deals, layouts[: deals // ROTATIONS]
+
+
 def _entries(field: Field, fillers: Collection[str] = ()) -> list[Entry]:
     return [Entry.of(name, bot, name in fillers) for name, bot in field.bots.items()]
 
@@ -137,7 +158,7 @@ def _concluded(results: Results) -> Run:
     return Run(results.folder)
 
 
-def _new_folder() -> Path:
+def new_folder() -> Path:
     Path("results").mkdir(exist_ok=True)
     stamp = time.strftime("%Y-%m-%d-%H%M%S")
     for number in count(1):

@@ -10,7 +10,7 @@ import pytest
 from support import error_of, export_of, run_arena
 
 from arena.errors import ArenaError
-from arena.results.verify_lines import verify_lines
+from arena.results.lines import verify_lines
 
 # The whole deal in docs/rules.md, with only the keys that are required.
 SOLO = {
@@ -98,7 +98,7 @@ def test_a_goulash_must_come_from_the_hands_thrown_in(finished_run):
     [
         (b"", "holds no deals"),
         (b"{", "Invalid JSON"),
-        (b"{}", 'the key "match" is missing'),
+        (b"{}", 'the key "dealer" is missing'),
         (b"[" * 100_000, "line 1"),
         (b" " * 300_000, "longer than"),
         ("{}".encode("utf-16"), "save it as UTF-8"),

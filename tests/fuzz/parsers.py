@@ -31,10 +31,10 @@ from arena.protocol import bot_pb2 as pb
 from arena.report.text.final import final_text
 from arena.results.export import exported
 from arena.results.final import unzipped
+from arena.results.lines import MAX_LINE_CHARACTERS, verify_lines
 from arena.results.store import Results
 from arena.results.verify_final import verify_final
 from arena.results.verify_folder import verify_folder
-from arena.results.verify_lines import MAX_LINE_CHARACTERS, verify_lines
 from arena.site.refusal import Refused
 from arena.toml_files import MAX_BYTES
 

@@ -49,7 +49,9 @@ class RoundRobin(Format):
             raise
         seconds = _PROBE_SECONDS if self._is_probing else self._capacity.seconds(names)
         self._is_probing = False
-        return BlockJob(field, boards, seconds, retired)
+        return BlockJob(
+            field, boards, seconds, retired, [name for name in names if self._stats[name].needs_whole_deals]
+        )
 
     def store(self, job: Job, result: Outcome) -> None:
         assert isinstance(job, BlockJob)

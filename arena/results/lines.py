@@ -1,4 +1,4 @@
-"""Refereeing exported deals again."""
+"""Reading exported deals, and refereeing them again."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -7,7 +7,21 @@ from typing import IO, Annotated, Any, TypeVar
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from arena.errors import ArenaError
-from arena.rules import SEATS, Call, Card, Contract, Deal, Move, Phase, Rules, RulesError, Seat, Suit, substitute
+from arena.rules import (
+    SEATS,
+    STANDARD,
+    Call,
+    Card,
+    Contract,
+    Deal,
+    Move,
+    Phase,
+    Rules,
+    RulesError,
+    Seat,
+    Suit,
+    substitute,
+)
 from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES
 from arena.rules.variants import Variant
 from arena.toml_files import first_problem
@@ -20,7 +34,7 @@ Count = Annotated[StrictInt, Field(ge=0)]
 _List = Annotated[list[T], Field(fail_fast=True)]
 
 
-class _Wrong(Exception):
+class _Wrong(RulesError):
     pass
 
 
@@ -30,17 +44,33 @@ class _Fault(BaseModel):
     substituted: _List[Count] = []
 
 
-class _Line(BaseModel):
+class _Note(BaseModel):
+    move: Count
+    text: str
+
+
+class Dealt(BaseModel):
+    """The part of a line that says how the cards lay."""
+
+    dealer: str
+    turned: str
+    hands: dict[str, _List[str]]
+
+    def deal(self, rules: Rules = STANDARD) -> Deal:
+        hands = [map(Card.parse, hand) for hand in _by_seat("hands", self.hands)]
+        return Deal(hands, Seat.parse(self.dealer), Card.parse(self.turned), rules)
+
+
+class Line(Dealt):
+    """A line of an export."""
+
     match: Count
     board: Count
     rotation: Annotated[Count, Field(le=3)]
     goulash: Annotated[Count, Field(le=MAX_GOULASHES)] | None = None
     variants: _List[str]
     values: dict[str, Any] | None = None
-    dealer: str
-    turned: str
     players: dict[str, str]
-    hands: dict[str, _List[str]]
     calls: _List[tuple[str, str]]
     contract: str | None
     bidders: _List[str]
@@ -49,32 +79,41 @@ class _Line(BaseModel):
     tricks: dict[str, StrictInt]
     chips: dict[str, StrictInt]
     faults: _List[_Fault] | None = None
+    notes: _List[_Note] | None = None
+
+    def follows(self, earlier: "Line") -> bool:
+        """Whether this is the goulash that came next."""
+        place = (earlier.match, earlier.board, earlier.rotation, (earlier.goulash or 0) + 1)
+        return place == (self.match, self.board, self.rotation, self.goulash)
 
 
 def verify_lines(file: IO[str], shown_as: str) -> int:
     """Return the number of lines checked, or raise `ArenaError` for the first thing that is wrong."""
-    checked = 0
-    before: tuple[_Line, Deal] | None = None
-    for number, text in _numbered(file, shown_as):
+    return sum(1 for _ in refereed(file, shown_as))
+
+
+def refereed(file: IO[str], shown_as: str) -> Iterator[tuple[Line, Deal]]:
+    """Each line, with its deal at the end. Raises `ArenaError` on coming to one that is wrong."""
+    before: tuple[Line, Deal] | None = None
+    for number, text in numbered_lines(file, shown_as):
         where = f"{shown_as}, line {number}"
         try:
-            line = _Line.model_validate_json(text)
+            line = Line.model_validate_json(text)
             where += f" (match {line.match}, board {line.board}, rotation {line.rotation})"
             deal = _referee(line)
             if line.goulash:
                 _check_goulash(line, deal, before)
         except ValidationError as error:
             raise ArenaError(f"{where}: {first_problem(error)}") from None
-        except (RulesError, _Wrong) as error:
+        except RulesError as error:
             raise ArenaError(f"{where}: {error}") from None
         before = line, deal
-        checked += 1
-    if not checked:
+        yield before
+    if not before:
         raise ArenaError(f"{shown_as} holds no deals")
-    return checked
 
 
-def _numbered(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
+def numbered_lines(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
     try:
         for number, text in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
             if len(text) > MAX_LINE_CHARACTERS:
@@ -85,10 +124,9 @@ def _numbered(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
         raise ArenaError(f"{shown_as} is not UTF-8 text; save it as UTF-8") from None
 
 
-def _referee(line: _Line) -> Deal:
+def _referee(line: Line) -> Deal:
     _by_seat("players", line.players)
-    hands = [map(Card.parse, hand) for hand in _by_seat("hands", line.hands)]
-    deal = Deal(hands, Seat.parse(line.dealer), Card.parse(line.turned), Rules(line.variants, line.values))
+    deal = line.deal(Rules(line.variants, line.values))
     substituted = {move: Seat.parse(fault.seat) for fault in line.faults or () for move in fault.substituted}
 
     def apply(label: str, move: Move) -> None:
@@ -129,21 +167,23 @@ def _referee(line: _Line) -> Deal:
     return deal
 
 
-def _check_goulash(line: _Line, deal: Deal, before: tuple[_Line, Deal] | None) -> None:
+def _check_goulash(line: Line, deal: Deal, before: tuple[Line, Deal] | None) -> None:
     """A goulash can be checked against the deal that it follows only if that is the line before."""
     if Variant.GOULASH not in deal.rules.variants:
         raise _Wrong("goulash: the variants do not include it")
-    if not before:
+    if not before or not line.follows(before[0]):
         return
-    earlier, thrown_in = before
-    place = (earlier.match, earlier.board, earlier.rotation, (earlier.goulash or 0) + 1)
-    if place != (line.match, line.board, line.rotation, line.goulash):
-        return
-    if not thrown_in.goulash_follows:
+    if not before[1].goulash_follows:
         raise _Wrong("goulash: the deal before it was not thrown in")
-    dealt = (deal.dealer, deal.turned, [bytes(deal.dealt(seat)) for seat in SEATS])
-    if not any(dealt == (each.dealer, each.turned, each.hand_ids) for each in map(thrown_in.goulash, GOULASH_CUTS)):
+    if not cut_between(before[1], deal):
         raise _Wrong("goulash: no cut of the hands thrown in gives this dealer, turned card and hands")
+
+
+def cut_between(thrown_in: Deal, goulash: Deal) -> int | None:
+    """The depth of the cut that made the one from the other, if any does."""
+    dealt = (goulash.dealer, goulash.turned, [bytes(goulash.dealt(seat)) for seat in SEATS])
+    candidates = zip(GOULASH_CUTS, map(thrown_in.goulash, GOULASH_CUTS), strict=True)
+    return next((cut for cut, each in candidates if dealt == (each.dealer, each.turned, each.hand_ids)), None)
 
 
 def _by_seat(key: str, values: Mapping[str, T]) -> list[T]:

@@ -1,0 +1,54 @@
+"""Boards that a person has chosen, in place of those that a seed would give."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from arena.errors import ArenaError, InputError
+from arena.limits import MB
+from arena.referee.boards import Layout
+from arena.results.lines import Dealt, numbered_lines
+from arena.results.pbn import pbn_deals
+from arena.rules import Deal, RulesError
+from arena.toml_files import first_problem
+
+MAX_SET_BOARDS = 50_000
+MAX_FILE_MB = 256
+
+
+def read_boards(path: Path) -> list[Layout]:
+    """From export lines or PBN, in order. A board that comes again, as in each of its rotations, is taken once."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_MB * MB + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > MAX_FILE_MB * MB:
+        raise InputError(f"{path} is larger than the limit of {MAX_FILE_MB} MB")
+    # Only ASCII matters in either form, and bridge programs write the names of players in any character set.
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace").read()
+    is_export = text.lstrip().startswith('{"')
+    layouts: dict[Layout, None] = {}
+    for deal in (_exported_deals if is_export else pbn_deals)(text, str(path)):
+        layouts[Layout.set_as(deal)] = None
+        if len(layouts) > MAX_SET_BOARDS:
+            raise InputError(f"{path} has more than the limit of {MAX_SET_BOARDS:,} boards")
+    if not layouts:
+        raise InputError(f"{path} holds no boards. It should be UTF-8 text: lines from `arena export`, or PBN")
+    return list(layouts)
+
+
+def _exported_deals(text: str, shown_as: str) -> Iterator[Deal]:
+    where = shown_as
+    try:
+        for number, line in numbered_lines(io.StringIO(text), shown_as):
+            where = f"{shown_as}, line {number}"
+            yield Dealt.model_validate_json(line).deal()
+    except ValidationError as error:
+        raise InputError(f"{where}: {first_problem(error)}") from None
+    except RulesError as error:
+        raise InputError(f"{where}: {error}") from None
+    except ArenaError as error:
+        raise InputError(str(error)) from None
