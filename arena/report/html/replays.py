@@ -63,35 +63,46 @@ def _accented(moves: str) -> str:
 
 
 def _deals(board: BoardRecord, rotation: int, rules: Rules) -> Iterator[dict[str, Any]]:
-    """The deal and any goulashes. `playFrom` and `openFrom` count the moves that are made before each begins."""
+    """The deal and any goulashes."""
     for deal in board.replay(rotation, rules):
-        moves = [(seat, str(call)) for seat, call in deal.calls]
-        if deal.contract is Contract.ABUNDANCE:
-            moves.append((deal.bidders[0], str(deal.trump)))
-        play_from = len(moves)
-        moves += zip(deal.played_by, map(str, deal.played), strict=True)
-        yield {
-            "dealer": str(deal.dealer),
-            "turned": str(deal.turned),
-            "hands": [" ".join(map(str, reversed(deal.dealt(seat)))) for seat in SEATS],
-            "movers": "".join(str(seat) for seat, _ in moves),
-            "moves": _accented(" ".join(move for _, move in moves)),
-            "calls": len(deal.calls),
-            "playFrom": play_from,
-            "winners": "".join(str(trick.winner) for trick in deal.tricks_played),
-            **({"open": str(deal.open_seat), "openFrom": play_from + len(SEATS)} if deal.open_seat else {}),
-            **_contract(deal),
-        }
+        yield {"hands": [" ".join(map(str, reversed(deal.dealt(seat)))) for seat in SEATS], **public_deal_data(deal)}
+
+
+def public_deal_data(deal: Deal) -> dict[str, Any]:
+    """What every seat knows of a deal so far. `playFrom` and `openFrom` count the moves made before each begins."""
+    moves = [(seat, str(call)) for seat, call in deal.calls]
+    names_trumps = deal.contract is Contract.ABUNDANCE
+    play_from = len(moves) + names_trumps
+    if names_trumps and deal.trump:
+        moves.append((deal.bidders[0], str(deal.trump)))
+    moves += zip(deal.played_by, map(str, deal.played), strict=True)
+    return {
+        "dealer": str(deal.dealer),
+        "turned": str(deal.turned),
+        "movers": "".join(str(seat) for seat, _ in moves),
+        "moves": _accented(" ".join(move for _, move in moves)),
+        "calls": len(deal.calls),
+        "playFrom": play_from,
+        "winners": "".join(str(trick.winner) for trick in deal.tricks_played),
+        **({"open": str(deal.open_seat), "openFrom": play_from + len(SEATS)} if deal.open_seat else {}),
+        "bidders": "".join(map(str, deal.bidders)),
+        **_contract(deal),
+        **({"result": _result(deal)} if deal.is_over else {}),
+    }
 
 
 def _contract(deal: Deal) -> dict[str, Any]:
     if not deal.contract:
-        return {"bidders": "", "result": "thrown in, and a goulash follows" if deal.goulash_follows else "thrown in"}
-    tricks = sum(deal.tricks[seat] for seat in deal.bidders)
+        return {}
     return {
         "contract": spelled(deal.contract),
-        "bidders": "".join(map(str, deal.bidders)),
         "trump": deal.trump and str(deal.trump),
         "needs": counted(deal.contract.target, "trick") if deal.contract.target else "no tricks",
-        "result": f"{'made' if deal.is_made else 'lost'} with {counted(tricks, 'trick')}",
     }
+
+
+def _result(deal: Deal) -> str:
+    if not deal.contract:
+        return "thrown in, and a goulash follows" if deal.goulash_follows else "thrown in"
+    tricks = sum(deal.tricks[seat] for seat in deal.bidders)
+    return f"{'made' if deal.is_made else 'lost'} with {counted(tricks, 'trick')}"

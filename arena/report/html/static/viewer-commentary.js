@@ -30,7 +30,7 @@ function story(frame) {
   const [title, detail] = heading(frame);
   const lines = [make("h2", "", title), make("p", "muted", detail)];
   const move = frame.moves[frame.made - 1];
-  const who = (seat) => [make("bdi", "", playerAt(seat)), ` (${seat})`];
+  const who = (seat) => (seat === state.person ? `${SEAT_NAMES[seat]} (you)` : [make("bdi", "", playerAt(seat)), ` (${seat})`]);
   const coming = adviceLine(frame.moves[frame.made], false);
   if (!move) return [...lines, make("p", "", who(frame.moves[0].seat), " speaks first."), ...coming];
   const deed = {

@@ -4,14 +4,15 @@
 const SIDES = ["bottom", "left", "top", "right"];
 
 // `at` indexes the rotation's frames. `seat` is the one whose view is shown, and `mark` one that a link points out.
-const state = { board: null, rotation: 0, frames: [], at: 0, seat: null, mark: null };
+// `person` is the reader's own seat, in a deal that they played.
+const state = { board: null, rotation: 0, frames: [], at: 0, seat: null, mark: null, person: null };
 
 /** Each position of a rotation: a deal or goulash, and how many of its moves are made. */
 function framesOf(rotation) {
   let first = 0;
   return rotation.deals.flatMap((deal, goulash) => {
     const start = first;
-    const moves = deal.moves.split(" ").map((text, index) => ({
+    const moves = deal.moves.split(" ").filter(Boolean).map((text, index) => ({
       index,
       text: text.replaceAll("_", " "),
       seat: deal.movers[index],
@@ -35,4 +36,4 @@ const cardsPlayed = (frame) => frame.moves.slice(frame.deal.playFrom, frame.made
 const takers = (frame) => [...frame.deal.winners].slice(0, Math.floor(cardsPlayed(frame).length / SEATS.length));
 const isOver = (frame) => frame.made === frame.moves.length;
 const isPause = ({ made, deal }) => !made || (made >= deal.playFrom && (made - deal.playFrom) % SEATS.length === 0);
-const sideOf = (seat) => SIDES[(SEATS.indexOf(seat) - SEATS.indexOf(state.seat ?? "S") + 4) % 4];
+const sideOf = (seat) => SIDES[(SEATS.indexOf(seat) - SEATS.indexOf(state.seat ?? state.person ?? "S") + 4) % 4];

@@ -3,6 +3,8 @@
 
 const root = document.querySelector(".viewer");
 const parts = Object.fromEntries([...root.querySelectorAll("[data-part]")].map((each) => [each.dataset.part, each]));
+// Within a game, the page chooses the board and keeps its own address.
+const isEmbedded = "embedded" in root.dataset;
 
 function segment(label, isPressed, action) {
   const element = button(label, `choice ${label}`, action);
@@ -27,6 +29,13 @@ function draw(isFresh = false) {
   if (focused) root.querySelector(`[data-key="${focused}"]`)?.focus({ preventScroll: true });
 }
 
+function showBoard(board, position) {
+  Object.assign(state, { board }, position);
+  parts.stage.hidden = parts.choices.hidden = false;
+  parts.rotations.parentElement.hidden = board.rotations.length === 1;
+  draw();
+}
+
 // Moving about
 
 const clamp = (at) => Math.max(0, Math.min(at, state.frames.length - 1));
@@ -44,7 +53,7 @@ function go(at) {
   const isFresh = clamp(at) === state.at + 1;
   state.at = clamp(at);
   draw(isFresh);
-  writeAddress();
+  if (!isEmbedded) writeAddress();
 }
 
 function look(seat) {
@@ -106,8 +115,8 @@ async function openAddress() {
   if (opening !== latestOpening) return;
   const hasFailed = board instanceof Error;
   parts.problem.hidden = !hasFailed;
-  parts.stage.hidden = parts.choices.hidden = hasFailed;
   if (hasFailed) {
+    parts.stage.hidden = parts.choices.hidden = true;
     parts.problem.textContent = board.message;
     return;
   }
@@ -116,8 +125,7 @@ async function openAddress() {
   const move = Math.min(number("move") ?? 0, frames.at(-1).number);
   const exact = frames.findIndex((frame) => frame.number === move && frame.goulash === number("goulash"));
   const at = exact >= 0 ? exact : frames.findLastIndex((frame) => frame.number === move);
-  Object.assign(state, { board, rotation, frames, at, seat: seat("seat"), mark: seat("mark") });
-  draw();
+  showBoard(board, { rotation, frames, at, seat: seat("seat"), mark: seat("mark") });
 }
 
 for (const control of controls) control.addEventListener("click", () => go(STEPS[control.dataset.step]()));
@@ -131,5 +139,7 @@ parts.boards.addEventListener("change", () => {
 parts.boards.addEventListener("pointerdown", () => (isPointing = true));
 parts.boards.addEventListener("blur", () => (isPointing = false));
 document.addEventListener("keydown", onKey);
-window.addEventListener("hashchange", openAddress);
-openAddress();
+if (!isEmbedded) {
+  window.addEventListener("hashchange", openAddress);
+  openAddress();
+}
