@@ -1,95 +1,97 @@
-"""A person at the table, against three bots."""
+"""Setting up a person's game from the options of `arena play`."""
 
+import json
+import os
 import sys
-from collections.abc import Mapping, Sequence
-from itertools import count, islice
-from typing import Any
+import threading
+import webbrowser
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, TextIO
 
 import click
 
 from arena.bots.bundled import HOUSE_BOT
 from arena.bots.failures import BotFailure
 from arena.cli.conversions import machine_from, ready_bots, settings_from
-from arena.referee.boards import board_key, new_seed
-from arena.referee.player import Player
-from arena.referee.seated import seated
-from arena.referee.table import Board, DealtBoard, Table
-from arena.report.figures import signed
-from arena.report.text.position import contract_text, hand_text
-from arena.report.text.transcript import outcome_text
-from arena.rules import SEATS, Deal, Move, Phase, RulesError, Seat
-from arena.text import for_terminal
-
-_YOU = Seat.S
-_VERBS = {Phase.AUCTION: "calls", Phase.TRUMP_CHOICE: "names", Phase.PLAY: "plays"}
-_LONGEST_LINE = 200
+from arena.cli.options import say
+from arena.errors import InputError
+from arena.play.game import Boards, Game
+from arena.play.movers import sandboxed_movers
+from arena.play.server import GameServer
+from arena.play.terminal import play_in_terminal, totals_text
+from arena.referee.boards import new_seed
+from arena.results.export import deal_lines
+from arena.results.set_boards import read_boards
+from arena.rules import Seat
 
 
-def play_game(bots: Sequence[str], deals: int | None, seed: str | None, **options: Any) -> None:
-    opponents = [*bots, *[HOUSE_BOT] * (3 - len(bots))]
-    programs, conditions = ready_bots(opponents, settings_from(options), machine_from(options))
-    names = dict(zip((Seat.W, Seat.N, Seat.E), programs, strict=True))
-    _tell(f"You are {_YOU}. {', '.join(f'{seat} is {name}' for seat, name in names.items())}.")
-    _tell("Type a move, such as pass or SA, or its number. To stop, type quit.")
-    seed, totals = seed or new_seed(), [0] * 4
-    with seated(programs, conditions, _tell_fault) as by_name:
-        players = {seat: by_name[name] for seat, name in names.items()}
-        for number in islice(count(), deals):
-            board = Board(0, number, board_key(seed, 0, number), ("",) * 4)
-            table = Table(DealtBoard(board, conditions.rules), rotation=0)
-            _play_deal(table, players)
-            while table.redeal():
-                _play_deal(table, players)
-            totals = [total + table.record().score(seat) for seat, total in enumerate(totals)]
-            _tell("Chips so far: " + ", ".join(f"{names.get(seat, 'you')} {signed(totals[seat])}" for seat in SEATS))
+def play_game(
+    bots: Sequence[str],
+    browser: bool,
+    port: int | None,
+    no_open: bool,
+    seat: str,
+    coach: str,
+    deals: int | None,
+    seed: str | None,
+    boards: Path | None,
+    out: Path | None,
+    **options: Any,
+) -> None:
+    settings = settings_from(options)
+    chosen = Boards(seed or new_seed(), deals, read_boards(boards) if boards else ())
+    failures: dict[str, BotFailure] = {}
+
+    def on_fault(name: str, failure: BotFailure) -> None:
+        failures.setdefault(name, failure)
+
+    def on_scored(game: Game) -> None:
+        if file:
+            file.writelines(json.dumps(line) + "\n" for line in deal_lines(game.record(), 0, game.players, game.rules))
+            file.flush()
+        # Not before now, since what a bot did wrong may name its cards.
+        for name, failure in failures.items():
+            say(f'Bot "{name}" {failure.summary}.\n{failure.evidence}'.strip())
+        failures.clear()
+
+    with ExitStack() as stack:
+        file = stack.enter_context(_new_file(out)) if out else None
+        server = stack.enter_context(GameServer(port or 0, settings.rules)) if browser else None
+        ready = ready_bots([*bots, *[HOUSE_BOT] * (3 - len(bots)), coach], settings, machine_from(options))
+        *opponents, adviser = stack.enter_context(sandboxed_movers(*ready, on_fault))
+        game = Game(chosen, settings.rules, Seat.parse(seat[0]), opponents, adviser, on_scored)
+        if not server:
+            play_in_terminal(game)
+            return
+        click.echo(server.address)
+        say("Play at that address. To stop, press Ctrl-C here.")
+        if not no_open:
+            _open_browser(server.address)
+        server.play(game)
+        say(totals_text(game))
 
 
-def _play_deal(table: Table, players: Mapping[Seat, Player]) -> None:
-    deal = table.deal
-    title = f"{'Goulash' if deal.thrown_in else 'Deal'} {table.board.number + 1}"
-    click.secho(f"\n{title}. {deal.dealer} deals and turns {deal.turned}.", bold=True)
-    while (seat := deal.to_move) is not None:
-        phase, legal = deal.phase, deal.legal
-        if len(legal) == 1:
-            table.move(legal[0])
-        elif seat is _YOU:
-            table.move(_chosen(deal))
-        else:
-            players[seat].move(phase, [table])
-        _tell(f"  {seat} {_VERBS[phase]} {next(move for move in legal if move == deal.move_ids[-1])}")
-        if phase is not Phase.PLAY and deal.phase is Phase.PLAY:
-            _tell(f"Contract: {contract_text(deal.view(_YOU))}.\n")
-        elif phase is Phase.PLAY and not deal.trick:
-            winner = deal.tricks_played[-1].winner
-            _tell(f"{winner} takes it. Tricks: {', '.join(f'{each} {deal.tricks[each]}' for each in SEATS)}\n")
-    _tell(outcome_text(deal))
-    for seat, player in players.items():
-        player.report([(table, seat)])
-
-
-def _chosen(deal: Deal) -> Move:
-    view = deal.view()
-    _tell(f"Your hand: {hand_text(view.hand)}")
-    if view.open_hand and _YOU not in view.bidders:
-        _tell(f"Open hand: {hand_text(view.open_hand)}")
-    choices = {str(number): move for number, move in enumerate(view.legal, 1)}
-    while True:
-        click.echo("  ".join(f"{number}) {move}" for number, move in choices.items()) + "\n> ", nl=False)
-        line = sys.stdin.readline(_LONGEST_LINE)
-        if not line or line.strip().lower() in ("q", "quit", "exit"):
-            sys.exit(0)
+@contextmanager
+def _new_file(path: Path) -> Iterator[TextIO]:
+    """One that stays empty is removed, so that it is not in the way of the next try."""
+    try:
+        file = path.open("x", encoding="utf-8")
+    except FileExistsError:
+        raise InputError(f"{path} already exists; name a new file with --out") from None
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    with file:
         try:
-            move = choices[line.strip()] if line.strip() in choices else type(view.legal[0]).parse(line.strip())
-            deal.copy().apply(move)
-        except RulesError as error:
-            _tell(f"{error}.")
-        else:
-            return move
+            yield file
+        finally:
+            if not file.tell():
+                path.unlink(missing_ok=True)
 
 
-def _tell_fault(table: Table, failure: BotFailure) -> None:
-    _tell(f"  A bot {failure.summary}, and is fined.")
-
-
-def _tell(text: str) -> None:
-    click.echo(for_terminal(text))
+def _open_browser(address: str) -> None:
+    # Without a desktop, Python would start a text browser in this terminal.
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

@@ -1,0 +1,157 @@
+"""The game in a newcomer's words. All of it is drawn from the person's own view."""
+
+from collections.abc import Sequence
+
+from arena.report.figures import counted
+from arena.report.wording import spelled
+from arena.rules import Call, Card, Contract, Move, Rules, Seat, Suit, Variant, View
+
+SEAT_NAMES = ("North", "East", "South", "West")
+_TRICKS = 13
+_VARIANTS = {
+    Variant.ONE_ROUND: "Each player calls only once, so one who is outbid cannot answer.",
+    Variant.NO_PROP_AND_COP: "There are no partnerships, so the lowest bid is solo.",
+    Variant.OVERTRICKS: "In most contracts, each trick over or short of the target adds to what is paid.",
+    Variant.MISERE_HIGHER: "Misère outranks abundance, and open misère is the highest bid of all.",
+    Variant.GOULASH: "If nobody bids, the cards are dealt again unshuffled, which makes long suits. That is a goulash.",
+}
+_AIMS = {
+    Contract.PROP_AND_COP: "Take 8 tricks or more with a partner.",
+    Contract.SOLO: "Take 5 tricks or more alone.",
+    Contract.MISERE: "Take no tricks at all. No trumps.",
+    Contract.ABUNDANCE: "Take 9 or more alone, and choose trumps.",
+    Contract.ABUNDANCE_IN_TRUMPS: "Take 9 or more alone, keeping the trumps.",
+    Contract.OPEN_MISERE: "A misère, with your cards face up.",
+    Contract.ABUNDANCE_DECLARED: "Take all 13. You lead. No trumps.",
+}
+
+
+def primer(rules: Rules) -> list[tuple[str, str]]:
+    """The whole game, as a few headings with a paragraph each."""
+    variants = " ".join(_VARIANTS[variant] for variant in rules.variants)
+    return [
+        (
+            "Tricks",
+            "Everyone has 13 cards. One player leads a card and the others each add one, clockwise: that is a trick. "
+            "You must follow the suit that was led if you can. Its highest card wins, aces high, and the winner leads "
+            "next.",
+        ),
+        (
+            "Trumps",
+            "The dealer's last card is turned face up, and its suit is usually trumps. If you cannot follow suit you "
+            "may play any card, and a trump beats every other suit.",
+        ),
+        (
+            "Bidding",
+            "Before the play, each in turn passes or bids: a promise of how many tricks they will take. The highest "
+            "bid becomes the contract, and the others defend together against it. If unsure, pass.",
+        ),
+        ("Chips", "Bidders who keep their promise are paid by the defenders. Bidders who fail pay them."),
+        *([("In this game", variants)] if variants else []),
+    ]
+
+
+def contracts(rules: Rules) -> list[tuple[str, str, int]]:
+    """Those that can be bid, lowest first: each one's name, aim and stake."""
+    banned = Contract.PROP_AND_COP if Variant.NO_PROP_AND_COP in rules.variants else None
+    return [(spelled(each), _AIMS[each], _stake(each, rules)) for each in rules.values if each is not banned]
+
+
+def _stake(contract: Contract, rules: Rules) -> int:
+    """What a bidder wins or loses, before any overtricks."""
+    return rules.values[contract] * (1 if contract is Contract.PROP_AND_COP else 3)
+
+
+def stake_of(move: Move, rules: Rules) -> int | None:
+    if not isinstance(move, Call) or move is Call.PASS:
+        return None
+    return _stake(Contract.PROP_AND_COP if move is Call.PROP else Contract(move.value), rules)
+
+
+def meaning(move: Move, view: View) -> str:
+    """Of a call, or a choice of trumps, that the person may make."""
+    if isinstance(move, Suit):
+        return f"You hold {sum(card.suit is move for card in view.hand)}."
+    if move is Call.PASS:
+        return "Give up the deal." if view.seat in view.auction.holders else "Make no bid, and defend if another does."
+    if move is Call.PROP:
+        return "Ask for a partner, to take 8 tricks together."
+    if move is Call.COP:
+        return f"Partner {_named(view.auction.holders, view)}, to take 8 tricks together."
+    return _AIMS[Contract(move.value)]
+
+
+def prompt(view: View) -> str:
+    """What the person may do now, and why."""
+    if isinstance(view.legal[0], Call):
+        return _auction_prompt(view)
+    if not isinstance(view.legal[0], Card):
+        return "Your abundance stands. Choose trumps: your longest suit is usually best."
+    if not (trick := view.current_trick):
+        return "You lead, so play any card."
+    winner, led = trick.winner, _suit(trick.led)
+    side = ", on your side," if winner in view.partners else ""
+    winning = f"{SEAT_NAMES[winner]}{side} is winning so far."
+    if any(card.suit is trick.led for card in view.hand):
+        return f"{led.capitalize()} were led, and you must follow suit. {winning}"
+    if any(card.suit is view.trump for card in view.hand):
+        return f"You have no {led}, so play any card. Only a trump can win. {winning}"
+    return f"You have no {led}, so throw away any card. {winning}"
+
+
+def _auction_prompt(view: View) -> str:
+    auction = view.auction
+    if view.seat in auction.holders:
+        return "Nobody took up your prop. Bid alone, or give up the deal."
+    trumps = f"{_suit(view.turned.suit).capitalize()} are trumps, unless a bid says otherwise."
+    if auction.standing is None:
+        return f"Nobody has bid yet. {trumps}"
+    holders = _named(auction.holders, view)
+    if auction.standing is Call.PROP:
+        return f"{holders} is asking for a partner. {trumps}"
+    return f"The highest bid is {spelled(Contract(auction.standing.value))}, by {holders}. {trumps}"
+
+
+def goal(view: View) -> str:
+    """What the contract asks of the person, and what hangs on it."""
+    contract, bidders = view.contract, _named(view.bidders, view)
+    assert contract
+    is_bidder = view.seat in view.bidders
+    side = _named((view.seat, *view.partners), view).replace("you", "You")
+    if contract.is_misere and is_bidder:
+        task = "You must not take a single trick, so stay under the cards that others play."
+    elif contract.is_misere:
+        task = f"{bidders} must not take a single trick. {side} win by forcing one on {bidders}, so lead low cards."
+    else:
+        need = "all 13 tricks" if contract.target == _TRICKS else f"{contract.target} of the 13 tricks"
+        if is_bidder:
+            task = f"{side} need {need}{' between you' if view.partners else ', alone against the other three'}."
+        else:
+            enough = _TRICKS + 1 - contract.target
+            verb = "need" if len(view.bidders) > 1 else "needs"
+            task = f"{bidders} {verb} {need}. {side} defend together, and win by taking {enough}."
+    stake = counted(_stake(contract, view.rules) if is_bidder else view.rules.values[contract], "chip")
+    can_grow = view.rules.payment(contract, 0) != -view.rules.values[contract] and not contract.is_misere
+    return f"{task} You stand to win or lose {stake}{' or more' if can_grow else ''}."
+
+
+def outcome(view: View, chips: int) -> str:
+    """How a deal ended, given what the person collected."""
+    if not view.contract:
+        why = "Nobody took up the prop" if view.auction.standing else "Everyone passed"
+        return f"{why}, so the deal is thrown in and nobody pays."
+    tricks, bidders = sum(view.tricks[seat] for seat in view.bidders), _named(view.bidders, view)
+    verb = "made" if view.contract.is_made(tricks) else "failed in"
+    result = f"{bidders[0].upper()}{bidders[1:]} {verb} the {spelled(view.contract)}"
+    taken = counted(tricks, "trick") if tricks else "no tricks"
+    return f"{result}, taking {taken}. You {'win' if chips > 0 else 'lose'} {counted(abs(chips), 'chip')}."
+
+
+def _suit(suit: Suit) -> str:
+    return suit.name.lower()
+
+
+def _named(seats: Sequence[Seat], view: View) -> str:
+    """Such as `you, North and West`."""
+    names = ["you"] * (view.seat in seats) + [SEAT_NAMES[seat] for seat in seats if seat is not view.seat]
+    return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

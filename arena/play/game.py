@@ -1,0 +1,191 @@
+"""One person's game against three bots, which the terminal, the local server and the site all play."""
+
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from arena.play.movers import Mover
+from arena.play.tables import table_at
+from arena.referee.boards import Layout, board_key
+from arena.referee.records import BoardRecord, DealRecord
+from arena.referee.table import Board
+from arena.rules import SEATS, Deal, IllegalMove, Move, Rules, Seat, View
+from arena.rules.moves import as_move
+
+PERSON = "you"
+
+
+class Boards(NamedTuple):
+    """The boards of a game: from a seed, or else these layouts. `limit` is None for a game without end."""
+
+    seed: str
+    limit: int | None = None
+    layouts: Sequence[Layout] = ()
+
+    @property
+    def total(self) -> int | None:
+        return min(filter(None, (self.limit, len(self.layouts))), default=None)
+
+    def board(self, number: int) -> Board:
+        layout = self.layouts[number] if self.layouts else None
+        return Board(0, number, board_key(self.seed, 0, number), ("",) * len(SEATS), layout)
+
+
+class Progress(NamedTuple):
+    """Where a game stands. All of it is public, and with the boards it is enough to go on from."""
+
+    number: int = 0
+    moves: bytes = b""
+    totals: tuple[int, ...] = (0, 0, 0, 0)
+    is_scored: bool = False
+
+
+class Hint(NamedTuple):
+    """The coach's choice, with its note if it left one."""
+
+    move: Move
+    note: str
+
+
+class Game:
+    """A board is scored when it first ends. After that, undo makes practice of it."""
+
+    def __init__(
+        self,
+        boards: Boards,
+        rules: Rules,
+        seat: Seat,
+        opponents: Sequence[Mover],
+        coach: Mover,
+        on_scored: Callable[["Game"], None] = lambda game: None,
+        progress: Progress | None = None,
+    ) -> None:
+        """`opponents` sit clockwise from the person's left."""
+        self.boards, self.rules, self.seat, self._coach = boards, rules, seat, coach
+        self.coach_title = f"The coach ({coach.name})"
+        """An opponent may have the same name."""
+        self._opponents = dict(zip(seat.clockwise()[1:], opponents, strict=True))
+        self.players = [self._opponents[each].name if each is not seat else PERSON for each in SEATS]
+        """The names at N, E, S and W."""
+        self._on_scored = on_scored
+        self._takes = count(1)
+        self._open(progress or Progress())
+
+    def _open(self, progress: Progress) -> None:
+        self.number, self.totals, self.is_scored = progress.number, progress.totals, progress.is_scored
+        self._board = self.boards.board(progress.number)
+        self._table = table_at(self._board, self.rules, progress.moves, take=0)
+        self._before_undo = DealRecord(b"", None, (), ())
+        """Holds the faults and notes of the moves that an undo left standing."""
+        self._hints: dict[bytes, Hint | None] = {}
+
+    @property
+    def deal(self) -> Deal:
+        """With every hand, so show a person only `view`."""
+        return self._table.deal
+
+    @property
+    def view(self) -> View:
+        return self.deal.view(self.seat)
+
+    @property
+    def moves(self) -> bytes:
+        return self._table.record().moves
+
+    @property
+    def progress(self) -> Progress:
+        return Progress(self.number, self.moves, self.totals, self.is_scored)
+
+    @property
+    def is_over(self) -> bool:
+        """Whether the board has ended, with any goulashes."""
+        return self.deal.is_over and not self.deal.goulash_follows
+
+    @property
+    def is_last_board(self) -> bool:
+        return self.number + 1 == self.boards.total
+
+    def record(self) -> BoardRecord:
+        """The board so far, as its only rotation."""
+        now, earlier = self._table.record(), self._before_undo
+        whole = now._replace(faults=earlier.faults + now.faults, notes=earlier.notes + now.notes)
+        return BoardRecord(0, self.number, self._board.cards, (whole,))
+
+    def deals(self) -> list[Deal]:
+        """Any that were thrown in, and then the present one."""
+        return [*self.record().replay(0, self.rules)[: len(self.deal.thrown_in)], self.deal]
+
+    def make(self, move: Move | str) -> None:
+        """The person's move. A wrong one raises `RulesError`, and changes nothing."""
+        if self.deal.to_move is not self.seat:
+            raise IllegalMove("it is not your turn")
+        self._table.move(as_move(move, type(self.deal.legal[0])))
+        self._after_move()
+
+    def step(self) -> None:
+        """Make one bot's move, or deal the goulash that is due."""
+        seat, legal = self.deal.to_move, self.deal.legal
+        if seat is None:
+            self._table.redeal()
+            return
+        if len(legal) == 1:
+            self._table.move(legal[0])
+        else:
+            self._opponents[seat].move(self._table)
+        self._after_move()
+
+    def advance(self) -> None:
+        """To the person's turn, or the end of the board."""
+        while not self.is_over and self.deal.to_move is not self.seat:
+            self.step()
+
+    def _after_move(self) -> None:
+        if self.deal.is_over:
+            for seat, opponent in self._opponents.items():
+                opponent.report(self._table, seat)
+        if self.is_over and not self.is_scored:
+            (record,) = self.record().deals
+            self.totals = tuple(total + record.score(seat) for seat, total in enumerate(self.totals))
+            self.is_scored = True
+            self._on_scored(self)
+
+    def next_board(self) -> None:
+        if not self.is_scored or self.is_last_board:
+            raise IllegalMove("that was the last deal" if self.is_scored else "this deal is not over")
+        self._open(Progress(self.number + 1, totals=self.totals))
+
+    def choices(self) -> dict[int, View]:
+        """What the person saw at each move that was theirs and not forced, by the move's number."""
+        positions = enumerate(self.record().positions(0, self.rules))
+        return {at: deal.view() for at, (deal, _) in positions if deal.to_move is self.seat and len(deal.legal_ids) > 1}
+
+    def undo(self) -> None:
+        """Go back to the person's latest choice."""
+        if (at := max(self.choices(), default=None)) is None:
+            raise IllegalMove("you have no move to take back in this deal")
+        (record,) = self.record().deals
+        self._before_undo = record._replace(
+            faults=tuple(fault for fault in record.faults if fault.move < at),
+            notes=tuple((move, text) for move, text in record.notes if move < at),
+        )
+        self._table = table_at(self._board, self.rules, record.moves[:at], next(self._takes))
+
+    def hint(self, at: int | None = None) -> Hint | None:
+        """For the person's present move, or their move with this number. None if the coach fails."""
+        moves = self.moves[:at]
+        if moves not in self._hints:
+            self._hints[moves] = self._ask_coach(moves)
+        return self._hints[moves]
+
+    def _ask_coach(self, moves: bytes) -> Hint | None:
+        table = table_at(self._board, self.rules, moves, next(self._takes))
+        if table.deal.to_move is not self.seat:
+            raise IllegalMove("it is not your turn")
+        legal = table.deal.legal
+        if len(legal) == 1:
+            return Hint(legal[0], "")
+        self._coach.move(table)
+        answer = table.record()
+        if answer.faults:
+            return None
+        return Hint(type(legal[0])(answer.moves[-1]), answer.notes[0][1] if answer.notes else "")

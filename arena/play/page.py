@@ -1,0 +1,107 @@
+"""What the page of a game asks, and what it is told. Until a board ends, that holds no hidden card."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from arena.play import explaining
+from arena.play.game import Game
+from arena.play.review import review
+from arena.report.html.replays import public_deal_data
+from arena.report.wording import spelled
+from arena.rules import SEATS, Card, Deal, Move, Rules, Seat, View
+
+TEMPLATES = Path(__file__).parent / "templates"
+STATIC = Path(__file__).parent / "static"
+MAX_REQUEST_BYTES = 2048
+_FACE_DOWN = "??"
+
+
+class Request(BaseModel):
+    """One action of the page's."""
+
+    action: Literal["show", "move", "undo", "hint", "review", "next", "finish"]
+    game: str = ""
+    """As the last answer gave it. It names the position that the person was looking at."""
+    move: str = ""
+
+
+def page_context(rules: Rules) -> dict[str, Any]:
+    """For the macro `game` in play/game.html."""
+    return {"primer": explaining.primer(rules), "contracts": explaining.contracts(rules)}
+
+
+def answer(game: Game, request: Request) -> dict[str, Any]:
+    """Do what is asked, and play on to the person's turn. Raises `RulesError` if it cannot be done."""
+    if request.action == "hint":
+        hint = game.hint()
+        return {"hint": hint and {"move": str(hint.move), "note": hint.note}}
+    if request.action == "review":
+        return {"review": review(game)}
+    if request.action == "move":
+        game.make(request.move)
+    elif request.action == "undo":
+        game.undo()
+    elif request.action == "next":
+        game.next_board()
+    game.advance()
+    return {"position": _position(game)}
+
+
+def _position(game: Game) -> dict[str, Any]:
+    view, (record,) = game.view, game.record().deals
+    return {
+        "number": game.number,
+        "boards": game.boards.total,
+        "seat": str(game.seat),
+        "coach": game.coach_title,
+        "totals": game.totals,
+        "isScored": game.is_scored,
+        "canUndo": bool(game.choices()),
+        "prompt": explaining.prompt(view) if view.legal else None,
+        "options": [_option(move, view) for move in view.legal],
+        # As a rotation of the viewer's. Notes are left out, since a bot may write its cards in them.
+        "rotation": {
+            "players": game.players,
+            "scores": [record.score(seat) for seat in SEATS] if game.is_over else None,
+            "deals": [_as_seen(deal, game.seat) for deal in game.deals()],
+            "notes": {},
+            "faults": [[fault.move, str(SEATS[fault.seat]), fault.kind, fault.substituted] for fault in record.faults],
+        },
+    }
+
+
+def _option(move: Move, view: View) -> dict[str, Any]:
+    if isinstance(move, Card):
+        return {"move": str(move)}
+    return {
+        "move": str(move),
+        "label": spelled(move.name.lower()),
+        "meaning": explaining.meaning(move, view),
+        "stake": explaining.stake_of(move, view.rules),
+    }
+
+
+def _as_seen(deal: Deal, seat: Seat) -> dict[str, Any]:
+    view = deal.view(seat)
+    return {
+        **public_deal_data(deal),
+        "hands": [_known_cards(view, each) for each in SEATS],
+        "toMove": deal.to_move and str(deal.to_move),
+        "target": view.contract and view.contract.target,
+        "goal": view.contract and explaining.goal(view),
+        "outcome": explaining.outcome(view, deal.chips[seat]) if deal.is_over else None,
+    }
+
+
+def _known_cards(view: View, seat: Seat) -> str:
+    """The 13 that `seat` was dealt, as far as the person has seen them."""
+    known = {card for card, player in zip(view.played, view.played_by, strict=True) if player is seat}
+    if seat is view.seat:
+        known.update(view.hand)
+    if seat is view.dealer:
+        known.add(view.turned)
+    if seat in view.bidders:
+        known.update(view.open_hand)
+    return " ".join([*map(str, sorted(known, reverse=True)), *[_FACE_DOWN] * (13 - len(known))])

@@ -1,0 +1,177 @@
+"""The server behind `arena play --browser`. It answers only its own page, on loopback."""
+
+import json
+import secrets
+import sys
+import threading
+from concurrent.futures import Future
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+import jinja2
+from pydantic import ValidationError
+
+from arena.errors import InputError
+from arena.play import page
+from arena.play.game import Game
+from arena.report.html import environment
+from arena.rules import Rules, RulesError
+
+_LOOPBACK = "127.0.0.1"
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _Reply(NamedTuple):
+    status: HTTPStatus
+    content_type: str
+    body: bytes
+
+
+class _Question(NamedTuple):
+    request: page.Request
+    reply: Future[_Reply]
+    is_delivered: threading.Event
+
+
+class GameServer(ThreadingHTTPServer):
+    """Threads of its own read the requests, and the one that calls `play` answers them, since it owns the bots."""
+
+    def __init__(self, port: int, rules: Rules) -> None:
+        """Port 0 is any that is free."""
+        try:
+            super().__init__((_LOOPBACK, port), _Handler)
+        except OSError as error:
+            raise InputError(f"cannot listen on port {port}: {error.strerror}. Choose another --port") from None
+        self.token = secrets.token_urlsafe(24)
+        self.address = f"http://{_LOOPBACK}:{self.server_port}/{self.token}/"
+        # Browsers leave out the usual port.
+        suffix = "" if self.server_port == 80 else f":{self.server_port}"
+        self.hosts = {_LOOPBACK + suffix, f"localhost{suffix}"}
+        self.files = _files(rules)
+        self.questions: SimpleQueue[_Question] = SimpleQueue()
+
+    def play(self, game: Game) -> None:
+        """Until the page finishes the game, after its last board."""
+        threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
+        try:
+            while True:
+                request, reply, is_delivered = self.questions.get()
+                if request.action == "finish" and game.is_scored and game.is_last_board:
+                    reply.set_result(_json(HTTPStatus.OK, {}))
+                    is_delivered.wait()
+                    return
+                reply.set_result(_answer(game, request))
+        finally:
+            self.shutdown()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A tab that is closed drops its connection, which is no news."""
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
+
+
+def _answer(game: Game, request: page.Request) -> _Reply:
+    notice = {}
+    if request.action != "show" and request.game != _position_id(game):
+        notice = {"notice": "The game had moved on in another tab. This is where it stands."}
+        request = page.Request(action="show")
+    try:
+        told = page.answer(game, request)
+    except RulesError as error:
+        return _json(HTTPStatus.BAD_REQUEST, {"problem": str(error)})
+    return _json(HTTPStatus.OK, {**told, **notice, "game": _position_id(game)})
+
+
+def _position_id(game: Game) -> str:
+    return f"{game.number}:{game.moves.hex()}"
+
+
+def _json(status: HTTPStatus, value: object) -> _Reply:
+    return _Reply(status, "application/json", json.dumps(value).encode())
+
+
+def _files(rules: Rules) -> dict[str, _Reply]:
+    """All that can be fetched, by its path after the token."""
+    loader = jinja2.FileSystemLoader([page.TEMPLATES, environment.TEMPLATES])
+    env = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.add_filters(env)
+    env.globals.update(static="static/{}".format)
+    html = env.get_template("play/local.html").render(page.page_context(rules))
+    files = {"": _Reply(HTTPStatus.OK, "text/html", html.encode())}
+    for file in (*environment.STATIC.iterdir(), *page.STATIC.iterdir()):
+        if file.suffix in _TYPES:
+            files[f"static/{file.name}"] = _Reply(HTTPStatus.OK, _TYPES[file.suffix], file.read_bytes())
+    return files
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: GameServer
+    timeout = 30
+
+    def do_GET(self) -> None:
+        if (path := self._admitted_path()) is not None:
+            self._send(self.server.files.get(path) or _refusal(HTTPStatus.NOT_FOUND))
+
+    def do_POST(self) -> None:
+        if (path := self._admitted_path()) is None:
+            return
+        length = self.headers.get("Content-Length", "")
+        if path != "turn":
+            self._send(_refusal(HTTPStatus.NOT_FOUND))
+        elif not length.isdecimal():
+            self._send(_refusal(HTTPStatus.LENGTH_REQUIRED))
+        elif len(length) > 9 or int(length) > page.MAX_REQUEST_BYTES:
+            self._send(_refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE))
+        else:
+            self._ask(self.rfile.read(int(length)))
+
+    def _ask(self, body: bytes) -> None:
+        try:
+            question = _Question(page.Request.model_validate_json(body), Future(), threading.Event())
+        except ValidationError:
+            self._send(_refusal(HTTPStatus.BAD_REQUEST))
+            return
+        self.server.questions.put(question)
+        try:
+            self._send(question.reply.result())
+        finally:
+            question.is_delivered.set()
+
+    def _admitted_path(self) -> str | None:
+        """The path after the token, or None once the request has been refused."""
+        host, origin = self.headers.get("Host"), self.headers.get("Origin")
+        token, slash, path = self.path.partition("?")[0].removeprefix("/").partition("/")
+        # Another site can point a name of its own at this address, and its pages can post here.
+        is_own_page = host in self.server.hosts and (
+            origin == f"http://{host}" or (not origin and self.command == "GET")
+        )
+        if is_own_page and slash and secrets.compare_digest(token.encode(), self.server.token.encode()):
+            return path
+        self._send(_refusal(HTTPStatus.FORBIDDEN, "Open the whole address that arena play printed"))
+        return None
+
+    def _send(self, reply: _Reply) -> None:
+        self.send_response(reply.status)
+        self.send_header("Content-Type", f"{reply.content_type}; charset=utf-8")
+        self.send_header("Content-Length", str(len(reply.body)))
+        for name, value in _HEADERS.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(reply.body)
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """The terminal is for the person, and each line would hold the token."""
+
+
+def _refusal(status: HTTPStatus, problem: str = "") -> _Reply:
+    return _json(status, {"problem": problem or status.phrase})
