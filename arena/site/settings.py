@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from arena.play import page as play_page
 from arena.report.html.environment import STATIC
 from arena.report.html.environment import TEMPLATES as SHARED_TEMPLATES
 from arena.site.folder import DataFolder
@@ -59,7 +60,7 @@ ROOT_URLCONF = "arena.site.urls"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
-        "DIRS": [_HERE / "templates", SHARED_TEMPLATES],
+        "DIRS": [_HERE / "templates", SHARED_TEMPLATES, play_page.TEMPLATES],
         "OPTIONS": {"environment": "arena.site.templating.environment"},
     },
     # For the API's documentation.
@@ -68,7 +69,7 @@ TEMPLATES = [
 FORM_RENDERER = "django.forms.renderers.DjangoTemplates"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [STATIC]
+STATICFILES_DIRS = [STATIC, play_page.STATIC]
 WHITENOISE_USE_FINDERS = True
 FILE_UPLOAD_TEMP_DIR = FOLDER.scratch
 DATA_UPLOAD_MAX_NUMBER_FILES = 1

@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from arena.site.api import api
-from arena.site.views import accounts, entrants, errors, finals, organisers, public
+from arena.site.views import accounts, entrants, errors, finals, organisers, practice, public
 
 handler404 = errors.not_found
 
@@ -12,6 +12,8 @@ _competition = [
     path("rules/", public.rules, name="rules"),
     path("rules.toml", public.rules_file, name="rules_file"),
     path("start/", public.start, name="start"),
+    path("play/", practice.play, name="play"),
+    path("play/turn/", practice.turn, name="play_turn"),
     path("matches/", public.matches, name="matches"),
     path("final/", finals.final, name="final"),
     path("final/plan.json", finals.plan, name="final_plan"),

@@ -40,7 +40,7 @@ OPEN_TO = {
             "GET /matches/{match}/boards/0/", "GET /c/cup/", "GET /c/cup/table/", "GET /c/cup/standings.csv",
             "GET /c/cup/rules/", "GET /c/cup/rules.toml", "GET /c/cup/start/", "GET /c/cup/matches/",
             "GET /c/cup/final/", "GET /c/cup/final/plan.json", "GET /matches/{match}/boards/0.json",
-            "GET /c/cup/final/report/replays/0.js",
+            "GET /c/cup/final/report/replays/0.js", "GET /c/cup/play/", "POST /c/cup/play/turn/",
             "GET /c/cup/final.csv", "GET /c/cup/final.zip", "GET /c/cup/final/report/index.html", "GET /api/docs",
             "GET /api/openapi.json", "POST /api/tokens", "GET /api/competitions", "GET /api/competitions/cup",
             "GET /api/competitions/cup/rules", "GET /api/competitions/cup/standings", "GET /api/competitions/cup/final",
