@@ -47,20 +47,24 @@ def play_game(
     def on_fault(name: str, failure: BotFailure) -> None:
         failures.setdefault(name, failure)
 
+    def tell_of_failures() -> None:
+        """Not during a deal, since what a bot did wrong may name its cards."""
+        for name, failure in failures.items():
+            say(f'Bot "{name}" {failure.summary}.\n{failure.evidence}'.strip())
+        failures.clear()
+
     def on_scored(game: Game) -> None:
         if file:
             file.writelines(json.dumps(line) + "\n" for line in deal_lines(game.record(), 0, game.players, game.rules))
             file.flush()
-        # Not before now, since what a bot did wrong may name its cards.
-        for name, failure in failures.items():
-            say(f'Bot "{name}" {failure.summary}.\n{failure.evidence}'.strip())
-        failures.clear()
+        tell_of_failures()
 
     with ExitStack() as stack:
         file = stack.enter_context(_new_file(out)) if out else None
         server = stack.enter_context(GameServer(port or 0, settings.rules)) if browser else None
         ready = ready_bots([*bots, *[HOUSE_BOT] * (3 - len(bots)), coach], settings, machine_from(options))
         *opponents, adviser = stack.enter_context(sandboxed_movers(*ready, on_fault))
+        stack.callback(tell_of_failures)
         game = Game(chosen, settings.rules, Seat.parse(seat[0]), opponents, adviser, on_scored)
         if not server:
             play_in_terminal(game)

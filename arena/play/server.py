@@ -6,8 +6,9 @@ import sys
 import threading
 from concurrent.futures import Future
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from queue import SimpleQueue
+from socketserver import ThreadingTCPServer
 from typing import Any, NamedTuple
 
 import jinja2
@@ -43,8 +44,12 @@ class _Question(NamedTuple):
     is_delivered: threading.Event
 
 
-class GameServer(ThreadingHTTPServer):
+class GameServer(ThreadingTCPServer):
     """Threads of its own read the requests, and the one that calls `play` answers them, since it owns the bots."""
+
+    allow_reuse_address = daemon_threads = True
+    # A browser asks for all of the page's files at once.
+    request_queue_size = 32
 
     def __init__(self, port: int, rules: Rules) -> None:
         """Port 0 is any that is free."""
@@ -52,10 +57,11 @@ class GameServer(ThreadingHTTPServer):
             super().__init__((_LOOPBACK, port), _Handler)
         except OSError as error:
             raise InputError(f"cannot listen on port {port}: {error.strerror}. Choose another --port") from None
+        port = self.server_address[1]
         self.token = secrets.token_urlsafe(24)
-        self.address = f"http://{_LOOPBACK}:{self.server_port}/{self.token}/"
+        self.address = f"http://{_LOOPBACK}:{port}/{self.token}/"
         # Browsers leave out the usual port.
-        suffix = "" if self.server_port == 80 else f":{self.server_port}"
+        suffix = "" if port == 80 else f":{port}"
         self.hosts = {_LOOPBACK + suffix, f"localhost{suffix}"}
         self.files = _files(rules)
         self.questions: SimpleQueue[_Question] = SimpleQueue()

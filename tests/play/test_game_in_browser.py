@@ -105,7 +105,9 @@ def test_a_whole_deal_is_played_by_keyboard(browser):
 def test_on_a_phone_an_open_misere_fits_and_each_card_is_wide_enough_for_a_finger(browser):
     game = game_of(Scripted("open_misere"), seed="phone")
     with opened(browser, game, **PHONE) as page:
+        expect(page.locator("[data-move=pass]")).to_be_in_viewport(ratio=1)
         for _ in range(2):
+            expect(page.locator(".hand.own")).to_be_in_viewport(ratio=1)
             assert page.evaluate("document.documentElement.scrollWidth") <= 340
             for card in page.locator(".own button").all():
                 assert card.bounding_box()["width"] >= 36
@@ -115,7 +117,6 @@ def test_on_a_phone_an_open_misere_fits_and_each_card_is_wide_enough_for_a_finge
         assert page.locator(".hand.left [data-card]").count() == len(game.view.open_hand) > 0
         open_hand, own = (page.locator(f".hand.{name}").bounding_box() for name in ("left", "own"))
         assert open_hand["y"] + open_hand["height"] <= own["y"] + 1
-        assert own["y"] + own["height"] <= 700
 
 
 def test_the_bots_moves_are_shown_one_at_a_time_and_a_goulash_is_announced(browser):

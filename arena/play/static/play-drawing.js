@@ -142,6 +142,7 @@ function drawGame(isFresh = false) {
   fill(ui.status, statusBar(frame));
   fill(ui.turn, turnText(frame));
   fill(ui.goal, goalText(frame));
+  ui.goal.classList.toggle("first-trick", Boolean(frame.deal.goal) && frame.made >= frame.deal.playFrom && !takers(frame).length);
   fill(ui.totals, totalsText());
   ui.options.replaceChildren(...choices());
   ui.log.replaceChildren(log(frame));

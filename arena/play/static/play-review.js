@@ -27,7 +27,4 @@ function closeReview() {
   ui.stage.hidden = false;
 }
 
-function backToTable() {
-  showPosition(game.position, Infinity);
-  focusChoice();
-}
+const backToTable = () => showPosition(game.position, Infinity);

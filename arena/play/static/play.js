@@ -15,6 +15,14 @@ function showPosition(position, from) {
   const { rotation, seat } = position;
   Object.assign(state, { board: { rotations: [rotation] }, rotation: 0, frames: framesOf(rotation), seat, person: seat });
   showFrame(PACES[pace] ? from : Infinity);
+  if (!isCaughtUp()) keepInSight();
+}
+
+/** On a phone the calls are under the table, so the page scrolls to the first few of them, and back for the play. */
+function keepInSight() {
+  const wanted = [...ui.options.querySelectorAll("[data-move], [data-key=review]")].slice(0, 3).at(-1);
+  const isBelow = ui.options.getBoundingClientRect().top > ui.felt.getBoundingClientRect().bottom;
+  if (ui.problem.hidden) (isBelow && wanted ? wanted : ui.felt.parentElement).scrollIntoView({ block: "nearest" });
 }
 
 /** Put the person's move on the table at once, since the answer waits for the bots' moves too. */
@@ -44,7 +52,10 @@ function showFrame(at) {
   const frame = currentFrame();
   const beats = !frame.made ? 1 : isOver(frame) ? 5 : isPause(frame) ? 2 : 1;
   if (!isCaughtUp()) timer = setTimeout(() => showFrame(state.at + 1), PACES[pace] * beats);
-  else if (usesKeys) focusChoice();
+  else if (!game.isWaiting) {
+    keepInSight();
+    focusChoice();
+  }
 }
 
 /** One request at a time. If the game has moved on elsewhere, the answer is its position, and that is shown. */
@@ -62,7 +73,6 @@ async function waitFor(action, move, from = Infinity) {
   game.isWaiting = game.isSlow = false;
   if (answer?.position) showPosition(answer.position, answer.notice ? Infinity : from);
   else if (game.position) backToTable();
-  if (answer?.position && !answer.notice) ui.felt.parentElement.scrollIntoView({ block: "nearest" });
   return answer;
 }
 
@@ -92,7 +102,7 @@ async function askHint() {
   else if (options.length === 1) game.remark = `Your only choice is ${moveLabel(game.hint.move)}.`;
   else game.remark = `${coach} would ${options[0].label ? "choose" : "play"} ${moveLabel(game.hint.move)}.`;
   drawGame();
-  if (usesKeys) focusChoice();
+  focusChoice();
 }
 
 async function finishGame() {
