@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from arena.bots.builder import Builder, runtime_named
-from arena.bots.snapshot import take_snapshot
+from arena.bots.snapshot import snapshot_named
 from arena.errors import HostError
 from arena.limits import Limits
 from arena.referee.block import Block
@@ -103,7 +103,7 @@ def need_runtime(language):
 def block_of(bots, boards, rules=STANDARD, seed="test", sandbox=None, seconds=600, **limits):
     """A block of one match. `bots` has four names, each with its file or bundled name."""
     sandbox = sandbox or choose_sandbox(os.environ["ARENA_SANDBOX"], [])[0]
-    snapshots = {name: take_snapshot(str(bot), 250) for name, bot in bots.items()}
+    snapshots = {name: snapshot_named(str(bot), 250) for name, bot in bots.items()}
     programs = {name: Builder(sandbox, Limits(**limits)).program(each) for name, each in snapshots.items()}
     dealt = [Board(0, number, board_key(seed, 0, number), tuple(bots)) for number in range(boards)]
     return Block(dealt, programs, Conditions(rules, Limits(**limits), sandbox), seconds)

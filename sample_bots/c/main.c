@@ -2,6 +2,7 @@
 #define _POSIX_C_SOURCE 200809L
 
 #include <cjson/cJSON.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,21 @@ static void add_text(cJSON *message, const char *name, char text[TEXT_BYTES]) {
     if (end) cJSON_AddStringToObject(message, name, text);
 }
 
+const char *text_parameter(const Game *game, const char *name, const char *fallback) {
+    const char *text = cJSON_GetStringValue(field(game->parameters, name));
+    return text ? text : fallback;
+}
+
+double number_parameter(Turn *turn, const char *name, double fallback) {
+    const char *text = text_parameter(turn->game, name, NULL);
+    if (!text) return fallback;
+    char *rest;
+    double value = strtod(text, &rest);
+    if (*text && !*rest && isfinite(value)) return value;
+    snprintf(turn->error, sizeof turn->error, "the parameter \"%s\" should be a number, not \"%s\"", name, text);
+    return fallback;
+}
+
 static void hello(const cJSON *request, cJSON *response) {
     const cJSON *rules = field(request, "rules"), *time_control = field(request, "timeControl");
     const cJSON *values = field(rules, "values"), *value;
@@ -104,6 +120,8 @@ static void hello(const cJSON *request, cJSON *response) {
     game.fine = number(field(rules, "fine"));
     game.seconds_per_decision = real(field(time_control, "secondsPerDecision"));
     game.bank_seconds = real(field(time_control, "bankSeconds"));
+    // A copy, since the request is freed once it is answered.
+    game.parameters = cJSON_Duplicate(field(request, "parameters"), true);
     start(&game);
     cJSON_AddNumberToObject(response, "protocolVersion", 1);
     cJSON_AddBoolToObject(response, "wantsReports", game.finished != NULL);

@@ -44,11 +44,13 @@ static bool is_master(Card card, const Turn *turn) {
 void start(Game *game) { (void)game; }
 
 Call bid(Turn *turn) {
+    // bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+    double solo_tricks = number_parameter(turn, "solo", 7);
     const List *hand = &turn->hand, *legal = &turn->legal_calls;
     int tricks = strength(hand, suit_of(turn->turned));
     if (contains(legal, CALL_ABUNDANCE) && strength(hand, longest_suit(hand)) >= 10) return CALL_ABUNDANCE;
     if (contains(legal, CALL_MISERE) && count_from(hand, 10) == 0) return CALL_MISERE;
-    if (contains(legal, CALL_SOLO) && tricks >= 7) return CALL_SOLO;
+    if (contains(legal, CALL_SOLO) && tricks >= solo_tricks) return CALL_SOLO;
     if (contains(legal, CALL_COP) && tricks >= 4) return CALL_COP;
     if (contains(legal, CALL_PROP) && tricks >= 5) return CALL_PROP;
     return CALL_PASS;

@@ -62,6 +62,7 @@ typedef struct {
     int values[CONTRACT_ABUNDANCE_DECLARED + 1];  // By contract.
     int fine;
     double seconds_per_decision, bank_seconds;
+    const struct cJSON *parameters;  // Read them with text_parameter() and number_parameter().
     // Set this in start() to hear how each deal ended. The chips are north's, east's, south's and west's.
     void (*finished)(Turn *view, const List *chips);
 } Game;
@@ -88,6 +89,11 @@ struct Turn {
     char note[TEXT_BYTES];   // Write here to keep up to 100 characters with the move.
     char error[TEXT_BYTES];  // Write here to give up on this turn, which is a fault.
 };
+
+// In main.c. Each gives a parameter from bot.toml or from after the bot's name, or `fallback` if it is not set.
+const char *text_parameter(const Game *game, const char *name, const char *fallback);
+// A value that is not a number sets the turn's `error`.
+double number_parameter(Turn *turn, const char *name, double fallback);
 
 // In strategy.c.
 void start(Game *game);

@@ -56,7 +56,7 @@ std::vector<Item> list_of(const auto& numbers) {
   return items;
 }
 
-Turn decode(const pb::Turn& message, const pb::Rules& rules, double seconds_left) {
+Turn decode(const pb::Turn& message, const pb::Rules& rules, const Parameters& parameters, double seconds_left) {
   std::vector<Cards> thrown_in;
   for (const pb::Hand& hand : message.thrown_in()) thrown_in.push_back(list_of<Card>(hand.cards()));
   return {
@@ -80,6 +80,7 @@ Turn decode(const pb::Turn& message, const pb::Rules& rules, double seconds_left
       .open_hand = list_of<Card>(message.open_hand()),
       .thrown_in = std::move(thrown_in),
       .rules = rules,
+      .parameters = parameters,
       .seconds_left = seconds_left,
   };
 }
@@ -95,6 +96,7 @@ class Service final : public pb::BotService::Service {
   grpc::Status Hello(grpc::ServerContext*, const pb::HelloRequest* request, pb::HelloResponse* response) override {
     const std::scoped_lock lock(mutex_);
     rules_ = request->rules();
+    parameters_ = Parameters(request->parameters().begin(), request->parameters().end());
     response->set_protocol_version(PROTOCOL_VERSION);
     return grpc::Status::OK;
   }
@@ -120,7 +122,7 @@ class Service final : public pb::BotService::Service {
     for (const pb::Turn& message : request.turns()) {
       auto& answer = *response.add_answers();
       try {
-        const Turn turn = decode(message, rules_, request.clock().seconds_left() / request.turns_size());
+        const Turn turn = decode(message, rules_, parameters_, request.clock().seconds_left() / request.turns_size());
         decide(turn, answer);
         answer.set_note(cut(turn.note, MAX_NOTE));
       } catch (const std::exception& error) {
@@ -135,6 +137,7 @@ class Service final : public pb::BotService::Service {
   // Calls come on any of gRPC's threads, and the strategy should need no locks of its own.
   std::mutex mutex_;
   pb::Rules rules_;
+  Parameters parameters_;
 };
 
 }  // namespace

@@ -38,13 +38,15 @@ Card lowest_preferring(const Cards& cards, auto is_wanted) {
 }  // namespace
 
 Call bid(const Turn& turn) {
+  // bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+  const double solo_tricks = turn.number_parameter("solo", 7);
   const auto may = [&](Call call) { return contains(turn.legal_calls, call); };
   const bool is_long = std::ranges::any_of(SUITS, [&](Suit suit) { return strength(turn.hand, suit) >= 10; });
   const bool is_low = std::ranges::all_of(turn.hand, [](Card card) { return rank_of(card) <= 9; });
   const int tricks = strength(turn.hand, suit_of(turn.turned));
   if (is_long && may(CALL_ABUNDANCE)) return CALL_ABUNDANCE;
   if (is_low && may(CALL_MISERE)) return CALL_MISERE;
-  if (tricks >= 7 && may(CALL_SOLO)) return CALL_SOLO;
+  if (tricks >= solo_tricks && may(CALL_SOLO)) return CALL_SOLO;
   if (tricks >= 4 && may(CALL_COP)) return CALL_COP;
   if (tricks >= 5 && may(CALL_PROP)) return CALL_PROP;
   return CALL_PASS;

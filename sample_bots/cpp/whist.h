@@ -3,8 +3,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
+#include <map>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -23,6 +26,7 @@ using enum Contract;
 using enum Seat;
 using enum Suit;
 using Cards = std::vector<Card>;
+using Parameters = std::map<std::string, std::string>;
 
 inline constexpr int JACK = 11, QUEEN = 12, KING = 13, ACE = 14;
 inline constexpr std::array SUITS{SUIT_SPADES, SUIT_HEARTS, SUIT_DIAMONDS, SUIT_CLUBS};
@@ -47,7 +51,7 @@ bool contains(const std::vector<Item>& items, Item item) {
   return std::ranges::find(items, item) != items.end();
 }
 
-// One decision. bot.proto describes these fields, apart from the last three.
+// One decision. bot.proto describes these fields, apart from the last four.
 struct Turn {
   std::uint64_t deal_id;
   std::uint32_t seed;
@@ -70,10 +74,23 @@ struct Turn {
   std::vector<Cards> thrown_in;
 
   const pb::Rules& rules;
+  // Those in bot.toml, and any that follow the bot's name, as in mine@solo=4.5.
+  const Parameters& parameters;
   // This turn's even share of the CPU time that its batch may use, the bank included.
   double seconds_left;
   // Set this to keep up to 100 characters of UTF-8 with the move.
   mutable std::string note{};
+
+  // The named parameter, or `fallback` if it is not set. Throws if the value is not a number.
+  double number_parameter(const std::string& name, double fallback) const {
+    const auto found = parameters.find(name);
+    if (found == parameters.end()) return fallback;
+    const std::string& text = found->second;
+    char* rest;
+    const double number = std::strtod(text.c_str(), &rest);
+    if (!text.empty() && *rest == '\0' && std::isfinite(number)) return number;
+    throw std::invalid_argument("the parameter \"" + name + "\" should be a number, not \"" + text + "\"");
+  }
 
   bool is_misere() const { return contract == CONTRACT_MISERE || contract == CONTRACT_OPEN_MISERE; }
 

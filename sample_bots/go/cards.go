@@ -2,7 +2,10 @@ package main
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 
 	"bot/pb"
 )
@@ -53,10 +56,25 @@ func count(cards []pb.Card, test func(pb.Card) bool) (n int) {
 type Turn struct {
 	*pb.Turn
 	Rules *pb.Rules
+	// Parameters are those in bot.toml, and any that follow the bot's name, as in mine@solo=4.5.
+	Parameters map[string]string
 	// SecondsLeft is this turn's even share of the CPU time that its batch may use, the bank included.
 	SecondsLeft float64
 	// Note may be set, to keep up to 100 characters with the move.
 	Note string
+}
+
+// NumberParameter is the named parameter, or fallback if it is not set. It panics if the value is not a number.
+func (t *Turn) NumberParameter(name string, fallback float64) float64 {
+	text, isSet := t.Parameters[name]
+	if !isSet {
+		return fallback
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		panic(fmt.Sprintf("the parameter %q should be a number, not %q", name, text))
+	}
+	return number
 }
 
 // IsMisere reports whether the contract is a misere, open or not.

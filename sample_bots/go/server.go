@@ -25,17 +25,17 @@ const (
 
 type service struct {
 	pb.UnimplementedBotServiceServer
-	rules *pb.Rules
+	hello *pb.HelloRequest
 }
 
 func (s *service) Hello(_ context.Context, request *pb.HelloRequest) (*pb.HelloResponse, error) {
-	s.rules = request.Rules
+	s.hello = request
 	return &pb.HelloResponse{ProtocolVersion: protocolVersion}, nil
 }
 
 func (s *service) Bid(_ context.Context, request *pb.BidRequest) (*pb.BidResponse, error) {
 	response := &pb.BidResponse{}
-	for _, a := range answers(request, s.rules, bid) {
+	for _, a := range answers(request, s.hello, bid) {
 		response.Answers = append(response.Answers, &pb.BidAnswer{Call: a.move, Note: a.note, Error: a.err})
 	}
 	return response, nil
@@ -43,7 +43,7 @@ func (s *service) Bid(_ context.Context, request *pb.BidRequest) (*pb.BidRespons
 
 func (s *service) ChooseTrump(_ context.Context, request *pb.ChooseTrumpRequest) (*pb.ChooseTrumpResponse, error) {
 	response := &pb.ChooseTrumpResponse{}
-	for _, a := range answers(request, s.rules, chooseTrump) {
+	for _, a := range answers(request, s.hello, chooseTrump) {
 		response.Answers = append(response.Answers, &pb.ChooseTrumpAnswer{Trump: a.move, Note: a.note, Error: a.err})
 	}
 	return response, nil
@@ -51,7 +51,7 @@ func (s *service) ChooseTrump(_ context.Context, request *pb.ChooseTrumpRequest)
 
 func (s *service) Play(_ context.Context, request *pb.PlayRequest) (*pb.PlayResponse, error) {
 	response := &pb.PlayResponse{}
-	for _, a := range answers(request, s.rules, play) {
+	for _, a := range answers(request, s.hello, play) {
 		response.Answers = append(response.Answers, &pb.PlayAnswer{Card: a.move, Note: a.note, Error: a.err})
 	}
 	return response, nil
@@ -67,11 +67,12 @@ type answer[Move any] struct {
 	note, err string
 }
 
-func answers[Move any](request batch, rules *pb.Rules, decide func(*Turn) Move) []answer[Move] {
+func answers[Move any](request batch, hello *pb.HelloRequest, decide func(*Turn) Move) []answer[Move] {
 	all := make([]answer[Move], len(request.GetTurns()))
 	share := request.GetClock().GetSecondsLeft() / float64(len(all))
 	for i, message := range request.GetTurns() {
-		all[i] = ask(&Turn{Turn: message, Rules: rules, SecondsLeft: share}, decide)
+		turn := &Turn{Turn: message, Rules: hello.GetRules(), Parameters: hello.GetParameters(), SecondsLeft: share}
+		all[i] = ask(turn, decide)
 	}
 	return all
 }

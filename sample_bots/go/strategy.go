@@ -32,6 +32,8 @@ func isMaster(card pb.Card, turn *Turn) bool {
 }
 
 func bid(turn *Turn) pb.Call {
+	// bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+	soloTricks := turn.NumberParameter("solo", 7)
 	may := func(call pb.Call) bool { return slices.Contains(turn.LegalCalls, call) }
 	isLong := slices.ContainsFunc(suits, func(suit pb.Suit) bool { return strength(turn.Hand, suit) >= 10 })
 	isLow := !slices.ContainsFunc(turn.Hand, func(card pb.Card) bool { return rankOf(card) > 9 })
@@ -41,7 +43,7 @@ func bid(turn *Turn) pb.Call {
 		return pb.Call_CALL_ABUNDANCE
 	case isLow && may(pb.Call_CALL_MISERE):
 		return pb.Call_CALL_MISERE
-	case tricks >= 7 && may(pb.Call_CALL_SOLO):
+	case float64(tricks) >= soloTricks && may(pb.Call_CALL_SOLO):
 		return pb.Call_CALL_SOLO
 	case tricks >= 4 && may(pb.Call_CALL_COP):
 		return pb.Call_CALL_COP

@@ -11,7 +11,7 @@ import * as strategy from "./strategy.js";
 const PROTO = `${process.env.ARENA_PROTO || "proto"}/arena/v1/bot.proto`;
 const definitions = protoLoader.loadSync(PROTO, { enums: String, longs: String, defaults: true });
 
-let rules;
+let rules, parameters;
 
 /** Like Math.random, which cannot be seeded. */
 function seededRandom(seed) {
@@ -36,7 +36,7 @@ function cut(text, length) {
 }
 
 async function hello(request) {
-  rules = request.rules;
+  ({ rules, parameters } = request);
   await strategy.start?.(request);
   return { protocolVersion: 1, wantsReports: "finished" in strategy };
 }
@@ -47,7 +47,7 @@ function decider(method, field, kind) {
     const secondsLeft = clock.secondsLeft / turns.length;
     const answers = [];
     for (const turn of turns) {
-      Object.assign(turn, { rules, secondsLeft, random: seededRandom(turn.seed) });
+      Object.assign(turn, { rules, parameters, secondsLeft, random: seededRandom(turn.seed) });
       try {
         const move = await strategy[method](turn);
         if (!names.has(move)) throw new TypeError(`${method}() returned ${inspect(move)}, which is not a ${kind}`);

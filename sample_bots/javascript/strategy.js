@@ -4,7 +4,7 @@
 // each one carries all that your seat may know, including every card played so far.
 
 import {
-  PACK, QUEEN, SUITS, beats, isMisere, isPartner, lowestCard, rankOf, suitOf, trickOf, winningCard,
+  PACK, QUEEN, SUITS, beats, isMisere, isPartner, lowestCard, numberParameter, rankOf, suitOf, trickOf, winningCard,
 } from "./whist.js";
 
 const length = (hand, suit) => hand.filter((card) => suitOf(card) === suit).length;
@@ -20,12 +20,15 @@ function isMaster(card, { played, hand }) {
   return higher.every((other) => played.includes(other) || hand.includes(other));
 }
 
-export function bid({ hand, turned, legalCalls }) {
+export function bid(turn) {
+  const { hand, turned, legalCalls } = turn;
+  // bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+  const soloTricks = numberParameter(turn, "solo", 7);
   const tricks = strength(hand, suitOf(turned));
   const wishes = {
     CALL_ABUNDANCE: SUITS.some((suit) => strength(hand, suit) >= 10),
     CALL_MISERE: hand.every((card) => rankOf(card) <= 9),
-    CALL_SOLO: tricks >= 7,
+    CALL_SOLO: tricks >= soloTricks,
     CALL_COP: tricks >= 4,
     CALL_PROP: tricks >= 5,
   };

@@ -1,4 +1,4 @@
-// Cards and tricks. Values are the protocol's own names, such as "CARD_SA", "SUIT_SPADES" and "SEAT_NORTH".
+// Cards, tricks and parameters. Values are the protocol's own names, such as "CARD_SA", "SUIT_SPADES" and "SEAT_NORTH".
 
 export const [JACK, QUEEN, KING, ACE] = [11, 12, 13, 14];
 export const SUITS = ["SUIT_SPADES", "SUIT_HEARTS", "SUIT_DIAMONDS", "SUIT_CLUBS"];
@@ -36,4 +36,13 @@ export const isMisere = (contract) => contract === "CONTRACT_MISERE" || contract
 /** Whether another seat is on this seat's side, bidding or defending. */
 export function isPartner({ seat, bidders }, other) {
   return bidders.length > 0 && other !== seat && bidders.includes(other) === bidders.includes(seat);
+}
+
+/** From a turn or the HelloRequest, or `fallback` if the parameter is not set. Throws if it is not a number. */
+export function numberParameter({ parameters }, name, fallback) {
+  if (!Object.hasOwn(parameters, name)) return fallback;
+  const text = parameters[name];
+  // Number() would take blank text for zero.
+  if (text.trim() && Number.isFinite(Number(text))) return Number(text);
+  throw new TypeError(`the parameter "${name}" should be a number, not "${text}"`);
 }

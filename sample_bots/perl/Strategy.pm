@@ -28,12 +28,15 @@ sub is_master ($card, $turn) {
 }
 
 sub bid ($turn) {
+    # bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+    my $solo_tricks = number_parameter($turn, 'solo', 7);
+
     my $hand   = $turn->{hand};
     my %legal  = map { $_ => 1 } $turn->{legalCalls}->@*;
     my $tricks = strength($hand, suit($turn->{turned}));
     return 'CALL_ABUNDANCE' if $legal{CALL_ABUNDANCE} && any { strength($hand, $_) >= 10 } SUITS;
     return 'CALL_MISERE'    if $legal{CALL_MISERE}    && all { rank($_) <= 9 } @$hand;
-    return 'CALL_SOLO'      if $legal{CALL_SOLO}      && $tricks >= 7;
+    return 'CALL_SOLO'      if $legal{CALL_SOLO}      && $tricks >= $solo_tricks;
     return 'CALL_COP'       if $legal{CALL_COP}       && $tricks >= 4;
     return 'CALL_PROP'      if $legal{CALL_PROP}      && $tricks >= 5;
     return 'CALL_PASS';

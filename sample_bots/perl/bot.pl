@@ -14,7 +14,7 @@ open STDOUT,      '>&', \*STDERR or die "cannot redirect stdout: $!";
 $_->autoflush for $replies, \*STDOUT;
 require Strategy;
 
-my $rules;
+my ($rules, $parameters);
 
 sub logged ($error) {
     warn "$error" =~ s/\n?\z/\n/r;
@@ -22,7 +22,7 @@ sub logged ($error) {
 }
 
 sub hello ($request) {
-    $rules = $request->{rules};
+    ($rules, $parameters) = @$request{qw(rules parameters)};
     Strategy::start($request) if Strategy->can('start');
     return { protocolVersion => 1, wantsReports => Strategy->can('finished') ? \1 : \0 };
 }
@@ -39,7 +39,7 @@ sub answer ($turn, $decide, $field, $prefix) {
 
 sub answers ($request, @how) {
     my @turns = $request->{turns}->@*;
-    @$_{qw(rules secondsLeft)} = ($rules, $request->{clock}{secondsLeft} / @turns) for @turns;
+    @$_{qw(rules parameters secondsLeft)} = ($rules, $parameters, $request->{clock}{secondsLeft} / @turns) for @turns;
     return { answers => [ map { answer($_, @how) } @turns ] };
 }
 

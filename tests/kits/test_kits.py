@@ -9,7 +9,7 @@ from support import block_of, need_runtime, run_arena, write_bot
 from arena.bots.bundled import LANGUAGES
 from arena.referee.block import play_block
 from arena.referee.boards import places
-from arena.rules import Contract, Rules
+from arena.rules import CALLS, QUEEN, Call, Contract, Phase, Rules
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kits")]
 
@@ -29,7 +29,9 @@ ALSO_IN_DOCKER = LANGUAGES[1:] if os.environ.get("ARENA_TEST_ALL_IMAGES") else (
 def played_by(language, sandbox, folder):
     run_arena("new", folder / language, "--language", language)
     other = write_bot(folder / "other.py", NOW_AND_THEN)
-    bots = {"kit": folder / language, "twin": folder / language, "third": other, "fourth": other}
+    kit = folder / language
+    # A fraction, so that a kit that reads it as a whole number makes other calls.
+    bots = {"kit": kit, "twin": f"{kit}@solo=5.5", "third": other, "fourth": other}
     played = play_block(block_of(bots, BOARDS, RULES, seed="kits", sandbox=sandbox))
     assert [stats.first_fault for stats in played.stats.values()] == [None] * 4
     return played.boards
@@ -46,6 +48,24 @@ def test_the_deals_reach_every_contract_and_the_kits_own_choice_of_trumps(refere
 
     assert {deal.contract for _, deal in deals} >= set(Contract)
     assert bid_by_kit == {Contract.PROP_AND_COP, Contract.SOLO, Contract.MISERE, Contract.ABUNDANCE}
+
+
+def strengths_of_solos(boards, place):
+    """As the kits count strength, that of each hand on which the bot in this place bid solo."""
+    for board in boards:
+        for rotation in range(len(board.deals)):
+            seat = board.places(rotation).index(place)
+            for deal, move in board.positions(rotation, RULES):
+                if deal.phase is Phase.AUCTION and deal.to_move == seat and CALLS[move] is Call.SOLO:
+                    hand = deal.dealt(deal.to_move)
+                    trumps = sum(card.suit == deal.turned.suit for card in hand)
+                    yield sum(card.rank >= QUEEN for card in hand) + max(0, trumps - 3)
+
+
+def test_the_twins_parameter_makes_it_bid_solo_on_weaker_hands(reference):
+    kit, twin = (min(strengths_of_solos(reference, place)) for place in (0, 1))
+
+    assert (kit, twin) == (7, 6)
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -1,4 +1,4 @@
-# Cards and tricks. Values are the protocol's own names, such as 'CARD_SA', 'SUIT_SPADES' and 'SEAT_NORTH'.
+# Cards, tricks and parameters. Values are the protocol's own names, such as 'CARD_SA', 'SUIT_SPADES' and 'SEAT_NORTH'.
 package Whist;
 
 use v5.26;
@@ -12,7 +12,7 @@ use constant { JACK => 11, QUEEN => 12, KING => 13, ACE => 14 };
 use constant SUITS => qw(SUIT_SPADES SUIT_HEARTS SUIT_DIAMONDS SUIT_CLUBS);
 
 our @EXPORT_OK = qw(
-    JACK QUEEN KING ACE SUITS card suit rank beats winning_card lowest_card trick is_misere is_partner
+    JACK QUEEN KING ACE SUITS card suit rank beats winning_card lowest_card trick is_misere is_partner number_parameter
 );
 our %EXPORT_TAGS = (all => \@EXPORT_OK);
 
@@ -59,6 +59,13 @@ sub is_misere ($contract) {
 sub is_partner ($turn, $seat) {
     my %bids = map { $_ => 1 } $turn->{bidders}->@*;
     return !!%bids && $seat ne $turn->{seat} && !$bids{$seat} == !$bids{ $turn->{seat} };
+}
+
+# From a turn or the HelloRequest, or $fallback if the parameter is not set. Dies if it is not a number.
+sub number_parameter ($turn, $name, $fallback) {
+    my $text = $turn->{parameters}{$name} // return $fallback;
+    return 0 + $text if $text =~ /\A [-+]? (?: \d+ \.? \d* | \. \d+ ) (?: e [-+]? \d+ )? \z/aix;
+    die qq(the parameter "$name" should be a number, not "$text"\n);
 }
 
 1;

@@ -26,11 +26,13 @@ struct Starter;
 
 impl Strategy for Starter {
     fn bid(&mut self, turn: &Turn) -> Call {
+        // bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+        let solo_tricks = turn.number_parameter("solo", 7.0);
         let tricks = strength(turn, turn.turned().suit());
         let wishes = [
             (Call::Abundance, SUITS.iter().any(|&suit| strength(turn, suit) >= 10)),
             (Call::Misere, turn.hand().all(|card| card.rank() <= 9)),
-            (Call::Solo, tricks >= 7),
+            (Call::Solo, tricks as f64 >= solo_tricks),
             (Call::Cop, tricks >= 4),
             (Call::Prop, tricks >= 5),
         ];

@@ -1,4 +1,5 @@
 use std::any::Any;
+use std::collections::HashMap;
 use std::error::Error;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Mutex;
@@ -31,8 +32,12 @@ pub fn serve(strategy: Box<dyn Strategy>) -> ExitCode {
         eprintln!("A bot is started by the referee, which sets ARENA_ADDRESS. Try: arena match FOLDER");
         return ExitCode::FAILURE;
     };
-    let rules = pb::Rules::default();
-    if let Err(error) = listen(&address, Service(Mutex::new(Player { strategy, rules }))) {
+    let player = Player {
+        strategy,
+        rules: pb::Rules::default(),
+        parameters: HashMap::new(),
+    };
+    if let Err(error) = listen(&address, Service(Mutex::new(player))) {
         eprintln!("Cannot serve on {address}: {error}");
         return ExitCode::FAILURE;
     }
@@ -55,6 +60,7 @@ async fn listen(address: &str, service: Service) -> Result<(), Box<dyn Error>> {
 struct Player {
     strategy: Box<dyn Strategy>,
     rules: pb::Rules,
+    parameters: HashMap<String, String>,
 }
 
 struct Service(Mutex<Player>);
@@ -68,16 +74,17 @@ impl Service {
         decide: fn(&mut dyn Strategy, &Turn) -> i32,
         answer: fn(i32, String, String) -> Answer,
     ) -> Vec<Answer> {
-        let Player { strategy, rules } = &mut *self.0.lock().unwrap();
+        let player = &mut *self.0.lock().unwrap();
         let seconds_left = clock.unwrap_or_default().seconds_left / turns.len() as f64;
         let ask = |message| {
             let turn = Turn {
                 message,
                 note: Default::default(),
-                rules,
+                rules: &player.rules,
+                parameters: &player.parameters,
                 seconds_left,
             };
-            match panic::catch_unwind(AssertUnwindSafe(|| decide(strategy.as_mut(), &turn))) {
+            match panic::catch_unwind(AssertUnwindSafe(|| decide(player.strategy.as_mut(), &turn))) {
                 Ok(choice) => answer(choice, turn.note.into_inner(), String::new()),
                 Err(cause) => answer(0, String::new(), describe(&*cause)),
             }
@@ -98,7 +105,10 @@ type Reply<Message> = Result<Response<Message>, Status>;
 #[tonic::async_trait]
 impl BotService for Service {
     async fn hello(&self, request: Request<pb::HelloRequest>) -> Reply<pb::HelloResponse> {
-        self.0.lock().unwrap().rules = request.into_inner().rules.unwrap_or_default();
+        let request = request.into_inner();
+        let mut player = self.0.lock().unwrap();
+        player.rules = request.rules.unwrap_or_default();
+        player.parameters = request.parameters;
         Ok(Response::new(pb::HelloResponse {
             protocol_version: PROTOCOL_VERSION,
             wants_reports: false,

@@ -1,4 +1,4 @@
-use std::{cell::RefCell, fmt::Display, ops::Deref};
+use std::{cell::RefCell, collections::HashMap, fmt::Display, ops::Deref};
 
 use crate::{Card, Seat, pb};
 
@@ -9,6 +9,8 @@ pub struct Turn<'a> {
     pub(crate) message: &'a pb::Turn,
     pub(crate) note: RefCell<String>,
     pub rules: &'a pb::Rules,
+    /// Those in bot.toml, and any that follow the bot's name, as in `mine@solo=4.5`.
+    pub parameters: &'a HashMap<String, String>,
     /// This turn's even share of the CPU time that its batch may use, the bank included.
     pub seconds_left: f64,
 }
@@ -25,6 +27,18 @@ impl Turn<'_> {
     /// Keeps up to 100 characters with the move.
     pub fn note(&self, text: impl Display) {
         *self.note.borrow_mut() = text.to_string().chars().take(MAX_NOTE).collect();
+    }
+
+    /// The named parameter, or `fallback` if it is not set. Panics if the value is not a number.
+    #[track_caller]
+    pub fn number_parameter(&self, name: &str, fallback: f64) -> f64 {
+        let Some(text) = self.parameters.get(name) else {
+            return fallback;
+        };
+        match text.parse::<f64>() {
+            Ok(number) if number.is_finite() => number,
+            _ => panic!("the parameter {name:?} should be a number, not {text:?}"),
+        }
     }
 
     /// The trick in progress, with the lead first.

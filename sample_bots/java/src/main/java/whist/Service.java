@@ -7,6 +7,7 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -18,6 +19,7 @@ final class Service extends BotServiceGrpc.BotServiceImplBase {
 
     private final Player player;
     private Rules rules = Rules.getDefaultInstance();
+    private Map<String, String> parameters = Map.of();
 
     Service(Player player) {
         this.player = player;
@@ -26,6 +28,7 @@ final class Service extends BotServiceGrpc.BotServiceImplBase {
     @Override
     public void hello(HelloRequest request, StreamObserver<HelloResponse> out) {
         rules = request.getRules();
+        parameters = request.getParametersMap();
         try {
             player.start(request);
         } catch (Throwable error) {
@@ -81,7 +84,7 @@ final class Service extends BotServiceGrpc.BotServiceImplBase {
             Function<String, A> failed) {
         List<A> answers = new ArrayList<>();
         for (Turn turn : turns) {
-            Context context = new Context(rules, clock.getSecondsLeft() / turns.size(), turn.getSeed());
+            Context context = new Context(rules, parameters, clock.getSecondsLeft() / turns.size(), turn.getSeed());
             try {
                 M move = Objects.requireNonNull(decide.apply(turn, context), "the strategy returned null");
                 answers.add(moved.apply(move, cut(context.note())));

@@ -21,12 +21,14 @@ import java.util.stream.IntStream;
 final class Strategy implements Player {
     @Override
     public Call bid(Turn turn, Context context) {
+        // bot.toml sets this parameter. Try another value with `arena compare .@solo=6 .`, or many with `arena tune`.
+        double soloTricks = context.numberParameter("solo", 7);
         List<Card> hand = turn.getHandList();
         List<Call> legal = turn.getLegalCallsList();
         long tricks = strength(hand, suitOf(turn.getTurned()));
         if (legal.contains(Call.CALL_ABUNDANCE) && strength(hand, longestSuit(hand)) >= 10) return Call.CALL_ABUNDANCE;
         if (legal.contains(Call.CALL_MISERE) && countFrom(hand, 10) == 0) return Call.CALL_MISERE;
-        if (legal.contains(Call.CALL_SOLO) && tricks >= 7) return Call.CALL_SOLO;
+        if (legal.contains(Call.CALL_SOLO) && tricks >= soloTricks) return Call.CALL_SOLO;
         if (legal.contains(Call.CALL_COP) && tricks >= 4) return Call.CALL_COP;
         if (legal.contains(Call.CALL_PROP) && tricks >= 5) return Call.CALL_PROP;
         return Call.CALL_PASS;
