@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from random import Random
 
 from arena.rules.auction import Auction
-from arena.rules.cards import PACK, SEATS, Card, Seat, Suit
+from arena.rules.cards import PACK, SEATS, SUITS, Card, Seat, Suit
 from arena.rules.contracts import Call, Contract
 from arena.rules.moves import Move
 from arena.rules.sampling import share_out
@@ -14,6 +14,13 @@ from arena.rules.trick import Trick, trick_in_progress, tricks_of
 from arena.rules.variants import Rules
 
 Hand = tuple[Card, ...]
+
+# Most bots ask for the unseen cards and the voids at every turn, so those are worked out on bytes.
+_PACK_IDS = bytes(PACK)
+_SUIT_IDS = bytes([card.suit for card in PACK]).ljust(256)
+_FOLLOWED = [bytes([suit] * 4) for suit in SUITS]
+_NO_SUITS = frozenset[Suit]()
+_ONE_SUIT = [frozenset([suit]) for suit in SUITS]
 
 
 class Knowledge:
@@ -86,19 +93,19 @@ class Knowledge:
     @property
     def unseen(self) -> tuple[Card, ...]:
         """The cards that the other three still hold, in order of id."""
-        gone = {*self.hand, *self.played}
-        return tuple([card for card in PACK if card not in gone])
+        return tuple([PACK[card] for card in _PACK_IDS.translate(None, bytes(self.hand + self.played))])
 
     @property
     def voids(self) -> tuple[frozenset[Suit], ...]:
         """For N, E, S and W, the suits in which each has failed to follow."""
-        voids: list[set[Suit]] = [set(), set(), set(), set()]
-        played = self.played
-        for index, seat in enumerate(self.played_by):
-            led = played[index & ~3].suit
-            if played[index].suit is not led:
-                voids[seat].add(led)
-        return tuple(map(frozenset, voids))
+        voids, suits = [_NO_SUITS] * 4, bytes(self.played).translate(_SUIT_IDS)
+        for lead in range(0, len(suits), 4):
+            trick = suits[lead : lead + 4]
+            if trick != _FOLLOWED[trick[0]]:
+                for index, suit in enumerate(trick, lead):
+                    if suit != trick[0]:
+                        voids[self.played_by[index]] |= _ONE_SUIT[trick[0]]
+        return tuple(voids)
 
     def layouts(self, rng: Random) -> Iterator[list[list[Card]]]:
         """The four remaining hands, drawn without end from all that agree with this knowledge."""

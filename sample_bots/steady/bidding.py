@@ -1,25 +1,30 @@
 """The auction: of the calls that the hand is good enough for, make the one that pays best."""
 
+from typing import NamedTuple
+
 from position import by_suit
 from valuation import danger, likely_tricks, runs
 
 from arena.rules import SUITS, Rules
 from arena.sdk import Call, Contract, Turn
 
-# The least that a call needs, in `likely_tricks`.
-COP_TRICKS = 2.9
-PROP_TRICKS = 3.1
-BARE_SOLO_TRICKS = 4.4
-"""When there is no partner to be had."""
-SOLO_TRICKS = 4.7
-ABUNDANCE_TRICKS = 8.5
 
-# The most that a call can bear, in `danger` over all four suits.
-MISERE_DANGER = 4.0
-OPEN_MISERE_DANGER = 1.0
+class Needs(NamedTuple):
+    """What each call needs. These are steady's parameters, as in `steady@solo=5`."""
+
+    # The least, in `likely_tricks`.
+    cop: float = 2.9
+    prop: float = 3.1
+    solo: float = 4.7
+    bare_solo: float = 4.4
+    """When there is no partner to be had."""
+    abundance: float = 8.5
+    # The most, in `danger` over all four suits.
+    misere: float = 4.0
+    open_misere: float = 1.0
 
 
-def choose_call(turn: Turn[Call]) -> Call:
+def choose_call(turn: Turn[Call], needs: Needs) -> Call:
     holdings = by_suit(turn.hand)
     tricks = likely_tricks(holdings, turn.turned.suit)
     longest = max(map(len, holdings))
@@ -28,13 +33,13 @@ def choose_call(turn: Turn[Call]) -> Call:
     may_find_partner = Call.PROP in turn.legal or Call.COP in turn.legal
 
     is_good_for = {
-        Call.PROP: tricks >= PROP_TRICKS,
-        Call.COP: tricks >= COP_TRICKS,
-        Call.SOLO: tricks >= (SOLO_TRICKS if may_find_partner else BARE_SOLO_TRICKS),
-        Call.MISERE: misere_danger <= MISERE_DANGER,
-        Call.ABUNDANCE: own_suit_tricks >= ABUNDANCE_TRICKS,
-        Call.ABUNDANCE_IN_TRUMPS: tricks >= ABUNDANCE_TRICKS,
-        Call.OPEN_MISERE: misere_danger <= OPEN_MISERE_DANGER,
+        Call.PROP: tricks >= needs.prop,
+        Call.COP: tricks >= needs.cop,
+        Call.SOLO: tricks >= (needs.solo if may_find_partner else needs.bare_solo),
+        Call.MISERE: misere_danger <= needs.misere,
+        Call.ABUNDANCE: own_suit_tricks >= needs.abundance,
+        Call.ABUNDANCE_IN_TRUMPS: tricks >= needs.abundance,
+        Call.OPEN_MISERE: misere_danger <= needs.open_misere,
         Call.ABUNDANCE_DECLARED: all(map(runs, holdings)),
     }
     # `max` keeps the first of equals, and the higher call is the harder to overcall.

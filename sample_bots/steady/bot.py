@@ -5,12 +5,17 @@ import misere_play
 import trick_play
 from valuation import best_trumps
 
-from arena.sdk import Bot, Call, Card, Suit, Turn, serve
+from arena.sdk import Bot, Call, Card, Game, Suit, Turn, serve
 
 
 class Steady(Bot):
+    needs = bidding.Needs()
+
+    def start(self, game: Game) -> None:
+        self.needs = bidding.Needs(**{name: float(value) for name, value in game.parameters.items()})
+
     def bid(self, turn: Turn[Call]) -> Call:
-        return bidding.choose_call(turn)
+        return bidding.choose_call(turn, self.needs)
 
     def choose_trump(self, turn: Turn[Suit]) -> Suit:
         return best_trumps(turn.hand)

@@ -65,7 +65,7 @@ def _lead_at_hidden_hand(position: Position) -> Card:
     return max(position.holdings, key=appeal)[0]
 
 
-def _lead_at_open_hand(position: Position, shown: list[list[Card]]) -> Card:
+def _lead_at_open_hand(position: Position, shown: list[Holding]) -> Card:
     def appeal(holding: Holding) -> tuple[bool, bool, float, int]:
         suit = holding[0].suit
         theirs = shown[suit]
@@ -79,7 +79,7 @@ def _lead_at_open_hand(position: Position, shown: list[list[Card]]) -> Card:
     return (_duck(holding, theirs[0]) or holding[-1]) if theirs else holding[0]
 
 
-def _follow_as_defender(position: Position, shown: list[list[Card]] | None) -> Card:
+def _follow_as_defender(position: Position, shown: list[Holding] | None) -> Card:
     """Stay under the bidder while it may take the trick, and otherwise be rid of a high card."""
     bidder, (best, winner) = position.bidders[0], position.winning()
     holding = position.mine[best.suit]
@@ -95,7 +95,7 @@ def _follow_as_defender(position: Position, shown: list[list[Card]] | None) -> C
     return (_duck(holding, theirs[0]) if theirs and theirs[0] > best else None) or holding[-1]
 
 
-def _discard_as_defender(position: Position, shown: list[list[Card]] | None) -> Card:
+def _discard_as_defender(position: Position, shown: list[Holding] | None) -> Card:
     """Throw high cards from the suits in which the bidder may yet be caught."""
 
     def urgency(holding: Holding) -> tuple[bool, int]:

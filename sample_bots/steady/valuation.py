@@ -1,5 +1,6 @@
 """What a hand is worth: in tricks with a given trump suit, and in danger at misère."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 from position import Holding, by_suit
@@ -60,5 +61,5 @@ def danger(holding: Holding, out: Holding) -> float:
     """
     worst = 0.0
     for place, (card, weight) in enumerate(zip(holding[: len(out)], DANGER_BY_PLACE, strict=False)):
-        worst = max(worst, weight * (sum([other < card for other in out]) - place))
+        worst = max(worst, weight * (bisect_left(out, card) - place))
     return worst
