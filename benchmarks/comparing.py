@@ -10,7 +10,7 @@ import click
 import numpy as np
 
 from arena.bots.bundled import shipped
-from arena.ratings.sequential import SequentialTest, largest_difference
+from arena.ratings.sequential import SequentialTest
 from arena.referee.boards import PAIRED_CYCLE
 from arena.results.store import Results
 from arena.rules import STANDARD
@@ -45,7 +45,7 @@ def scores(deals: int) -> np.ndarray:
 
 def deals_to_verdict(pairs: np.ndarray, is_paired: bool, rng: np.random.Generator) -> int:
     """Drawing boards again from those played. The margin is too small to end the test."""
-    test = SequentialTest(largest_difference(STANDARD), 0.01, PAIRED_CYCLE)
+    test = SequentialTest(STANDARD, 0.01, _MOST_DEALS, PAIRED_CYCLE)
     while test.verdict == "undecided" and test.deals < _MOST_DEALS:
         first, second = rng.integers(len(pairs), size=(2, 20_000))
         test.read((pairs[first, 0] - pairs[first if is_paired else second, 1]).tolist())

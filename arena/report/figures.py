@@ -19,7 +19,14 @@ def interval(low: float | None, high: float | None) -> str:
     if low is None or high is None:
         return "too few deals"
     # Enough places that the two ends never look the same.
-    return f"{signed(low)} to {signed(high)}" if high - low >= 0.2 else f"{low:+.3f} to {high:+.3f}"
+    return " to ".join(_bound(end, places=1 if high - low >= 0.2 else 3) for end in (low, high))
+
+
+def _bound(value: float, places: int) -> str:
+    """One that is clear of zero never looks like zero."""
+    while value and not round(value, places):
+        places += 1
+    return f"{value:+,.{places}f}" if value else f"{0:.{places}f}"
 
 
 def percent(chance: float | None) -> str:

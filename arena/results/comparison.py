@@ -1,13 +1,19 @@
 """Reading a comparison's boards in order, until they give a verdict."""
 
 import heapq
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from arena.ratings.sequential import SequentialTest, Verdict, largest_difference
+from arena.errors import ArenaError
+from arena.ratings.sequential import SequentialTest, Verdict
+from arena.ratings.shares import worth
 from arena.referee.boards import PAIRED_CYCLE
 from arena.referee.records import BoardRecord, DealRecord
+from arena.results.habits import habit_of
 from arena.results.store import Results
-from arena.rules import SEATS, Contract
+from arena.rules import SEATS, Contract, Rules, RulesError
 
 _BOARDS_LISTED = 10
 
@@ -21,6 +27,19 @@ class Contrast:
     difference: int
     new: str
     old: str
+
+
+@dataclass(frozen=True)
+class Parting:
+    """The deals in which the two bots first chose differently in one way, and their share of the difference."""
+
+    kind: str
+    """A kind of decision, or `elsewhere` for a fine or an opponent's change of mind."""
+    how: str
+    deals: int
+    difference: float | None
+    low: float | None
+    high: float | None
 
 
 @dataclass(frozen=True)
@@ -41,21 +60,23 @@ class Comparison:
     deals_differing: int
     differed_most: list[Contrast]
     unrated: str | None
+    kinds: list[Parting]
+    """These add up to the difference, and so do the `partings`, which divide them further."""
+    partings: list[Parting]
 
 
 class ComparisonReader:
     """Puts a comparison's stored boards to its test, in order."""
 
     def __init__(self, results: Results) -> None:
-        self._results, self._margin = results, results.plan.margin or 0
-        self._test = SequentialTest(largest_difference(results.rules), self._margin, PAIRED_CYCLE)
-        self._differing = 0
+        plan = results.plan
+        self._results = results
+        self.test = SequentialTest(results.rules, plan.margin or 0, plan.boards_per_match, PAIRED_CYCLE, plan.test)
         self.has_ended = False
-        self._widest: list[BoardRecord] = []
 
     @property
     def has_verdict(self) -> bool:
-        return self._test.verdict != "undecided"
+        return self.test.verdict != "undecided"
 
     def end_at_verdict(self) -> None:
         """If there is a verdict, make the results end there."""
@@ -65,34 +86,69 @@ class ComparisonReader:
 
     def due_boards(self) -> int:
         """How long the run should be, for all that is stored so far."""
-        self._catch_up()
-        return self._test.deals if self.has_verdict else self._results.plan.boards_per_match
+        for _ in self.counted():
+            pass
+        return self.test.deals if self.has_verdict else self._results.plan.boards_per_match
 
-    def comparison(self) -> Comparison:
-        self._catch_up()
-        test, plan = self._test, self._results.plan
-        new, old, *opponents = plan.names(0)
-        return Comparison(
-            test.verdict,
-            *test.estimate(),
-            test.deals,
-            new,
-            old,
-            tuple(opponents),
-            self._margin,
-            plan.boards_per_match,
-            self._differing,
-            [_contrast(board) for board in self._widest],
-            plan.unrated,
-        )
-
-    def _catch_up(self) -> None:
-        test = self._test
+    def counted(self) -> Iterator[BoardRecord]:
+        """The boards that had not been read, each once the test has taken it."""
+        test = self.test
         while not self.has_verdict and (boards := self._results.boards_from(0, test.deals)):
             test.read([difference(board) for board in boards])
-            differing = [board for board in boards if board.number < test.deals and difference(board)]
-            self._differing += len(differing)
-            self._widest = heapq.nlargest(_BOARDS_LISTED, self._widest + differing, lambda each: abs(difference(each)))
+            yield from (board for board in boards if board.number < test.deals)
+
+
+def comparison_of(results: Results) -> Comparison:
+    reader, plan = ComparisonReader(results), results.plan
+    new, old, *opponents = plan.names(0)
+    differing, widest = 0, list[BoardRecord]()
+    partings: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for board in reader.counted():
+        chips = difference(board)
+        if chips or board.deals[0].moves != board.deals[1].moves:
+            partings[_parting(board, plan.rules)].append(chips)
+        if chips:
+            differing += 1
+            widest = heapq.nlargest(_BOARDS_LISTED, [*widest, board], lambda each: abs(difference(each)))
+    kinds: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
+    for (kind, _), differences in partings.items():
+        kinds[kind, ""] += differences
+    test = reader.test
+    return Comparison(
+        test.verdict,
+        *test.estimate(),
+        test.deals,
+        new,
+        old,
+        tuple(opponents),
+        plan.margin or 0,
+        plan.boards_per_match,
+        differing,
+        [_contrast(board) for board in widest],
+        plan.unrated,
+        _valued(kinds, test.deals, plan.rules),
+        _valued(partings, test.deals, plan.rules),
+    )
+
+
+def _parting(board: BoardRecord, rules: Rules) -> tuple[str, str]:
+    new, old = (deal.moves for deal in board.deals)
+    index = next((index for index, (one, other) in enumerate(zip(new, old, strict=False)) if one != other), None)
+    if index is None:
+        return "elsewhere", "one is fined for the same moves"
+    try:
+        deal, _ = next(islice(board.positions(0, rules), index, None))
+        if deal.to_move != board.places(0).index(0):
+            return "elsewhere", "an opponent plays differently at the same turn"
+        habit = habit_of(deal, new[index], old[index])
+    except (RulesError, IndexError) as error:
+        raise ArenaError(f"board {board.number} cannot be replayed: {error}") from None
+    return habit.kind, habit.words("the old")
+
+
+def _valued(partings: Mapping[tuple[str, str], Sequence[int]], deals: int, rules: Rules) -> list[Parting]:
+    rows = [Parting(*key, len(chips), *worth(chips, deals, deals, rules)) for key, chips in partings.items()]
+    return sorted(rows, key=lambda row: (-abs(row.difference or 0), -row.deals, row.how))
 
 
 def difference(board: BoardRecord) -> int:

@@ -65,8 +65,8 @@ class Plan:
     packages: Annotated[tuple[str, ...], FailFast()] = ()
     set_boards: Annotated[tuple[str, ...], FailFast()] = ()
     """If a person chose the boards: each as a deal's text. A comparison plays them all in each seat."""
-    test: Literal["anytime", "planned"] = "anytime"
-    """Of a comparison, which keeps the one that it began with."""
+    test: Literal[1, 2] = 1
+    """The version of the sequential test that a comparison began with, and keeps."""
 
     def __post_init__(self) -> None:
         size, known = self.places, set(range(len(self.entries)))
@@ -97,7 +97,7 @@ class Plan:
     ) -> "Plan":
         schedule = {"entries": tuple(entries), "matches": tuple(matches), "boards_per_match": boards_per_match}
         set_boards = tuple(str(layout.deal(0, STANDARD)) for layout in layouts)
-        comparison = {"margin": margin, "test": "planned"} if margin else {}
+        comparison = {"margin": margin, "test": 2} if margin else {}
         return Plan(
             seed=seed, sandbox=sandbox, set_boards=set_boards, **{**schedule, **comparison, **_stored(settings)}
         )

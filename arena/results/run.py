@@ -49,12 +49,12 @@ class Run:
             return FolderFit(results).every_pair(of_lines=fillers_as_one)
 
     def comparison(self) -> Comparison:
-        from arena.results.comparison import ComparisonReader
+        from arena.results.comparison import comparison_of
 
         with Results(self.folder) as results:
             if not results.plan.is_paired:
                 raise InputError(f"{self.folder} is not a comparison")
-            return ComparisonReader(results).comparison()
+            return comparison_of(results)
 
     def deals(self) -> Iterator[dict[str, Any]]:
         """The lines of `arena export`."""

@@ -23,7 +23,7 @@ def outcomes(shape, gap, runs=100):
     gains = (gap / 100 / rate - loss) / (gain - loss)
     rng, verdicts = np.random.default_rng(list(SHAPES).index(shape)), Counter()
     for _ in range(runs):
-        test = SequentialTest(largest_difference(STANDARD), MARGIN, PAIRED_CYCLE)
+        test = SequentialTest(STANDARD, MARGIN, CAP, PAIRED_CYCLE)
         while test.verdict == "undecided" and test.deals < CAP:
             luck = rng.random(10_000)
             test.read(np.where(luck < rate * gains, gain, loss * (luck < rate)))
@@ -52,7 +52,7 @@ def test_twice_the_margin_is_found(shape):
 
 def test_the_verdict_does_not_depend_on_how_the_differences_arrive():
     differences = np.random.default_rng(5).choice([0, -6, 4], 20_000, p=[0.9, 0.06, 0.04])
-    whole, pieces = SequentialTest(39, MARGIN, PAIRED_CYCLE), SequentialTest(39, MARGIN, PAIRED_CYCLE)
+    whole, pieces = (SequentialTest(STANDARD, MARGIN, CAP, PAIRED_CYCLE) for _ in range(2))
     whole.read(differences)
     for piece in np.array_split(differences, 97):
         pieces.read(piece)

@@ -15,9 +15,9 @@ from arena.report.html.replay_files import BoardKey, preferred_boards, write_rep
 from arena.report.html.rivals import SMALL_FIELD, rivals_of
 from arena.report.html.survey import Survey
 from arena.report.html.versions import families_of
-from arena.report.text.comparison import findings, headline
+from arena.report.text.comparison import findings, headline, parting_shares
 from arena.report.text.standings import notes
-from arena.results.comparison import Comparison, ComparisonReader, deal_result
+from arena.results.comparison import Comparison, comparison_of, deal_result
 from arena.results.store import Results
 from arena.results.table import FolderFit
 from arena.rules import FINE, SEATS, SUITS
@@ -30,7 +30,7 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
     extra = [_board(results, *key) for key in asked]
     stats, unplayed, fit = results.stats(), results.unplayed(), FolderFit(results)
     standings = fit.standings
-    comparison = ComparisonReader(results).comparison() if plan.is_paired else None
+    comparison = comparison_of(results) if plan.is_paired else None
     names = [row.name for row in fit.lines]
     line_of = {row.name: (standings.fillers if row.filler and standings.fillers else row).name for row in fit.rows}
     rivals = {name: {} for name in names} if comparison else rivals_of(fit)
@@ -61,7 +61,13 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
         env.get_template(f"report/{template}").stream(values).dump(str(folder / page), "utf-8", "backslashreplace")
 
     if comparison:
-        write("index.html", "comparison.html", headline=headline(comparison), findings=findings(comparison))
+        write(
+            "index.html",
+            "comparison.html",
+            headline=headline(comparison),
+            findings=findings(comparison),
+            partings=parting_shares(comparison),
+        )
     else:
         write(
             "index.html",

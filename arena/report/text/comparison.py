@@ -4,8 +4,11 @@ from dataclasses import asdict
 from typing import TextIO
 
 from arena.report.figures import counted, interval, signed
+from arena.report.text.shares import Share, write_shares
 from arena.report.text.tables import write_csv, write_json, write_lines, write_table
 from arena.results.comparison import Comparison
+
+_PARTINGS_PER_KIND = 3
 
 
 def headline(comparison: Comparison) -> str:
@@ -33,6 +36,17 @@ def findings(comparison: Comparison) -> list[str]:
     return lines
 
 
+def parting_shares(comparison: Comparison) -> list[Share]:
+    """Each kind, followed by the ways of parting in it that matter most."""
+    shares = []
+    for kind in comparison.kinds:
+        ways = [each for each in comparison.partings if each.kind == kind.kind][:_PARTINGS_PER_KIND]
+        shares += [
+            Share.of(each.kind, each.how, each.deals, each.difference, each.low, each.high) for each in (kind, *ways)
+        ]
+    return shares
+
+
 def write_comparison(comparison: Comparison, form: str, file: TextIO) -> None:
     if form == "json":
         write_json(asdict(comparison), file)
@@ -41,6 +55,9 @@ def write_comparison(comparison: Comparison, form: str, file: TextIO) -> None:
     else:
         write_lines([headline(comparison)], form, file, "bold")
         write_lines(findings(comparison), form, file)
+        if shares := parting_shares(comparison):
+            write_lines(["", "Where they first part, and what that is worth:", ""], form, file)
+            write_shares(("The new bot", "Deals", "Difference"), shares, form, file)
         rows = [
             {"Board": str(each.board), "Seat": each.seat, "New": each.new, "Old": each.old}
             | {"Difference": signed(each.difference)}

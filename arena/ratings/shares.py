@@ -1,0 +1,24 @@
+"""What one part of a difference between two bots is worth."""
+
+from collections.abc import Collection
+from math import sqrt
+
+from scipy.special import stdtrit
+
+from arena.ratings.estimates import Estimate
+from arena.rules import Contract, Rules
+
+
+def worth(chips: Collection[int], boards: int, deals: int, rules: Rules, risk: float = 0.05) -> Estimate:
+    """`chips` has the part's sum on each board where it arose. It was zero on the rest of the `boards`.
+
+    The interval allows for one unseen board on which a solo goes the other way, as a rating's does.
+    """
+    if not deals:
+        return Estimate(None, None, None)
+    total = sum(chips)
+    if boards < 2:
+        return Estimate(100 * total / deals, None, None)
+    spread = (sum(each * each for each in chips) - total * total / boards) * boards / (boards - 1)
+    width = float(stdtrit(boards - 1, 1 - risk / 2)) * sqrt(spread + (6 * rules.values[Contract.SOLO]) ** 2)
+    return Estimate(*(round(100 * end / deals, 6) + 0.0 for end in (total, total - width, total + width)))

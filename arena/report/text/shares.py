@@ -1,0 +1,40 @@
+"""A table that divides a difference in chips into its parts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, TextIO
+
+from arena.report.figures import interval, signed
+from arena.report.text.tables import write_table
+from arena.report.wording import spelled
+
+
+class Share(NamedTuple):
+    """One line of it."""
+
+    label: str
+    is_part: bool
+    """Of the last line above it that is not."""
+    times: int
+    value: float | None
+    low: float | None
+    high: float | None
+
+    @staticmethod
+    def of(kind: str, part: str, times: int, value: float | None, low: float | None, high: float | None) -> "Share":
+        return Share(spelled(part or kind.capitalize()), bool(part), times, value, low, high)
+
+
+def write_shares(headings: tuple[str, str, str], shares: Sequence[Share], form: str, file: TextIO) -> None:
+    """`headings` are for the labels, the times and the values."""
+    label, times, value = headings
+    indent = "- " if form == "markdown" else "  "
+    rows = [
+        {
+            label: indent * share.is_part + share.label,
+            times: f"{share.times:,}",
+            value: signed(share.value),
+            "95% interval": interval(share.low, share.high),
+        }
+        for share in shares
+    ]
+    write_table(rows, [label], form, file)
