@@ -1,1 +1,6 @@
-"""Finding out why a bot loses, and which parameters suit it."""
+"""Finding out why a bot loses, and which parameters suit it. docs/python.md has examples."""
+
+from arena.analysis.reviewing import review
+from arena.analysis.tuning import resume_tuning, tune
+
+__all__ = ["resume_tuning", "review", "tune"]

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from arena.cli import authoring, entering, hosting, league, play, playing, reading, report
+from arena.cli import authoring, entering, hosting, improving, league, play, playing, reading, report
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
@@ -19,7 +19,7 @@ def arena() -> None:
     """Tournaments for bots that play Solo Whist.
 
     A BOT is a bundled name (random, steady, expert), a folder with a bot.toml, a zip of one, a single .py file, or
-    localhost:PORT for a bot that is already running.
+    localhost:PORT for a bot that is already running. It may carry parameters, as in mine@solo=4.5,cop=2.
     """
 
 
@@ -27,6 +27,8 @@ for command in (
     playing.match,
     playing.round_robin,
     playing.compare,
+    improving.review,
+    improving.tune,
     playing.resume,
     league.league,
     play.play,

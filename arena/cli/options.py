@@ -99,6 +99,9 @@ _file = click.Path(exists=True, dir_okay=False, path_type=Path)
 boards_option = click.option(
     "--boards", type=_file, metavar="FILE", help="Play these boards: lines from `arena export`, or PBN."
 )
+against_option = click.option(
+    "--against", metavar="BOT", multiple=True, help="An opponent. Up to three. Default: steady."
+)
 runner_options: Decorator = together(
     click.option(
         "--jobs",

@@ -6,9 +6,11 @@ from typing import Any
 
 import click
 
+from arena.cli.improving import finish_tuning
 from arena.cli.options import (
     Name,
     a_number,
+    against_option,
     boards_option,
     deals_option,
     field_options,
@@ -57,7 +59,7 @@ def round_robin(bots: tuple[str, ...], matches: int | None, **options: Any) -> N
 @click.command()
 @click.argument("new")
 @click.argument("old")
-@click.option("--against", metavar="BOT", multiple=True, help="An opponent. Up to three. Default: steady.")
+@against_option
 @click.option(
     "--margin",
     type=click.FloatRange(0.01, 300),
@@ -84,8 +86,13 @@ def compare(**options: Any) -> None:
 @run_options
 @field_options
 def resume(folder: Path, **options: Any) -> None:
-    """Finish a run that was stopped."""
-    _run("resume", folder=folder, **options)
+    """Finish a run or a tuning that was stopped."""
+    from arena.results.store import is_tuning
+
+    if is_tuning(folder):
+        finish_tuning(folder, **options)
+    else:
+        _run("resume", folder=folder, **options)
 
 
 def _run(function: str, form: str, pass_if: Sequence[str] = (), **options: Any) -> None:

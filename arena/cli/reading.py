@@ -21,9 +21,15 @@ def standings(folder: Path, form: str, in_pairs: bool) -> None:
     from arena.report.text.comparison import write_comparison
     from arena.report.text.standings import write_head_to_head, write_standings
     from arena.results.run import Run
+    from arena.results.store import is_tuning
 
     run = Run(folder)
-    if run.is_comparison:
+    if is_tuning(folder):
+        from arena.analysis.tunings import TuningFolder
+        from arena.report.text.tuning import write_tuning
+
+        write_tuning(TuningFolder(folder).tuning(), form, sys.stdout)
+    elif run.is_comparison:
         write_comparison(run.comparison(), form, sys.stdout)
     elif in_pairs:
         write_head_to_head(run.head_to_head(fillers_as_one=form not in ("json", "csv")), form, sys.stdout)

@@ -29,9 +29,13 @@ def _boards(context: click.Context, option: click.Parameter, texts: tuple[str, .
 )
 def report(folder: Path, boards: list[tuple[int, int]]) -> None:
     """Write web pages with charts and replays to DIR/report."""
-    from arena.report.html.folder import write_report
-    from arena.results.store import Results
+    from arena.analysis.tunings import TuningFolder
+    from arena.report.html.folder import write_report, write_tuning_report
+    from arena.results.store import Results, is_tuning
 
+    if is_tuning(folder):
+        click.echo(write_tuning_report(TuningFolder(folder).tuning()))
+        return
     with Results(folder) as results:
         if results.unplayed():
             say(f"The run in {folder} is not complete. The report has the deals so far.")

@@ -32,13 +32,14 @@ class Terminal(Observer):
         self._spinner: Status | None = None
         self._bar: Progress | None = None
         self._folder: Path | None = None
+        self._first_folder: Path | None = None
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._display.close()
-        if self._folder and isinstance(error, KeyboardInterrupt | ArenaError | OSError):
+        if self._folder and self._going_on and isinstance(error, KeyboardInterrupt | ArenaError | OSError):
             given = click.get_current_context().params
             cluster = [f"--{name.replace('_', '-')}={given[name]}" for name in CLUSTER_OPTIONS if given.get(name)]
             command = shlex.join(["arena", *self._going_on, str(self._folder), *cluster])
@@ -56,7 +57,8 @@ class Terminal(Observer):
 
     def playing(self, folder: Path, deals: int | None) -> None:
         self._display.close()
-        self._folder = folder
+        # A tuning's confirmation has a folder of its own, but it is the tuning that is to go on.
+        self._folder = self._first_folder = self._first_folder or folder
         columns = (BarColumn(), MofNCompleteColumn(), "deals", TimeElapsedColumn(), TimeRemainingColumn())
         bar = Progress(*columns, console=self._console, refresh_per_second=5, disable=self._hides_bar)
         self._bar = self._display.enter_context(bar)
@@ -69,6 +71,7 @@ class Terminal(Observer):
     def finished(self, deals: int) -> None:
         if self._bar:
             self._bar.update(self._bar.task_ids[0], total=deals, completed=deals)
+        self._display.close()
         self._folder = None
 
 

@@ -72,7 +72,7 @@ class BlockJob(Job):
 
 
 class BranchOutcome(NamedTuple):
-    """The branches that there was time for, in order."""
+    """A job's branches, in order."""
 
     branches: Sequence[Branched]
     stats: Mapping[str, BotStats]
@@ -83,14 +83,13 @@ class BranchJob(Job):
     """Plays branches, each of another board."""
 
     branches: Sequence[Branch]
-    seconds: float | None
     whole: Collection[str]
 
     def run(self, progress: Progress, notify: Notify) -> BranchOutcome:
         programs, conditions = self.field.make_ready()
         whole = set(self.whole)
         with Seats(programs, conditions, {}, notify) as seats:
-            played = play_branches(self.branches, conditions.rules, seats.new_player, self.seconds, progress, whole)
+            played = play_branches(self.branches, conditions.rules, seats.new_player, None, progress, whole)
         return BranchOutcome(played, seats.stats(whole))
 
 

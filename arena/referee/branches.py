@@ -17,9 +17,11 @@ from arena.rules import PACK, Rules, Seat
 
 NO_RECORD = DealRecord(b"", None, (), (0, 0, 0, 0))
 """A branch of this is a whole deal."""
-_NEVER = 1000
+NEVER = 1000
 """Later than any move."""
 _FIRST_CHECKED, _CHECKED_ONE_IN, _LAST_CHECKED = 8, 8, 400
+_LATEST_CHECK = 48
+"""A move after which a full deal still has choices to make."""
 
 Choices = tuple[tuple[int, int], ...]
 """Where a bot differs from a record: the index of each move, and what the bot would do there."""
@@ -37,7 +39,7 @@ class Branch(NamedTuple):
     """Of the bot that may part from the record."""
     start: int = 0
     """Before this move the record stands, whatever that bot would do."""
-    stop: int = _NEVER
+    stop: int = NEVER
     """If it has not parted by this move, it is taken to agree with the rest."""
     choices: Choices | None = None
     """Those before `start`. If they are not known, it is asked for them."""
@@ -94,13 +96,13 @@ class _BranchTable(Table):
         super().__init__(dealt, branch.rotation, branch.seated)
         self._branch, self._choices = branch, list[tuple[int, int]]()
         self._is_on_record = not branch.is_whole
-        self._stop = _NEVER if is_whole else branch.stop
-        # A check begins anywhere in the deal, as a parting may.
-        first = dealt.board.key[0] % len(branch.record.moves) if is_checked and self._is_on_record else _NEVER
-        self._asked_from = [0 if is_whole and name else first if name else _NEVER for name in branch.seated]
+        self._stop = NEVER if is_whole else branch.stop
+        # A check begins anywhere, as a parting may. Going by the record's length would hint at how the deal ends.
+        first = dealt.board.key[0] % _LATEST_CHECK if is_checked and self._is_on_record else NEVER
+        self._asked_from = [0 if is_whole and name else first if name else NEVER for name in branch.seated]
         own = 0 if branch.choices is None else branch.start
         self._asked_from[branch.seat] = min(own, self._asked_from[branch.seat])
-        self._skips = [self._is_on_record and bool(start or self._stop < _NEVER) for start in self._asked_from]
+        self._skips = [self._is_on_record and bool(start or self._stop < NEVER) for start in self._asked_from]
 
     def catch_up(self) -> bool:
         moves, record, asked_from, deal = self._moves, self._branch.record, self._asked_from, self.deal

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 RUN_FORMAT, LEAGUE_FORMAT, LATER_RUN_FORMAT = 1, 2, 3
 """The last is the first with more keys, which a release that does not know them must not pass over."""
-PLAN_FILE = "run.json"
+PLAN_FILE, TUNING_FILE = "run.json", "tune.json"
 _DRAFT_FILE = f"{PLAN_FILE}.draft"
 MAX_LOG_MB = 256
 MAX_JSON_BYTES = 64 * MB
@@ -58,6 +58,10 @@ def refuse_existing(folder: Path | None) -> None:
         raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
 
 
+def is_tuning(folder: Path) -> bool:
+    return (folder / TUNING_FILE).is_file()
+
+
 def is_unfinished_creation(folder: Path) -> bool:
     """Whether all that it holds was left by a `Results.create` that was killed."""
     names = {path.name for path in folder.glob("*")}
@@ -78,6 +82,30 @@ def read_json_text(path: Path) -> str:
     return text.decode("utf-8-sig")
 
 
+def replace_file(path: Path, content: bytes) -> None:
+    """Whole or not at all."""
+    draft = path.with_name(f"{path.name}.draft")
+    with draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.replace(path)
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Be the only one who plays the folder."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise ArenaError(f"another process is playing {folder}; `arena standings` shows how far") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
 def log_path(folder: Path, entry: str) -> Path:
     """Its name is in UTF-8, even where the locale cannot spell the entry's."""
     return folder / "logs" / os.fsdecode(f"{entry}.log".encode())
@@ -96,9 +124,13 @@ class Results:
 
     def __init__(self, folder: Path) -> None:
         """Open a folder, whether its run is over or not."""
-        self.folder = folder
+        self.folder, self.plan_file = folder, folder / PLAN_FILE
         self._cleanup = ExitStack()
         if not (folder / PLAN_FILE).is_file():
+            if is_tuning(folder):
+                raise InputError(
+                    f"{folder} holds a tuning. Its deals are in {folder / 'confirmation'}, once it has chosen"
+                )
             reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
             raise InputError(f"{folder} is not a results folder: {reason}")
         with self._reading():
@@ -144,12 +176,8 @@ class Results:
             else:
                 is_later = plan.is_paired or plan.set_boards or any(entry.parameters for entry in plan.entries)
                 fields = {"format": LATER_RUN_FORMAT if is_later else RUN_FORMAT, **_PLAN.dump_python(plan)}
-        draft = folder / _DRAFT_FILE
-        with draft.open("w", encoding="utf-8") as file:
-            lines = (f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
-            print("{", ",\n".join(lines), "}", sep="\n", file=file, flush=True)
-            os.fsync(file.fileno())
-        draft.rename(folder / PLAN_FILE)
+        lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
+        replace_file(folder / PLAN_FILE, f"{{\n{lines}\n}}\n".encode())
         results = cls(folder)
         if not isinstance(plan, LeaguePlan):
             results.lock()
@@ -166,12 +194,7 @@ class Results:
 
     def lock(self) -> None:
         """Become the only one who plays the folder, until it is closed or this process ends."""
-        descriptor = os.open(self.folder, os.O_RDONLY)
-        self._cleanup.callback(os.close, descriptor)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise ArenaError(f"another process is playing {self.folder}; `arena standings` shows how far") from None
+        self._cleanup.enter_context(locked(self.folder))
 
     def add(self, outcome: Outcome) -> None:
         """Store a block whole, or not at all. One that is already stored is left as it is."""

@@ -26,7 +26,7 @@ from arena.tournament.coordinator import Coordinator
 from arena.tournament.formats.base import Format
 from arena.tournament.options import Machine, Observer
 
-BotName = str | PathLike[str]
+BotName = str | PathLike[str] | Snapshot
 """A bundled name, a folder, a zip, a .py file, or the address of a bot that is already running.
 
 Any may be followed by parameters, as in `mine@solo=4.5`.
@@ -43,19 +43,30 @@ class Prepared(NamedTuple):
 
 def field_of(bots: Sequence[BotName], settings: Settings, machine: Machine, observer: Observer) -> Field:
     """Takes a snapshot of each bot, and gives each entry a name of its own."""
-    names, limit = [fspath(bot) for bot in bots], settings.limits.bot_mb
-    taken: dict[str, Snapshot | str] = {
-        bot: bot if is_loopback_address(bot) else snapshot_named(bot, limit) for bot in dict.fromkeys(names)
-    }
-    for bot in BUNDLED:
-        if bot in names and Path(bot, "bot.toml").exists():
-            observer.say(f'"{bot}" is the bundled bot. For the folder of that name, write ./{bot}')
-    for snapshot in taken.values():
-        if isinstance(snapshot, Snapshot):
-            warn_of_unlisted(read_parameters(snapshot.parameters), snapshot, observer)
-    found = [taken[bot] for bot in names]
+    names = [bot if isinstance(bot, Snapshot) else fspath(bot) for bot in bots]
+    distinct = dict.fromkeys(name for name in names if isinstance(name, str))
+    taken = {name: _taken(name, settings, observer) for name in distinct}
+    found = [taken[bot] if isinstance(bot, str) else bot for bot in names]
     entries = entry_names(["attached" if isinstance(bot, str) else bot.name for bot in found])
     return field_on(machine, dict(zip(entries, found, strict=True)), settings)
+
+
+def _taken(bot: str, settings: Settings, observer: Observer) -> Snapshot | str:
+    if is_loopback_address(bot):
+        return bot
+    if bot in BUNDLED and Path(bot, "bot.toml").exists():
+        observer.say(f'"{bot}" is the bundled bot. For the folder of that name, write ./{bot}')
+    snapshot = snapshot_named(bot, settings.limits.bot_mb)
+    warn_of_unlisted(read_parameters(snapshot.parameters), snapshot, observer)
+    return snapshot
+
+
+def snapshot_of(bot: BotName, settings: Settings, observer: Observer) -> Snapshot:
+    """For work that starts a bot many times over."""
+    taken = bot if isinstance(bot, Snapshot) else _taken(fspath(bot), settings, observer)
+    if isinstance(taken, str):
+        raise InputError(f"this needs the files of the bot at {taken}, so that it can be started afresh")
+    return taken
 
 
 def warn_of_unlisted(parameters: Iterable[str], bot: Snapshot, observer: Observer) -> None:

@@ -79,12 +79,10 @@ def compare(
 ) -> Run:
     """Find out whether `new` is better than `old`, in at most `deals` each, against up to three opponents."""
     deals, layouts = _length(deals, COMPARISON_DEALS, boards)
-    if len(against) > 3:
-        raise InputError("a table has room for three opponents")
     if not margin > 0:
         raise InputError("the margin must be more than zero")
     refuse_existing(folder := Path(out) if out else None)
-    field = field_of([new, old, *([*(against or [HOUSE_BOT])] * 3)[:3]], settings, machine, observer)
+    field = field_of([new, old, *three_opponents(against)], settings, machine, observer)
     with prepared(field, folder or Path.cwd(), machine, observer) as ready:
         table = tuple(range(len(field.bots)))
         plan = Plan.of(
@@ -110,6 +108,12 @@ def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = 
         field = field_on(machine, dict(kept_bots(results)), plan.settings)
         with prepared(field, results.folder, machine, observer) as ready:
             return _play(results, ready, f"Playing the last {left:,} of {plan.deals:,} deals", observer)
+
+
+def three_opponents(against: Sequence[BotName]) -> list[BotName]:
+    if len(against) > 3:
+        raise InputError("a table has room for three opponents")
+    return ([*(against or [HOUSE_BOT])] * 3)[:3]
 
 
 def require_whole_boards(deals: int) -> None:

@@ -1,13 +1,18 @@
 """What the templates need of a Jinja environment."""
 
+import shutil
 from pathlib import Path
 
 import jinja2
 
+from arena.limits import MB
 from arena.report.contracts import contract_rows, role_rows
 from arena.report.figures import counted, interval, percent, rank_range, signed
 from arena.report.html.scale import Scale
 from arena.report.wording import spelled
+from arena.results.comparison import deal_result
+from arena.rules import FINE, SEATS, SUITS, Card
+from arena.text import for_terminal
 
 TEMPLATES = Path(__file__).parent / "templates"
 STATIC = Path(__file__).parent / "static"
@@ -19,6 +24,29 @@ def add_filters(env: jinja2.Environment) -> None:
     env.globals.update(
         contract_rows=contract_rows, interval=interval, rank_range=rank_range, role_rows=role_rows, scale_of=Scale.of
     )
+
+
+def report_environment() -> jinja2.Environment:
+    """For the pages that are written to a folder."""
+    env = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
+    )
+    add_filters(env)
+    env.filters.update(printable=for_terminal)
+    env.globals.update(static="static/{}".format, deal_result=deal_result, FINE=FINE, MB=MB, SEATS=SEATS, SUITS=SUITS)
+    env.globals.update(cards_in=lambda text: [Card.parse(card) for card in text.split()])
+    return env
+
+
+def write_page(env: jinja2.Environment, template: str, path: Path, /, **values: object) -> None:
+    env.get_template(f"report/{template}").stream(values).dump(str(path), "utf-8", "backslashreplace")
+
+
+def copy_static(folder: Path) -> None:
+    # Not `copytree`, which would carry over the modes of a read-only installation.
+    (folder / "static").mkdir()
+    for asset in STATIC.iterdir():
+        shutil.copyfile(asset, folder / "static" / asset.name)
 
 
 def _share(part: int, whole: int) -> str:

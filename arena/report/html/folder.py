@@ -1,24 +1,37 @@
 """Putting a new report in the place of the old."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from arena.analysis.tunings import Tuning
 from arena.errors import InputError
 from arena.report.html.pages import write_pages
-from arena.report.html.replay_files import INDEX, BoardKey
+from arena.report.html.replay_files import BoardKey
+from arena.report.html.tuning import write_tuning_page
 from arena.results.store import Results
+
+_OUR_FILE = "static/viewer-commentary.js"
 
 
 def write_report(results: Results, asked: Sequence[BoardKey] = ()) -> Path:
-    """Returns the first page. The old report stays until the new one is whole."""
-    target = results.folder / "report"
-    if target.exists() and not (target.is_dir() and ((target / INDEX).is_file() or not any(target.iterdir()))):
+    """Returns the first page."""
+    return _replace_report(results.folder, lambda draft: write_pages(results, draft, asked))
+
+
+def write_tuning_report(tuning: Tuning) -> Path:
+    return _replace_report(Path(tuning.folder), lambda draft: write_tuning_page(tuning, draft))
+
+
+def _replace_report(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """The old report stays until the new one is whole."""
+    target = folder / "report"
+    if target.exists() and not (target.is_dir() and ((target / _OUR_FILE).is_file() or not any(target.iterdir()))):
         raise InputError(f"{target} is not a report of the arena's; move it away and run again")
-    with TemporaryDirectory(prefix=".report-", dir=results.folder) as scratch:
+    with TemporaryDirectory(prefix=".report-", dir=folder) as scratch:
         draft = Path(scratch, "new")
         draft.mkdir()
-        write_pages(results, draft, asked)
+        fill(draft)
         if target.exists() or target.is_symlink():
             target.rename(Path(scratch, "old"))
         draft.rename(target)

@@ -1,27 +1,24 @@
 """The pages of a static report."""
 
-import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
-import jinja2
-
+from arena.analysis.reviews import StoredReview, stored_reviews
 from arena.errors import InputError
-from arena.limits import MB
 from arena.referee.records import BoardRecord
-from arena.report.html.environment import STATIC, TEMPLATES, add_filters
-from arena.report.html.replay_files import BoardKey, preferred_boards, write_replays
+from arena.report.html.environment import copy_static, report_environment, write_page
+from arena.report.html.replay_files import AllAdvice, BoardKey, preferred_boards, write_replays
+from arena.report.html.replays import Advice
 from arena.report.html.rivals import SMALL_FIELD, rivals_of
 from arena.report.html.survey import Survey
 from arena.report.html.versions import families_of
+from arena.report.text import review as review_text
 from arena.report.text.comparison import findings, headline, parting_shares
 from arena.report.text.standings import notes
-from arena.results.comparison import Comparison, comparison_of, deal_result
+from arena.results.comparison import Comparison, comparison_of
 from arena.results.store import Results
 from arena.results.table import FolderFit
-from arena.rules import FINE, SEATS, SUITS
-from arena.text import for_terminal
 
 
 def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> None:
@@ -36,14 +33,17 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
     rivals = {name: {} for name in names} if comparison else rivals_of(fit)
     survey = Survey(plan, stats, _counted_chunks(results, unplayed, comparison), line_of)
     featured = [_board(results, 0, each.board) for each in comparison.differed_most] if comparison else []
-    replays = write_replays(folder, plan, extra, preferred_boards(survey, featured))
+    reviews = stored_reviews(results.folder)
+    review_pages = {f"review-{number}.html": each.review.name for number, each in enumerate(reviews)}
+    featured += [_board(results, one.match, one.board) for each in reviews for one in each.review.decisions]
+    replays = write_replays(folder, plan, extra, preferred_boards(survey, featured), _advice(reviews))
 
     def replay_url(match: int, board: int, **position: object) -> str | None:
         fragment = urlencode({"match": match, "board": board, **position})
         return f"replays.html#{fragment}" if (match, board) in replays else None
 
     pages = {name: f"bot-{number}.html" for number, name in enumerate(dict.fromkeys(line_of.values()))}
-    env = _environment()
+    env = report_environment()
     env.globals.update(
         comparison=comparison,
         limits=plan.limits,
@@ -51,14 +51,15 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
         pages=pages,
         placed=sum(row.rank is not None for row in fit.rows),
         replay_url=replay_url,
+        review_pages=review_pages,
         rivals=rivals,
         rules=plan.rules,
         standings=standings,
         survey=survey,
     )
 
-    def write(page: str, template: str, **values: object) -> None:
-        env.get_template(f"report/{template}").stream(values).dump(str(folder / page), "utf-8", "backslashreplace")
+    def write(page: str, template: str, /, **values: object) -> None:
+        write_page(env, template, folder / page, **values)
 
     if comparison:
         write(
@@ -79,20 +80,18 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
     write("replays.html", "replays.html", included=len(replays))
     for row in fit.lines:
         write(pages[row.name], "bot.html", row=row, profile=survey.profiles[row.name])
-    # Not `copytree`, which would carry over the modes of a read-only installation.
-    (folder / "static").mkdir()
-    for asset in STATIC.iterdir():
-        shutil.copyfile(asset, folder / "static" / asset.name)
+    for page, each in zip(review_pages, reviews, strict=True):
+        write(page, "review.html", page=page, review=each.review, text=review_text)
+    copy_static(folder)
 
 
-def _environment() -> jinja2.Environment:
-    env = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
-    )
-    add_filters(env)
-    env.filters.update(printable=for_terminal)
-    env.globals.update(static="static/{}".format, deal_result=deal_result, FINE=FINE, MB=MB, SEATS=SEATS, SUITS=SUITS)
-    return env
+def _advice(reviews: Sequence[StoredReview]) -> AllAdvice:
+    advice: dict[BoardKey, dict[int, dict[int, Advice]]] = {}
+    for each in reviews:
+        for match, board, rotation, move, advised, loss in each.marks:
+            of_deal = advice.setdefault((match, board), {}).setdefault(rotation, {})
+            of_deal[move] = Advice(each.review.coach, advised, loss)
+    return advice
 
 
 def _board(results: Results, match: int, number: int) -> BoardRecord:

@@ -1,13 +1,13 @@
 """Choosing the boards that a report can replay, and writing them as scripts, which load even from file://."""
 
 import json
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 
 from arena.errors import ArenaError
 from arena.referee.records import BoardRecord
-from arena.report.html.replays import board_data
+from arena.report.html.replays import Advice, board_data
 from arena.report.html.survey import SMALL_RUN, Survey
 from arena.results.plan import Plan
 from arena.results.store import Results
@@ -22,21 +22,22 @@ _OPENING, _CLOSING = "arenaReplays([\n", "\n]);\n"
 
 BoardKey = tuple[int, int]
 """A match, and the number of a board in it."""
+AllAdvice = Mapping[BoardKey, Mapping[int, Mapping[int, Advice]]]
 
 
 def write_replays(
-    folder: Path, plan: Plan, asked: Iterable[BoardRecord], preferred: Iterable[BoardRecord]
+    folder: Path, plan: Plan, asked: Iterable[BoardRecord], preferred: Iterable[BoardRecord], advice: AllAdvice
 ) -> set[BoardKey]:
     """Write all of `asked`, and as many of `preferred` as there is room for."""
     texts: dict[BoardKey, str] = {}
     room = MAX_BYTES
     for board in preferred:
         if (board.match, board.number) not in texts:
-            text = _board_json(plan, board)
+            text = _board_json(plan, board, advice)
             if (room := room - len(text)) < 0:
                 break
             texts[board.match, board.number] = text
-    texts |= {(board.match, board.number): _board_json(plan, board) for board in asked}
+    texts |= {(board.match, board.number): _board_json(plan, board, advice) for board in asked}
 
     keys = sorted(texts)
     index = [{"match": match, "board": board, "file": at // _BOARDS_IN_FILE} for at, (match, board) in enumerate(keys)]
@@ -65,13 +66,13 @@ def with_notes(script: Path, results: Results, entries: Container[str]) -> str:
     for shown in json.loads(f"[{items}]"):
         places = [place for place, name in enumerate(plan.names(shown["match"])) if name in entries]
         board = results.boards_from(shown["match"], shown["board"])[0]
-        texts.append(_board_json(plan, board.with_notes_of(places, plan.rules)))
+        texts.append(_board_json(plan, board.with_notes_of(places, plan.rules), {}))
     return _script(texts)
 
 
-def _board_json(plan: Plan, board: BoardRecord) -> str:
+def _board_json(plan: Plan, board: BoardRecord, advice: AllAdvice) -> str:
     try:
-        return _json(board_data(board, plan.names(board.match), plan.rules))
+        return _json(board_data(board, plan.names(board.match), plan.rules, advice.get((board.match, board.number))))
     except (RulesError, IndexError) as error:
         raise ArenaError(f"match {board.match}, board {board.number} cannot be replayed: {error}") from None
 

@@ -12,11 +12,11 @@ _MARGIN = 0.06
 class Scale:
     """Where values lie along a plot's axis."""
 
-    def __init__(self, values: Iterable[float | None]) -> None:
-        """Spans zero and every value that is known."""
-        known = [0.0, *(value for value in values if value is not None)]
+    def __init__(self, values: Iterable[float | None], has_zero: bool = True) -> None:
+        """Spans every value that is known."""
+        known = [value for value in (0.0 if has_zero else None, *values) if value is not None]
         low, high = min(known), max(known)
-        if high - low < 1:
+        if has_zero and high - low < 1:
             low, high = low - 0.5, high + 0.5
         span = high - low
         unit = 10.0 ** floor(log10(span / _MOST_STEPS))
@@ -31,6 +31,10 @@ class Scale:
     def at(self, value: float) -> str:
         """As an SVG length, which lets a plot stretch without distorting its dots and labels."""
         return f"{100 * (value - self._start) / self._length:.1f}%"
+
+    def down(self, value: float) -> str:
+        """The same for an upright axis, on which lengths are from the top."""
+        return f"{100 - 100 * (value - self._start) / self._length:.1f}%"
 
     def between(self, low: float, high: float) -> str:
         return f"{100 * (high - low) / self._length:.1f}%"

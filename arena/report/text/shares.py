@@ -33,7 +33,7 @@ def write_shares(headings: tuple[str, str, str], shares: Sequence[Share], form: 
             label: indent * share.is_part + share.label,
             times: f"{share.times:,}",
             value: signed(share.value),
-            "95% interval": interval(share.low, share.high),
+            "95% interval": "" if share.is_part and share.low is None else interval(share.low, share.high),
         }
         for share in shares
     ]

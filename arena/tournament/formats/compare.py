@@ -8,7 +8,8 @@ from arena.results.store import Results
 from arena.tournament.backlog import MAX_BOARDS
 from arena.tournament.formats.round_robin import RoundRobin
 
-_FIRST_BLOCK = 480
+_LEAST_BLOCK = 480
+_GROWTH = 3
 
 
 class Compare(RoundRobin):
@@ -20,6 +21,8 @@ class Compare(RoundRobin):
         super().__init__(results, field, capacity)
         self._fitted = MAX_BOARDS
         """About how many boards a block has time for."""
+        self._round_size = self._round_ends = 0
+        """A round is a block for each job. The size of its blocks, and the board at which it ends."""
 
     @property
     def is_done(self) -> bool:
@@ -39,6 +42,13 @@ class Compare(RoundRobin):
             self._fitted += result.boards // 8 + 1
 
     def _block_size(self) -> int:
-        """Boards are read in order, and all that is played beyond the verdict is wasted."""
-        taken_so_far = self.results.plan.boards_per_match - self._backlog.boards
-        return min(super()._block_size(), self._fitted, max(_FIRST_BLOCK, taken_so_far // self._capacity.jobs))
+        """Each block starts every bot anew, but all that is played beyond the verdict is wasted."""
+        plan, jobs = self.results.plan, self._capacity.jobs
+        taken = plan.boards_per_match - self._backlog.boards
+        if self._round_ends <= taken:
+            # An early forecast is mostly luck, so it is followed only so far.
+            forecast = min(self._reader.test.forecast(), _GROWTH * taken) if self._reader.test.deals else 0
+            self._round_size = max(_LEAST_BLOCK, (forecast - taken) // jobs, taken // (_GROWTH * jobs))
+            self._round_ends = taken + jobs * self._round_size
+        # Set boards come again in each seat, and no process may meet one twice.
+        return min(super()._block_size(), self._fitted, self._round_size, len(plan.set_boards) or MAX_BOARDS)

@@ -1,0 +1,64 @@
+"""Playing branches and waiting for them, as a review and a tuning both do."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, islice
+from typing import TypeVar
+
+from arena.execution.field import Field
+from arena.referee.boards import board_key
+from arena.referee.branches import NO_RECORD, Branch, Branched
+from arena.referee.table import Board
+from arena.rules import SEATS
+from arena.tournament.formats.branches import Branches
+from arena.tournament.options import Observer
+from arena.tournament.preparing import Prepared, coordinator_for
+
+T = TypeVar("T")
+
+_FIRST_ROUND, _GROWTH, _LARGEST_ROUND = 32, 16, 20_000
+
+
+class Brancher:
+    """Tells the observer how many deals it has played in all, whole or in part."""
+
+    def __init__(self, ready: Prepared, observer: Observer) -> None:
+        self._ready, self._observer = ready, observer
+        self._coordinator = coordinator_for(ready.runner, observer)
+        self._whole: set[str] = set()
+        self.deals = 0
+
+    def play(self, branches: Sequence[Branch], field: Field | None = None) -> list[Branched]:
+        """In order. `field` may put other bots under the entries' names."""
+        source = Branches(branches, field or self._ready.field, self._ready.capacity, self._whole)
+        self._coordinator.play_out(
+            source, lambda under_way: self._observer.progress(self.deals + len(source.played) + under_way)
+        )
+        self.deals += len(branches)
+        return [source.played[index] for index in range(len(branches))]
+
+    def record(self, branches: Sequence[Branch]) -> list[Branch]:
+        """Play whole deals, and give each as the record for further branches."""
+        played = self.play(branches)
+        return [branch._replace(record=each.record) for branch, each in zip(branches, played, strict=True)]
+
+
+def fresh_deals(seed: str, name: str, tables: Sequence[tuple[str, ...]]) -> Iterator[Branch]:
+    """Without end, with `name` in each seat at each distance from the dealer. Each table seats it and three others."""
+    for number in count():
+        table, seat = tables[number // 16 % len(tables)], number // 4 % 4
+        seated = tuple(table[(each + table.index(name) - seat) % 4] for each in SEATS)
+        yield Branch(Board(0, number, board_key(seed, 0, number), seated), 0, seated, NO_RECORD, seat)
+
+
+def in_rounds(items: Iterable[T], seconds: float | None) -> Iterator[list[T]]:
+    """Ever larger lists of the items, for as long as the work on them should end within `seconds`."""
+    waiting, size, done = iter(items), _FIRST_ROUND if seconds else _LARGEST_ROUND, 0
+    deadline = time.monotonic() + (seconds or 0)
+    # A round starts every bot many times, so a small one is not worth its cost.
+    while size > done // 8 and (batch := list(islice(waiting, size))):
+        began = time.monotonic()
+        yield batch
+        if seconds:
+            now, done = time.monotonic(), min(done + len(batch), _LARGEST_ROUND)
+            size = min(int(size * (deadline - now) / (now - began)), size * _GROWTH, _LARGEST_ROUND)

@@ -1,0 +1,105 @@
+"""Adding up the losses of a review's decisions."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Literal
+
+from arena.analysis.coaching import Coached, Disagreement
+from arena.analysis.reviews import Confirmation, ContractLoss, HabitLoss, KindLoss, Mark
+from arena.ratings.estimates import Estimate
+from arena.ratings.shares import worth
+from arena.referee.branches import Branch
+from arena.results.habits import KINDS, Habit, Kind
+from arena.rules import Contract, Rules
+
+_EXAMPLES = 3
+_MOST_MARKS = 20_000
+
+_Role = Literal["bidder", "defender"] | None
+Example = tuple[Coached, Disagreement]
+
+
+class Ledger:
+    """The rotations of a board are not independent, so each sum is kept by board."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._boards: set[bytes] = set()
+        self._chips: defaultdict[Hashable, Counter[bytes]] = defaultdict(Counter)
+        self._decisions = Counter[Hashable]()
+        self._contracts: set[tuple[Kind, str | None, _Role]] = set()
+        self.examples: dict[Habit, list[Example]] = {}
+        """Each habit's dearest decisions."""
+        self.marks: list[Mark] = []
+        self.deals = self.fines = 0
+
+    def add(self, deals: Iterable[Coached]) -> None:
+        for coached in deals:
+            deal = coached.deal
+            board = deal.board.cards.pack
+            self.deals += 1
+            self.fines += deal.record.chips[deal.seat] - deal.record.score(deal.seat)
+            self._boards.add(board)
+            for each in coached.disagreements:
+                self._contracts.add(part := (each.habit.kind, *_contract_and_role(deal)))
+                for key in (None, each.habit.kind, part, each.habit):
+                    self._chips[key][board] += each.loss
+                    self._decisions[key] += 1
+                examples = [*self.examples.get(each.habit, ()), (coached, each)]
+                self.examples[each.habit] = heapq.nlargest(_EXAMPLES, examples, lambda example: example[1].loss)
+            if len(self.marks) < _MOST_MARKS:
+                self.marks += marks_of(coached)
+
+    def loss(self, part: Hashable = None) -> Estimate:
+        return worth(self._chips[part].values(), len(self._boards), self.deals, self._rules)
+
+    def kinds(self) -> list[KindLoss]:
+        rows = [KindLoss(kind, self._decisions[kind], *self.loss(kind), self._contracts_of(kind)) for kind in KINDS]
+        return sorted(rows, key=lambda row: -(row.loss or 0))
+
+    def suspects(self, count: int) -> list[Habit]:
+        """The habits that may be the dearest. By the top of the interval, since a few hundred deals are mostly luck."""
+        return heapq.nlargest(count, sorted(self.examples), lambda habit: self.loss(habit).high or 0)
+
+    def habits(self, confirmations: Mapping[Habit, Confirmation]) -> dict[Habit, HabitLoss]:
+        """Those that were confirmed, then the others that were tried, then the rest; each by what it is worth."""
+
+        def order(habit: Habit) -> tuple[int, float]:
+            if tried := confirmations.get(habit):
+                return (0 if tried.verdict == "confirmed" else 1), -(tried.gain or 0)
+            return 2, -self._chips[habit].total()
+
+        return {
+            habit: HabitLoss(
+                habit.kind,
+                habit.words("the coach"),
+                self._decisions[habit],
+                *self.loss(habit),
+                confirmations.get(habit),
+            )
+            for habit in sorted(sorted(self.examples), key=order)
+        }
+
+    def _contracts_of(self, kind: Kind) -> list[ContractLoss]:
+        parts = [part for part in self._contracts if part[0] == kind]
+        rows = [ContractLoss(*part[1:], self._decisions[part], *self.loss(part)) for part in parts]
+        return sorted(rows, key=lambda row: (-(row.loss or 0), str(row.contract), str(row.role)))
+
+
+def confirmation(gains: Sequence[int], deals: int, habits: int, rules: Rules) -> Confirmation:
+    """The risk is shared among the habits that were tried, since the reader will take the best of them."""
+    gain, low, high = worth(gains, deals, deals, rules, risk=0.05 / habits)
+    return Confirmation("confirmed" if (low or 0) > 0 else "refuted" if (high or 0) < 0 else "unsure", gain, low, high)
+
+
+def marks_of(coached: Coached) -> Iterator[Mark]:
+    board, rotation = coached.deal.board, coached.deal.rotation
+    for each in coached.disagreements:
+        yield Mark(board.match, board.number, rotation, each.move, str(each.advised), each.loss)
+
+
+def _contract_and_role(deal: Branch) -> tuple[str | None, _Role]:
+    if deal.record.contract is None:
+        return None, None
+    return str(Contract(deal.record.contract)), "bidder" if deal.seat in deal.record.bidders else "defender"

@@ -1,0 +1,166 @@
+"""Reviewing a bot's deals with a coach."""
+
+import dataclasses
+import shlex
+import time
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+
+from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
+from arena.analysis.coaching import gains_from_advice, quiz, with_losses
+from arena.analysis.ledger import Example, Ledger, confirmation, marks_of
+from arena.analysis.reviews import Confirmation, Decision, Review, StoredReview, store_review
+from arena.analysis.subjects import Subject, read_exported
+from arena.bots.bundled import HOUSE_BOT
+from arena.bots.snapshot import Snapshot
+from arena.errors import InputError
+from arena.execution.settings import Settings
+from arena.referee.boards import ROTATIONS
+from arena.results.habits import Habit
+from arena.results.plan import entry_names
+from arena.results.store import Results
+from arena.rules import SEATS, Rules
+from arena.tournament.options import Machine, Observer
+from arena.tournament.preparing import BotName, field_on, prepared, snapshot_of
+from arena.tournament.resuming import kept_sandbox
+from arena.tournament.runs import Folder, round_robin
+
+DEFAULT_MINUTES = 0.75
+_HABITS_TRIED, _HABITS_SHOWN = 8, 5
+_FRESH_DEALS, _FRESH_PER_REVIEWED = 4000, 10
+_BOARDS_PLAYED_AGAIN = 250
+_MACHINE, _OBSERVER = Machine(), Observer()
+
+
+def review(
+    path: Folder,
+    name: str | None = None,
+    *,
+    coach: BotName = HOUSE_BOT,
+    bot: BotName | None = None,
+    deals: int | None = None,
+    minutes: float | None = None,
+    out: Folder | None = None,
+    machine: Machine = _MACHINE,
+    observer: Observer = _OBSERVER,
+) -> Review:
+    """What the entry `name` gives away to `coach`, in a results folder or a file of export lines.
+
+    It takes `deals` of them, or as many as there is time for. If the opponents are not at hand, or `bot` is given, that
+    bot plays the boards again against stand-ins, into the folder `out`.
+    """
+    if not all(each is None or each > 0 for each in (deals, minutes)):
+        raise InputError("the deals and the minutes must be more than zero")
+    path, most = Path(path), -(-deals // ROTATIONS) if deals else _BOARDS_PLAYED_AGAIN
+    # Taken first, so that a slip in its name is found before anything is played.
+    teacher = snapshot_of(coach, Settings(), observer)
+    if path.is_file():
+        if not (bot or name):
+            raise InputError("name the bot to review")
+        boards, settings = read_exported(path, name or "", most)
+        player: BotName | None = bot or name
+        why: str | None = "export lines hold no bots"
+    else:
+        with Results(path) as results:
+            subject, settings = Subject(results, name), results.plan.settings
+            if machine.sandbox == "auto":
+                machine = dataclasses.replace(machine, sandbox=kept_sandbox(results))
+            player, why = bot or subject.bots.get(subject.name), _why_play_again(subject, bot)
+            if not player:
+                raise InputError(f'{path} does not hold the files of "{subject.name}"; say where they are with --bot')
+            boards = subject.boards(most) if why else []
+    if why and player:
+        observer.say(f"The boards are played again against {HOUSE_BOT}, since {why}.")
+        run = round_robin([player], boards=boards, out=out, settings=settings, machine=machine, observer=observer)
+        path, name = run.folder, None
+    with Results(path) as results:
+        seconds = 60 * (minutes or DEFAULT_MINUTES)
+        reviewer = _Reviewer(results, Subject(results, name), teacher, observer)
+        return reviewer.review(deals, seconds, is_timed=bool(minutes or not deals), machine=machine, stand_ins=why)
+
+
+def _why_play_again(subject: Subject, bot: BotName | None) -> str | None:
+    if missing := subject.missing_opponents:
+        return f"the files of {', '.join(missing[:3])}{' and others' if missing[3:] else ''} are not at hand"
+    return "--bot names other files than played them" if bot else None
+
+
+class _Reviewer:
+    def __init__(self, results: Results, subject: Subject, coach: Snapshot, observer: Observer) -> None:
+        self._folder, self._plan, self._subject, self._observer = results.folder, results.plan, subject, observer
+        self._coach, self._coach_entry = coach, entry_names([*subject.bots, f"{coach.name} (coach)"])[-1]
+        self._ledger = Ledger(results.rules)
+        self._tables: dict[tuple[str, ...], None] = {}
+        self._fresh_deals = 0
+
+    def review(
+        self, deals: int | None, seconds: float, is_timed: bool, machine: Machine, stand_ins: str | None
+    ) -> Review:
+        subject, ledger, began = self._subject, self._ledger, time.monotonic()
+        field = field_on(machine, {**subject.bots, self._coach_entry: self._coach}, self._plan.settings)
+        with prepared(field, self._folder, machine, self._observer) as ready:
+            self._observer.say(f"Reviewing {subject.name}, with {self._coach.name} as its coach.")
+            self._observer.playing(self._folder, None)
+            brancher = Brancher(ready, self._observer)
+            for batch in in_rounds(islice(subject.deals(), deals), seconds / 2 if is_timed else None):
+                coached = quiz(batch, self._coach_entry, brancher, self._plan.rules)
+                ledger.add(with_losses(coached, self._coach_entry, brancher))
+                self._tables.update(dict.fromkeys(deal.seated for deal in batch))
+            confirmations = self._confirm(brancher, max(seconds / 3, seconds - (time.monotonic() - began)))
+            self._observer.finished(brancher.deals)
+        habits = ledger.habits(confirmations)
+        shown = [each for habit in islice(habits, _HABITS_SHOWN) for each in ledger.examples[habit] if each[1].loss > 0]
+        found = Review(
+            *ledger.loss(),
+            ledger.kinds(),
+            list(habits.values()),
+            [_decision(each, self._folder, subject.as_typed, self._plan.rules) for each in shown],
+            subject.name,
+            self._coach.name,
+            ledger.deals,
+            subject.deals_in_run,
+            self._fresh_deals,
+            100 * ledger.fines / ledger.deals,
+            stand_ins,
+            str(self._folder),
+        )
+        marks = {*ledger.marks, *(mark for coached, _ in shown for mark in marks_of(coached))}
+        store_review(self._folder, StoredReview(found, sorted(marks)))
+        return found
+
+    def _confirm(self, brancher: Brancher, seconds: float) -> Mapping[Habit, Confirmation]:
+        """The coach's move may pay only because the coach plays on, so here the bot does, on fresh boards."""
+        gains: dict[Habit, list[int]] = {habit: [] for habit in self._ledger.suspects(_HABITS_TRIED)}
+        if not gains:
+            return {}
+        self._observer.say("Trying the coach's advice on fresh boards.")
+        rules, reviewed = self._plan.rules, self._ledger.deals
+        fresh = fresh_deals(f"review {self._plan.seed}", self._subject.name, list(self._tables))
+        for batch in in_rounds(
+            islice(fresh, max(reviewed, min(_FRESH_DEALS, _FRESH_PER_REVIEWED * reviewed))), seconds
+        ):
+            coached = quiz(brancher.record(batch), self._coach_entry, brancher, rules)
+            for habit, gain in gains_from_advice(coached, gains, brancher):
+                gains[habit].append(gain)
+            self._fresh_deals += len(batch)
+        return {habit: confirmation(each, self._fresh_deals, len(gains), rules) for habit, each in gains.items()}
+
+
+def _decision(example: Example, folder: Path, bot: str, rules: Rules) -> Decision:
+    (deal, _, _), each = example
+    board = deal.board
+    position, _ = next(islice(board.cards.positions(board.number, rules, deal.record.moves), each.move, None))
+    place = {"match": board.match, "board": board.number, "rotation": deal.rotation, "move": each.move}
+    options = [text for key, value in place.items() for text in (f"--{key}", str(value))]
+    return Decision(
+        habit=each.habit.words("the coach"),
+        **place,
+        seat=str(SEATS[deal.seat]),
+        hand=" ".join(map(str, position.hand(SEATS[deal.seat]))),
+        turned=str(position.turned),
+        chosen=str(each.chosen),
+        advised=str(each.advised),
+        loss=each.loss,
+        command=shlex.join(["arena", "replay", str(folder), *options, "--ask", bot]),
+    )

@@ -1,0 +1,108 @@
+"""The values that a tuning may give a bot's parameters, and the choice of the next to try."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from random import Random
+
+from arena.bots.parameters import checked_parameters
+from arena.errors import InputError
+
+Value = int | float | str
+Setting = dict[str, Value]
+"""A value for each parameter that is tuned."""
+
+_NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
+_WHOLE = r"[-+]?\d+"
+_LARGEST = 1e15
+_RANDOM_TRIALS = 8
+
+
+@dataclass(frozen=True)
+class Span:
+    """What one parameter may be: any number from `low` to `high`, or one of `choices`."""
+
+    name: str
+    low: int | float = 0
+    high: int | float = 0
+    choices: tuple[Value, ...] = ()
+
+    @staticmethod
+    def parse(text: str) -> "Span":
+        name, _, values = (part.strip() for part in text.partition("="))
+        ends = re.fullmatch(rf"{_NUMBER}\.\.{_NUMBER}", values)
+        choices = tuple(dict.fromkeys(filter(None, map(str.strip, values.split(",")))))
+        if not ends and (".." in values or len(choices) < 2):
+            raise InputError(f'"{text[:80]}" is not NAME=LOW..HIGH or NAME=A,B,C, such as solo=4..6.5')
+        try:
+            for value in choices:
+                checked_parameters({name: value})
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        if not ends:
+            return Span(name, choices=tuple(map(_as_value, choices)))
+        kind = int if all(re.fullmatch(_WHOLE, end) for end in ends.groups()) else float
+        if not -_LARGEST < (low := kind(ends[1])) < (high := kind(ends[2])) < _LARGEST:
+            raise InputError(f'in "{text[:80]}" the first end must be below the second, and both within ±{_LARGEST:g}')
+        return Span(name, low, high)
+
+    @property
+    def values(self) -> Sequence[Value] | None:
+        """None for a range of fractions."""
+        return self.choices or (range(self.low, int(self.high) + 1) if isinstance(self.low, int) else None)
+
+    @property
+    def ends(self) -> Sequence[Value]:
+        return self.choices or (self.low, self.high)
+
+    def rounded(self, value: Value) -> Value:
+        """No deal tells finer values apart, and an author has to type them."""
+        if self.values or isinstance(value, str):
+            return value
+        return min(max(round(value, 2 - math.floor(math.log10(self.high - self.low))), self.low), self.high)
+
+
+def _as_value(text: str) -> Value:
+    """A number, if the bot would then be sent the same text."""
+    number = (int if re.fullmatch(_WHOLE, text) else float)(text) if re.fullmatch(_NUMBER, text) else None
+    return number if number is not None and str(number) == text and abs(number) < _LARGEST else text
+
+
+def size_of(spans: Sequence[Span]) -> float:
+    """How many settings there are."""
+    return math.prod(len(span.values) if span.values else math.inf for span in spans)
+
+
+def extremes(spans: Sequence[Span]) -> list[Setting]:
+    """A few settings that between them have both ends of every range, and every choice."""
+    count = max(len(span.ends) for span in spans)
+    return [{span.name: span.ends[at % len(span.ends)] for span in spans} for at in range(count)]
+
+
+def next_setting(spans: Sequence[Span], tried: Sequence[tuple[Setting, float]], trials: int, seed: str) -> Setting:
+    """It depends only on what is given, so a tuning that is resumed goes on as it would have."""
+    if size_of(spans) <= trials:
+        grid = list(product(*(span.values or () for span in spans)))
+        return dict(zip((span.name for span in spans), grid[len(tried)], strict=True))
+    suggested = _suggestion(spans, tried, Random(f"{seed} {len(tried)}").getrandbits(32))
+    return {span.name: span.rounded(suggested[span.name]) for span in spans}
+
+
+def _suggestion(spans: Sequence[Span], tried: Sequence[tuple[Setting, float]], seed: int) -> Mapping[str, Value]:
+    # Slow to import, and a review has no use for it.
+    import optuna
+    from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
+
+    def distribution(span: Span) -> BaseDistribution:
+        if span.choices:
+            return CategoricalDistribution(span.choices)
+        return IntDistribution(int(span.low), int(span.high)) if span.values else FloatDistribution(span.low, span.high)
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    space = {span.name: distribution(span) for span in spans}
+    sampler = optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=seed)
+    study = optuna.create_study(direction="maximize", sampler=sampler)
+    study.add_trials(optuna.trial.create_trial(params=each, distributions=space, value=gain) for each, gain in tried)
+    return study.ask(space).params

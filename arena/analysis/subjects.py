@@ -1,0 +1,90 @@
+"""The deals that are to be reviewed, and the bots that played them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from arena.bots.snapshot import Snapshot
+from arena.errors import ArenaError, InputError
+from arena.execution.settings import Settings
+from arena.referee.boards import Layout
+from arena.referee.branches import Branch
+from arena.results.plan import Plan
+from arena.results.recorded import Recorded, recorded_lines
+from arena.results.store import Results
+from arena.spelling import plain, unknown
+from arena.tournament.resuming import as_typed, kept_bots
+
+_MOST_ENTRIES = 16
+"""Each is started many times, so a review of a large field takes only the latest matches."""
+
+
+class Subject:
+    """One entry of a results folder."""
+
+    def __init__(self, results: Results, name: str | None) -> None:
+        self._results, plan = results, results.plan
+        self.name = _entry_named(name, plan)
+        self.as_typed = as_typed(next(entry for entry in plan.entries if entry.name == self.name), results)
+        totals = {match: each for match, each in results.totals().items() if self.name in plan.names(match)}
+        self.matches, entries = list[int](), set[str]()
+        for match in sorted(totals, reverse=True):
+            if len(entries | set(plan.names(match))) <= _MOST_ENTRIES:
+                entries.update(plan.names(match))
+                self.matches.append(match)
+        if not self.matches:
+            raise InputError(f'"{self.name}" has played no deal in {results.folder}')
+        is_one_arm = plan.is_paired and self.name in plan.names(0)[:2]
+        self.deals_in_run = sum(each.tally.boards for each in totals.values()) * (1 if is_one_arm else plan.rotations)
+        self.bots: dict[str, Snapshot] = {}
+        """Those of the entries that are at hand."""
+        kept = kept_bots(results)
+        for entry in sorted(entries):
+            with suppress(ArenaError):
+                if isinstance(bot := kept[entry], Snapshot):
+                    self.bots[entry] = bot
+        self.missing_opponents = sorted(entries - self.bots.keys() - {self.name})
+
+    def deals(self) -> Iterator[Branch]:
+        """One deal of every board before a second of any, since that tells most for the time."""
+        plan = self._results.plan
+        for turn in range(plan.rotations):
+            for match in self.matches:
+                for board in self._results.boards_of(match):
+                    # A board's number also decides its dealer, which must not go with the rotation.
+                    dealt, rotation, seated, record = Recorded.of(
+                        plan, board, (board.number // 4 + turn) % plan.rotations
+                    )
+                    if self.name in seated:
+                        yield Branch(dealt, rotation, seated, record, seated.index(self.name))
+
+    def boards(self, most: int) -> list[Layout]:
+        boards = (board for match in self.matches for board in self._results.boards_of(match))
+        dealt = (Layout.set_as(board.layout.deal(board.number, self._results.rules)) for board in boards)
+        return list(dict.fromkeys(islice(dealt, most)))
+
+
+def read_exported(path: Path, name: str, most: int) -> tuple[list[Layout], Settings]:
+    """The boards that `name` played, or all of them if it is nobody in the file."""
+    boards: dict[Layout, set[str]] = {}
+    settings = Settings()
+    for recorded, settings in recorded_lines(path):  # noqa: B007
+        boards.setdefault(recorded.board.cards, set()).update(recorded.seated)
+    own = [board for board, players in boards.items() if name in players]
+    return (own or list(boards))[:most], settings
+
+
+def _entry_named(name: str | None, plan: Plan) -> str:
+    """By its name or by its source, which is what the shell completes."""
+    names = [entry.name for entry in plan.entries]
+    if name is None:
+        entrants = [entry.name for entry in plan.entries if not entry.is_filler]
+        if len(entrants) == 1 or plan.is_paired:
+            return entrants[0]
+        raise InputError(f"name the bot to review, such as {', '.join(entrants[:5])}")
+    source = str(Path(name).absolute())
+    alike = [entry.name for entry in plan.entries if plain(entry.name) == plain(name) or entry.source == source]
+    if name not in names and len(alike) != 1:
+        raise InputError(unknown("entry", name, alike or names))
+    return name if name in names else alike[0]

@@ -1,0 +1,208 @@
+"""Searching a bot's parameters on shared boards, and confirming the choice on fresh ones."""
+
+import dataclasses
+import shutil
+import time
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
+from arena.analysis.space import Setting, Span, extremes, next_setting, size_of
+from arena.analysis.tunings import Progress, Terms, Trial, Tuning, TuningFolder
+from arena.bots.parameters import write_parameters
+from arena.errors import InputError
+from arena.execution.field import Field
+from arena.execution.settings import Settings
+from arena.ratings.shares import worth
+from arena.referee.boards import PAIRED_CYCLE, new_seed
+from arena.referee.branches import NEVER, Branch
+from arena.referee.table import NOBODY
+from arena.results.plan import Entry, Plan
+from arena.results.store import locked, refuse_existing
+from arena.rules import Phase, Rules
+from arena.tournament import runs
+from arena.tournament.options import Machine, Observer
+from arena.tournament.preparing import (
+    BotName,
+    Prepared,
+    field_of,
+    field_on,
+    prepared,
+    snapshot_of,
+    warn_of_unlisted,
+    where_text,
+)
+from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
+
+DEFAULT_MINUTES = 4
+_TRIALS_PER_PARAMETER = 10
+_MOST_DEALS = 20_000
+_SAMPLE_DEALS, _SAMPLE_SHARE = 512, 0.02
+_SEARCH_SHARE = 0.7
+"""Of the time. The rest is for the confirmation."""
+_COST_OF_CALLS, _COST_OF_CARDS, _COST_OF_PAIR = 0.25, 0.7, 1.4
+"""A trial's deal that asks only for calls, one that asks for cards too, and a comparison's board, in whole deals."""
+_MARGIN = 1
+_SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
+
+
+def tune(
+    bot: BotName,
+    parameters: Sequence[str],
+    *,
+    against: Sequence[BotName] = (),
+    trials: int | None = None,
+    deals: int | None = None,
+    minutes: float | None = None,
+    seed: str | None = None,
+    out: runs.Folder | None = None,
+    settings: Settings = _SETTINGS,
+    machine: Machine = _MACHINE,
+    observer: Observer = _OBSERVER,
+) -> Tuning:
+    """A parameter is `NAME=LOW..HIGH` or `NAME=A,B,C`. Each trial has `deals`, or as many as fit in `minutes`."""
+    spans = tuple(map(Span.parse, parameters))
+    if not spans or len({span.name for span in spans}) < len(spans):
+        raise InputError("name each parameter to tune once, as in --parameter solo=4..6.5")
+    if not all(each is None or each > 0 for each in (trials, deals, minutes)):
+        raise InputError("the trials, the deals and the minutes must be more than zero")
+    refuse_existing(folder := Path(out) if out else None)
+    bots = [snapshot_of(each, settings, observer) for each in (bot, *runs.three_opponents(against))]
+    warn_of_unlisted([span.name for span in spans], bots[0], observer)
+    with prepared(field_of(bots, settings, machine, observer), folder or Path.cwd(), machine, observer) as ready:
+        entries = [Entry.of(*each) for each in ready.field.bots.items()]
+        plan = Plan.of(settings, entries, [(0, 1, 2, 3)], 1, seed or new_seed(), ready.field.sandbox)
+        trials = int(min(trials or _TRIALS_PER_PARAMETER * (len(spans) + 1), size_of(spans)))
+        terms = Terms(plan, spans, trials, deals, minutes or DEFAULT_MINUTES)
+        return _finish(TuningFolder.create(folder or runs.new_folder(), terms), ready, machine, observer)
+
+
+def resume_tuning(folder: runs.Folder, *, machine: Machine = _MACHINE, observer: Observer = _OBSERVER) -> Tuning:
+    """Finish a tuning that was stopped."""
+    kept = TuningFolder(Path(folder))
+    if (tuning := kept.tuning()).is_complete:
+        observer.say(f"The tuning in {folder} is already complete.")
+        return tuning
+    if machine.sandbox == "auto":
+        machine = dataclasses.replace(machine, sandbox=kept_sandbox(kept))
+    with prepared(
+        field_on(machine, dict(kept_bots(kept)), kept.plan.settings), kept.folder, machine, observer
+    ) as ready:
+        return _finish(kept, ready, machine, observer)
+
+
+def _finish(kept: TuningFolder, ready: Prepared, machine: Machine, observer: Observer) -> Tuning:
+    with locked(kept.folder):
+        keep_bots(kept, kept.plan.entries, ready.field.sandbox)
+        observer.playing(kept.folder, None)
+        progress = kept.progress()
+        if not (progress and progress.is_over):
+            progress = _Search(kept, ready, observer).run(progress)
+        ready.runner.stop()
+        if kept.is_confirming:
+            runs.resume(kept.confirmation, machine=machine, observer=observer)
+            return kept.tuning()
+        # In case it was killed as it made the folder.
+        shutil.rmtree(kept.confirmation, ignore_errors=True)
+        assert progress.best
+        bot, *opponents = ready.field.snapshots.values()
+        observer.say("The best trial was partly lucky, so it is now tried on fresh boards.")
+        runs.compare(
+            bot.with_parameters(progress.best.parameters),
+            bot,
+            progress.fresh_deals,
+            against=opponents,
+            margin=_MARGIN,
+            seed=f"confirmation {kept.plan.seed}",
+            out=kept.confirmation,
+            settings=kept.plan.settings,
+            machine=machine,
+            observer=observer,
+        )
+        return kept.tuning()
+
+
+class _Search:
+    """The bot plays each board once as it was named. A trial is a branch of those deals."""
+
+    def __init__(self, kept: TuningFolder, ready: Prepared, observer: Observer) -> None:
+        self._kept, self._terms, self._ready, self._observer = kept, kept.terms, ready, observer
+        self._rules, self._name = kept.plan.rules, kept.plan.entries[0].name
+        self._brancher = Brancher(ready, observer)
+        self._seconds = 60 * self._terms.minutes * _SEARCH_SHARE
+        self._unplayed = fresh_deals(kept.plan.seed, self._name, [kept.plan.names(0)])
+        self._deals: list[Branch] = []
+
+    def run(self, progress: Progress | None) -> Progress:
+        terms, say, began = self._terms, self._observer.say, time.monotonic() - (progress.seconds if progress else 0)
+        say(f"Tuning {self._name}, in up to {terms.trials} trials. {where_text(self._ready.field, self._kept.folder)}")
+        if progress:
+            self._play_base(progress.deals, None)
+        else:
+            self._kept.save(progress := self._begin())
+        deals = self._deals if progress.asks_cards else [_until_play(deal, self._rules) for deal in self._deals]
+        while not progress.is_over:
+            tried = [(trial.parameters, trial.gain) for trial in progress.trials]
+            setting = next_setting(terms.spans, tried, terms.trials, self._kept.plan.seed)
+            known = [trial for trial in progress.trials if trial.parameters == setting]
+            trials = (*progress.trials, known[0] if known else self._trial(setting, deals))
+            seconds = time.monotonic() - began
+            is_late = not terms.deals and seconds * (1 + 1 / len(trials)) > self._seconds and self._may_end_early
+            progress = dataclasses.replace(
+                progress, trials=trials, seconds=seconds, is_over=is_late or len(trials) >= terms.trials
+            )
+            self._kept.save(progress)
+            best = ", the best so far" if progress.best is trials[-1] and not known else ""
+            say(
+                f"Trial {len(trials)} of {terms.trials}: {write_parameters(setting)} gains {trials[-1].gain:+.1f}{best}"
+            )
+        self._observer.finished(self._brancher.deals)
+        return progress
+
+    @property
+    def _may_end_early(self) -> bool:
+        """A list of values is tried whole."""
+        return size_of(self._terms.spans) > self._terms.trials
+
+    def _begin(self) -> Progress:
+        """Play as many deals as the trials will have time for."""
+        terms, most = self._terms, self._terms.deals or _MOST_DEALS
+        self._play_base(min(_SAMPLE_DEALS, most), None if terms.deals else self._seconds * _SAMPLE_SHARE)
+        asks_cards = any(map(self._changes_play, extremes(terms.spans)))
+        share = 1 / (1 + terms.trials * (_COST_OF_CARDS if asks_cards else _COST_OF_CALLS))
+        began, before = time.monotonic(), len(self._deals)
+        self._play_base(most, None if terms.deals else self._seconds * share)
+        pace = (len(self._deals) - before) / (time.monotonic() - began)
+        fresh = 4 * most if terms.deals else pace * 60 * terms.minutes * (1 - _SEARCH_SHARE) / _COST_OF_PAIR
+        return Progress(len(self._deals), asks_cards, PAIRED_CYCLE * (int(fresh) // PAIRED_CYCLE + 1))
+
+    def _play_base(self, deals: int, seconds: float | None) -> None:
+        for batch in in_rounds(islice(self._unplayed, deals - len(self._deals)), seconds):
+            self._deals += self._brancher.record(batch)
+
+    def _field_with(self, setting: Setting) -> Field:
+        field = self._ready.field
+        tried = field.snapshots[self._name].with_parameters(setting)
+        return dataclasses.replace(field, bots={**field.bots, self._name: tried})
+
+    def _changes_play(self, setting: Setting) -> bool:
+        quizzes = [
+            deal._replace(seated=tuple(name if name == self._name else NOBODY for name in deal.seated), start=NEVER)
+            for deal in self._deals
+        ]
+        answers = zip(self._deals, self._brancher.play(quizzes, self._field_with(setting)), strict=True)
+        return any(
+            each.choices and each.choices[-1][0] >= _until_play(deal, self._rules).stop for deal, each in answers
+        )
+
+    def _trial(self, setting: Setting, deals: Sequence[Branch]) -> Trial:
+        played = zip(deals, self._brancher.play(deals, self._field_with(setting)), strict=True)
+        gains = [each.record.score(deal.seat) - deal.record.score(deal.seat) for deal, each in played]
+        gain, low, high = worth(gains, len(deals), len(deals), self._rules)
+        return Trial(setting, gain or 0, low, high)
+
+
+def _until_play(deal: Branch, rules: Rules) -> Branch:
+    positions = enumerate(deal.board.cards.positions(deal.board.number, rules, deal.record.moves))
+    return deal._replace(stop=next((index for index, (each, _) in positions if each.phase is Phase.PLAY), NEVER))

@@ -1,0 +1,143 @@
+"""A tuning's folder, and what it has found. Gains are in chips per 100 deals, over the bot as it was named."""
+
+import dataclasses
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, TypeAdapter
+
+from arena.analysis.space import Setting, Span
+from arena.bots.parameters import read_parameters, write_parameters
+from arena.errors import ArenaError
+from arena.ratings.sequential import Verdict
+from arena.results.plan import Plan
+from arena.results.run import Run
+from arena.results.store import PLAN_FILE, TUNING_FILE, read_json_text, refuse_existing, replace_file, writing
+from arena.tournament.resuming import as_typed
+
+_PROGRESS_FILE = "trials.json"
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What a tuning was asked to do."""
+
+    plan: Plan
+    """Its entries are the bot and three opponents."""
+    spans: tuple[Span, ...]
+    trials: int
+    deals: int | None
+    minutes: float
+    format: Literal[1] = 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One setting, on the boards that all trials share."""
+
+    parameters: Setting
+    gain: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class Progress:
+    """How far the search has come."""
+
+    deals: Annotated[int, Field(gt=0)]
+    """For each trial."""
+    asks_cards: bool
+    """Whether the parameters were seen to change the play. If not, a trial asks only for calls until it parts."""
+    fresh_deals: int
+    """The most for the confirmation."""
+    trials: tuple[Trial, ...] = ()
+    seconds: float = 0
+    is_over: bool = False
+
+    @property
+    def best(self) -> Trial | None:
+        return max(self.trials, key=lambda trial: trial.gain, default=None)
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """What `arena tune` prints. The verdict and its figures are from fresh boards alone."""
+
+    parameters: Setting
+    verdict: Verdict
+    difference: float | None
+    low: float | None
+    high: float | None
+    deals: int
+    name: str
+    tuned: str
+    """The BOT that has those parameters."""
+    trials: tuple[Trial, ...]
+    trial_deals: int
+    spans: tuple[Span, ...]
+    is_complete: bool
+    folder: str
+
+
+_TERMS, _PROGRESS = TypeAdapter(Terms), TypeAdapter(Progress)
+
+
+class TuningFolder:
+    """Each file in it is replaced whole, so a tuning may be killed at any time."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.plan_file, self.confirmation = folder, folder / TUNING_FILE, folder / "confirmation"
+        with self._reading():
+            self.terms = _TERMS.validate_json(read_json_text(self.plan_file))
+        self.plan = self.terms.plan
+
+    @classmethod
+    def create(cls, folder: Path, terms: Terms) -> Self:
+        refuse_existing(folder)
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            replace_file(folder / TUNING_FILE, _TERMS.dump_json(terms, indent=1))
+        return cls(folder)
+
+    def progress(self) -> Progress | None:
+        with self._reading():
+            path = self.folder / _PROGRESS_FILE
+            return _PROGRESS.validate_json(read_json_text(path)) if path.exists() else None
+
+    def save(self, progress: Progress) -> None:
+        with writing(self.folder):
+            replace_file(self.folder / _PROGRESS_FILE, _PROGRESS.dump_json(progress, indent=1))
+
+    @property
+    def is_confirming(self) -> bool:
+        return (self.confirmation / PLAN_FILE).exists()
+
+    def tuning(self) -> Tuning:
+        """As it stands, finished or not."""
+        progress, bot = self.progress(), self.plan.entries[0]
+        best = progress.best.parameters if progress and progress.best else {}
+        tuned = dataclasses.replace(bot, parameters=write_parameters(read_parameters(bot.parameters) | best))
+        found = Run(self.confirmation).comparison() if self.is_confirming else None
+        return Tuning(
+            best,
+            found.verdict if found else "undecided",
+            *((found.difference, found.low, found.high, found.deals) if found else (None, None, None, 0)),
+            name=bot.name,
+            tuned=as_typed(tuned, self),
+            trials=progress.trials if progress else (),
+            trial_deals=progress.deals if progress else 0,
+            spans=self.terms.spans,
+            is_complete=bool(found) and Run(self.confirmation).is_complete,
+            folder=str(self.folder),
+        )
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except ValueError:
+            raise ArenaError(f"the tuning in {self.folder} is damaged, or is from a later release") from None

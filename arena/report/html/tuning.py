@@ -1,0 +1,38 @@
+"""The page of a tuning, with a plot for each parameter."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.analysis.space import Span, Value
+from arena.analysis.tunings import Tuning
+from arena.bots.parameters import write_parameters
+from arena.report.html.environment import copy_static, report_environment, write_page
+from arena.report.html.scale import Scale
+from arena.report.text import tuning as text
+
+
+class Across(NamedTuple):
+    """A plot's horizontal axis, in SVG lengths."""
+
+    ticks: Sequence[tuple[str, str]]
+    places: Sequence[str]
+    """One for each trial."""
+
+
+def write_tuning_page(tuning: Tuning, folder: Path) -> None:
+    trials = tuning.trials
+    plots = [(span.name, _across(span, [trial.parameters[span.name] for trial in trials])) for span in tuning.spans]
+    plots.append(("the number of the trial", _across(Span("", 1, max(2, len(trials))), range(1, len(trials) + 1))))
+    values = {"tuning": tuning, "text": text, "plots": plots, "gains": Scale.of(trials, "gain")}
+    write_page(report_environment(), "tuning.html", folder / "index.html", setting=write_parameters, **values)
+    copy_static(folder)
+
+
+def _across(span: Span, values: Sequence[Value]) -> Across:
+    if span.choices:
+        places = {choice: f"{100 * (at + 0.5) / len(span.choices):.1f}%" for at, choice in enumerate(span.choices)}
+        return Across([(str(choice), place) for choice, place in places.items()], [places[each] for each in values])
+    scale = Scale([span.low, span.high], has_zero=False)
+    ticks = [(f"{tick:g}", scale.at(tick)) for tick in scale.ticks if not span.values or tick == int(tick)]
+    return Across(ticks, [scale.at(float(each)) for each in values])
