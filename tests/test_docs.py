@@ -7,6 +7,7 @@ from support import ROOT, rows_of, run_arena
 from arena.bots.failures import FaultKind
 from arena.execution.settings import read_settings
 from arena.limits import Limits
+from arena.results.set_boards import read_boards
 
 
 def blocks(page, language):
@@ -23,6 +24,12 @@ def test_the_example_settings_file_is_read():
     Path("host.toml").write_text(blocks("docs/tournaments.md", "toml")[0])
 
     assert read_settings(Path("host.toml"), (), {}, {})[1] == Limits(decision_ms=20, memory_mb=512)
+
+
+def test_the_example_of_pbn_is_read():
+    Path("hands.pbn").write_text(blocks("docs/tournaments.md", "pbn")[0])
+
+    assert len(read_boards(Path("hands.pbn"))) == 1
 
 
 def test_every_limit_is_documented_with_its_default_and_every_fault_by_name():

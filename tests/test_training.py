@@ -4,11 +4,13 @@ from pathlib import Path
 import pytest
 from support import export_of, folder_of, run_arena, write_bot
 
+from arena.bots.bundled import BUNDLED
 from arena.errors import InputError
-from arena.rules import Rules
+from arena.rules import Deal, Rules
 from arena.sdk import Bot
-from arena.training import load, play
+from arena.training import at_home, load, play
 
+POSITION = "W H3 | AJ87.6.T7653.K98 9532.T42.98.AJ32 KQ.AQ975.AQ.QT64 T64.KJ83.KJ42.75"
 TELLER = """
 def bid(self, turn):
     print(turn._message.SerializeToString().hex())
@@ -74,3 +76,44 @@ def test_a_loaded_bot_finds_its_files_arguments_and_modules_as_in_a_match():
     assert {each.scores for each in play(["1", load("2"), Bot, Bot], 4)} == {(0, 0, 0, 0)}
     assert Path.cwd() == here
     assert "late" not in sys.modules
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_every_bundled_bot_answers_about_a_deal_of_ones_own_and_always_alike(name):
+    bot, deal = load(name), Deal.parse(POSITION)
+    assert bot.bid(deal.view()) in deal.legal
+    for call in ("pass", "pass", "abundance", "pass"):
+        deal.apply(call)
+    deal.apply(bot.choose_trump(deal.view()))
+    while len(deal.played) < 36:
+        deal.apply(deal.legal[0])
+
+    assert bot.play(deal.view()) == load(name).play(deal.view())
+    while not deal.is_over:
+        deal.apply(bot.play(deal.view()))
+    assert sum(deal.tricks) == 13
+
+
+def test_a_loaded_bot_has_been_started_with_its_rules_and_parameters():
+    folder_of({"bot.toml": 'run = "python bot.py"\n[parameters]\nsolo = 4.5\ncop = 2', "late.py": "CALL = 'solo'"})
+    methods = """
+        def start(self, game):
+            self.game = game
+        def bid(self, turn):
+            import late
+            return late.CALL
+        """
+    write_bot("mine/bot.py", methods)
+    bot, view = load("mine@cop=3", Rules(["goulash"])), Deal.parse(POSITION).view()
+
+    assert (bot.game.parameters, bot.game.rules) == ({"solo": "4.5", "cop": "3"}, Rules(["goulash"]))
+    with at_home(bot):
+        assert bot.bid(view) == "solo"
+    assert [str(load(name).bid(view)) for name in ("steady", "steady@solo=0,bare_solo=0")] == ["pass", "solo"]
+
+
+def test_a_bot_that_is_played_by_name_is_started_once_for_each_rotation(capsys):
+    bot = write_bot("mine.py", "def start(self, game):\n    print(game.parameters)")
+    play([f"{bot}@solo=4", Bot, Bot, Bot], 4)
+
+    assert capsys.readouterr().out.splitlines() == ["{'solo': '4'}"] * 4

@@ -34,9 +34,13 @@ class Call(NamedTuple):
 
 
 class VirtualBot:
-    """`think` gives the cost of a turn or a report, or raises `BotFailure`. Its moves depend on the turn alone."""
+    """`think` gives the cost of a turn or a report, or raises `BotFailure`.
 
-    def __init__(self, think=lambda message: FREE, start_seconds=0, wants_reports=False, before_call=None):
+    Its moves depend on the turn alone, unless `answer` is given. That has a turn and the process's earlier calls.
+    """
+
+    def __init__(self, think=lambda message: FREE, start_seconds=0, wants_reports=False, before_call=None, answer=None):
+        self.answer = answer or (lambda turn, calls: usual_answer(turn))
         self.think, self.start_seconds, self.wants_reports = think, start_seconds, wants_reports
         self.before_call = before_call or (lambda messages: None)
         self.lives = []
@@ -59,10 +63,9 @@ class _VirtualSession:
         self._bot.before_call(messages)
         for message in messages:
             self._spend(self._bot.think(message), allowance)
+        answers = [self._bot.answer(turn, self._calls) for turn in messages if decisions]
         self._calls.append(Call(method, messages, allowance, self.last_cost))
-        return (
-            pb.ReportResponse() if not decisions else getattr(pb, f"{method}Response")(answers=map(_answer, messages))
-        )
+        return getattr(pb, f"{method}Response")(answers=answers) if decisions else pb.ReportResponse()
 
     def _spend(self, cost, allowance):
         """As the watchdog would, stop it just past whichever limit it reaches first."""
@@ -79,7 +82,7 @@ class _VirtualSession:
         pass
 
 
-def _answer(turn):
+def usual_answer(turn):
     if turn.legal_calls:
         return {"call": turn.legal_calls[turn.seed % len(turn.legal_calls) // 2 if turn.seed // 16 % 3 == 0 else 0]}
     legal = turn.legal_cards or turn.legal_trumps

@@ -37,7 +37,7 @@ class Span:
         if not ends and (".." in values or len(choices) < 2):
             raise InputError(f'"{text[:80]}" is not NAME=LOW..HIGH or NAME=A,B,C, such as solo=4..6.5')
         try:
-            for value in choices:
+            for value in choices or ("",):
                 checked_parameters({name: value})
         except ValueError as error:
             raise InputError(str(error)) from None

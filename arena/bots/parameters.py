@@ -10,14 +10,18 @@ from arena.text import is_printable
 MAX_PARAMETERS = 100
 MAX_VALUE_CHARACTERS = 200
 _NAME = r"[A-Za-z_][A-Za-z0-9_.-]{0,39}"
-_WITH_PARAMETERS = re.compile(r"(.+?)@([^@/=]*=.*)", re.DOTALL)
+_LONGEST_PATH = 4096
+_PARAMETERS = re.compile(r"@[^@/=]*+(?:=|\Z)")
 
 
 def named_parameters(bot: str) -> tuple[str, dict[str, str]]:
     """The bot, and the parameters that follow it. A file whose own name has that form is taken as it is."""
-    found = None if os.path.exists(bot) else _WITH_PARAMETERS.fullmatch(bot)  # noqa: PTH110
+    starts = [found.start() for found in _PARAMETERS.finditer(bot, 1) if found.start() < _LONGEST_PATH]
+    # A folder on the way to the bot may have that form too.
+    paths = (end for end in [len(bot), *reversed(starts)] if os.path.exists(bot[:end]))  # noqa: PTH110
+    end = next(paths, starts[0] if starts else len(bot))
     try:
-        return (found[1], read_parameters(found[2])) if found else (bot, {})
+        return bot[:end], read_parameters(bot[end + 1 :])
     except ValueError as error:
         raise InputError(f"{bot[:200]}: {error}") from None
 

@@ -27,7 +27,7 @@ def play_arms(
     boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float, progress: Progress, whole: set[str]
 ) -> list[BoardRecord]:
     """The new bot plays whole deals, and the old one's are branches of those. `whole` is as for `play_branches`."""
-    dealt, first = _first_rotation(boards, rules, seat, seconds / ARMS, progress)
+    dealt, first = _first_rotation(_until_repeated(boards), rules, seat, seconds / ARMS, progress)
     branches = []
     for each, record in zip(dealt, first, strict=True):
         seated = each.board.seated(rotation=1)
@@ -37,6 +37,17 @@ def play_arms(
     # The old bot may be far slower than the new, so its arm is timed as well.
     second = play_branches(branches, rules, seat, seconds / ARMS, _after(len(dealt), progress), whole, dealt)
     return _records(dealt, [first, [each.record for each in second]])
+
+
+def _until_repeated(boards: Sequence[Board]) -> Sequence[Board]:
+    """A set board comes again for each seat, and must then wait for another block's processes."""
+    packs = set()
+    for index, board in enumerate(boards):
+        if board.layout:
+            if board.layout.pack in packs:
+                return boards[:index]
+            packs.add(board.layout.pack)
+    return boards
 
 
 def _first_rotation(

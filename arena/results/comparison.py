@@ -71,7 +71,9 @@ class ComparisonReader:
     def __init__(self, results: Results) -> None:
         plan = results.plan
         self._results = results
-        self.test = SequentialTest(results.rules, plan.margin or 0, plan.boards_per_match, PAIRED_CYCLE, plan.test)
+        # Set boards are all played in one seat before the next, so a verdict waits for the last.
+        step = plan.boards_per_match if plan.set_boards else PAIRED_CYCLE
+        self.test = SequentialTest(results.rules, plan.margin or 0, plan.boards_per_match, step, plan.test)
         self.has_ended = False
 
     @property

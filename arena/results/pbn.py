@@ -3,64 +3,104 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from arena.errors import InputError
 from arena.rules import PACK, SEATS, SUITS, BadDeal, Card, Deal, RulesError, Seat
 
+_WANTED = ("board", "dealer", "deal", "turned")
 _TOKEN = re.compile(
     r"""
-    \[[ \t]*+(?P<tag>\w++)[ \t]*+"(?P<value>(?:[^"\\\n]|\\.)*+)"[ \t]*+\]
-    | \{[^}]*+\}? | ;.*+ | ^%.*+       # Comments, which may hold anything.
-    | (?P<gap>\n[ \t]*+(?=\n))
+    \[\s*+(?P<tag>\w++)\s*+"(?P<value>(?:[^"\\\n]|\\.)*+)"\s*+\]
+    | \[\s*+(?P<broken>dealer|deal|turned)\b(?!\s*+\w++\s*+\])  # But not a heading, such as [Deal 3].
+    | \{[^}]*+\} | ;.*+ | ^%.*+ | "[^"\n]*+"                   # Comments and strings, which may hold anything.
+    | (?P<unclosed>\{)
+    | (?P<gap>\n[^\S\n]*+(?=\n))
     """,
-    re.VERBOSE | re.MULTILINE,
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
-_WANTED = ("board", "dealer", "deal", "turned")
 _UNKNOWN = ("", "?", "-")
+# What an editor saves for a board that has yet to be filled in.
+_NO_CARDS = re.compile(r"(\w+:)?[-.?\s]*")
+_SEAT_NAMES = dict(zip(("north", "east", "south", "west"), SEATS, strict=True))
+
+
+class _Tag(NamedTuple):
+    value: str
+    position: int
+
+
+_Game = dict[str, _Tag]
+
+
+class _Unreadable(Exception):
+    def __init__(self, text: str, position: int) -> None:
+        super().__init__(text)
+        self.position = position
 
 
 def pbn_deals(text: str, shown_as: str) -> Iterator[Deal]:
-    before: dict[str, str] = {}
-    for position, game in _games(text):
-        before = tags = {name: before.get(name, "") if value == "#" else value for name, value in game.items()}
-        if tags.get("deal", "") not in _UNKNOWN:
-            try:
-                yield _deal(tags)
-            except RulesError as error:
-                raise InputError(f"{shown_as}, line {text.count(chr(10), 0, position) + 1}: {error}") from None
+    latest: dict[str, str] = {}
+    try:
+        for game in _games(text):
+            tags = {name: latest.get(name, "") if tag.value == "#" else tag.value for name, tag in game.items()}
+            latest |= tags
+            if not _NO_CARDS.fullmatch(tags.get("deal", "")):
+                try:
+                    yield _deal(tags)
+                except RulesError as error:
+                    raise _Unreadable(str(error), game["deal"].position) from None
+    except _Unreadable as error:
+        raise InputError(f"{shown_as}, line {text.count(chr(10), 0, error.position) + 1}: {error}") from None
 
 
-def _games(text: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """Each game's tags, and where its Deal is.
+def _games(text: str) -> Iterator[_Game]:
+    """Empty lines are easily doubled when text is pasted, so paragraphs that have no tag in common are one game."""
+    game: _Game = {}
+    for paragraph in _paragraphs(text):
+        if game.keys() & paragraph.keys():
+            yield game
+            game = {}
+        game |= paragraph
+    yield game
 
-    An empty line ends a game. So does a tag that comes again, and one that lacks a Deal runs on into the next, since
-    empty lines are easily lost or doubled when text is pasted.
-    """
-    position, tags = 0, dict[str, str]()
+
+def _paragraphs(text: str) -> Iterator[_Game]:
+    """The tags between empty lines. Those are as easily lost, so a tag that comes again after a Deal does for one."""
+    tags: _Game = {}
     for token in _TOKEN.finditer(text):
+        if token["unclosed"]:
+            raise _Unreadable("the comment that begins with { has no } to end it", token.start())
+        if name := token["broken"]:
+            raise _Unreadable(f'the tag should have the form [{name} "..."], with plain quotes', token.start())
         name = (token["tag"] or "").lower()
-        if name in tags or (token["gap"] and {"deal", "dealer"} <= tags.keys()):
-            yield position, tags
+        if tags and (token["gap"] or (name in tags and "deal" in tags)):
+            yield tags
             tags = {}
         if name in _WANTED:
-            tags[name] = token["value"].strip().removeprefix("##")
-            position = token.start() if name == "deal" else position
-    yield position, tags
+            tags.setdefault(name, _Tag(token["value"].strip().removeprefix("##"), token.start()))
+    yield tags
 
 
 def _deal(tags: dict[str, str]) -> Deal:
-    first, _, written = tags["deal"].partition(":")
-    if len(words := written.split()) != len(SEATS):
+    named, _, written = tags["deal"].partition(":")
+    if len(words := written.split(maxsplit=len(SEATS))) != len(SEATS):
         raise BadDeal('a Deal has a seat and four hands, as in "N:AK5.QJ4.T98.7652 ..."')
-    by_seat = dict(zip(Seat.parse(first).clockwise(), map(_hand, words), strict=True))
+    first = _seat(named)
+    by_seat = dict(zip(first.clockwise(), map(_hand, words), strict=True))
     hands = [by_seat[seat] for seat in SEATS]
-    if hands.count([]) == 1:
-        hands[hands.index([])] = sorted(set(PACK).difference(*hands))
-    dealer = _dealer(tags, Seat.parse(first))
-    if len(hands[dealer]) != 13:
-        raise BadDeal("a deal needs four hands of 13 cards, with each card in one of them")
+    if hands.count([]) > 1:
+        raise BadDeal('only one hand of a Deal may be left out with "-"')
+    for seat, hand in by_seat.items():
+        if hand and len(hand) != 13:
+            raise BadDeal(f"{seat} has {len(hand)} cards, and not 13")
+    if len(given := set[Card]().union(*hands)) < sum(map(len, hands)):
+        cards = [card for hand in hands for card in hand]
+        raise BadDeal(f"{max(cards, key=cards.count)} is dealt more than once")
+    hands = [hand or sorted(set(PACK) - given) for hand in hands]
+    dealer = _dealer(tags, first)
     if tags.get("turned", "") not in _UNKNOWN:
-        return Deal(hands, dealer, Card.parse(tags["turned"]))
+        return Deal(hands, dealer, Card.parse(tags["turned"][:80].replace("10", "T")))
     draw = int.from_bytes(hashlib.sha256(b"".join(map(bytes, hands))).digest())
     return Deal(hands, dealer, hands[dealer][draw % 13])
 
@@ -70,12 +110,17 @@ def _hand(word: str) -> list[Card]:
         return []
     if len(word) > 40 or word.count(".") != 3:
         raise BadDeal(f'"{word[:40]}" is not a hand, which is written as spades.hearts.diamonds.clubs')
-    holdings = zip(SUITS, word.replace("10", "T").replace("-", "").split("."), strict=True)
-    return sorted(Card.parse(f"{suit}{rank}") for suit, ranks in holdings for rank in ranks)
+    holdings = zip(map(str, SUITS), word.replace("10", "T").replace("-", "").split("."), strict=True)
+    # Some people write each suit's letter before its ranks.
+    return sorted(Card.parse(suit + rank) for suit, ranks in holdings for rank in ranks.removeprefix(suit))
 
 
 def _dealer(tags: dict[str, str], first: Seat) -> Seat:
     if tags.get("dealer", "") not in _UNKNOWN:
-        return Seat.parse(tags["dealer"])
+        return _seat(tags["dealer"])
     # In bridge, North deals board 1.
     return SEATS[(int(tags["board"]) - 1) % 4] if re.fullmatch("[0-9]{1,9}", tags.get("board", "")) else first
+
+
+def _seat(name: str) -> Seat:
+    return _SEAT_NAMES.get(name.lower()) or Seat.parse(name[:80])

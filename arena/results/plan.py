@@ -11,13 +11,14 @@ from pydantic import FailFast, Field
 
 from arena.bots.parameters import read_parameters
 from arena.bots.snapshot import Snapshot
+from arena.errors import ArenaError
 from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.ratings.settling import Terms
 from arena.referee.boards import ARMS, ROTATIONS, Layout, board_key
 from arena.referee.chunks import MAX_BOARDS
 from arena.referee.table import Board
-from arena.rules import STANDARD, Contract, Deal, Rules
+from arena.rules import SEATS, STANDARD, Contract, Deal, Rules, RulesError
 
 
 @dataclass(frozen=True)
@@ -76,13 +77,8 @@ class Plan:
             raise ValueError("the schedule does not fit the entries")
         if len({entry.name for entry in self.entries}) < len(self.entries):
             raise ValueError("two entries have one name")
-        if self.set_boards and len(self._layouts) != self.boards_per_match:
+        if self.set_boards and len(self.set_boards) * (len(SEATS) if self.is_paired else 1) != self.boards_per_match:
             raise ValueError("the set boards do not fit the schedule")
-
-    @cached_property
-    def _layouts(self) -> list[Layout]:
-        layouts = [Layout.set_as(Deal.parse(text)) for text in self.set_boards]
-        return [each._replace(seat=seat) for seat in range(4) for each in layouts] if self.is_paired else layouts
 
     @staticmethod
     def of(
@@ -153,10 +149,19 @@ class Plan:
         return tuple(self.entries[index].name for index in self.matches[match])
 
     def boards(self, match: int, numbers: Iterable[int]) -> list[Board]:
-        names, layouts = self.names(match), self._layouts
-        return [
-            Board(match, each, self.key(match, each), names, layouts[each] if layouts else None) for each in numbers
-        ]
+        names = self.names(match)
+        return [Board(match, each, self.key(match, each), names, self._set_layout(each)) for each in numbers]
+
+    def _set_layout(self, number: int) -> Layout | None:
+        """Read only when it is wanted, since reading them all could take seconds whenever a folder is opened."""
+        if not self.set_boards:
+            return None
+        seat, index = divmod(number, len(self.set_boards))
+        try:
+            layout = Layout.set_as(Deal.parse(self.set_boards[index]))
+        except RulesError as error:
+            raise ArenaError(f"set board {index} in the results is damaged: {error}") from None
+        return layout._replace(seat=seat) if self.is_paired else layout
 
 
 @dataclass(frozen=True)

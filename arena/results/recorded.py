@@ -39,6 +39,8 @@ def find_recorded(path: Path, match: int | None, board: int | None, rotation: in
             if all(wanted in (None, found) for wanted, found in zip((match, board, rotation), place, strict=True)):
                 return recorded, settings
         raise InputError(f"{path} has no such deal; each of its lines says its match, board and rotation")
+    if not path.exists():
+        raise InputError(f"there is no file or folder {path}")
     with Results(path) as results:
         plan, found = results.plan, results.boards_from(match or 0, board or 0)
         if not found or (rotation or 0) >= plan.rotations:

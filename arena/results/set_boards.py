@@ -1,8 +1,10 @@
 """Boards that a person has chosen, in place of those that a seed would give."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from pydantic import ValidationError
 
@@ -16,6 +18,8 @@ from arena.toml_files import first_problem
 
 MAX_SET_BOARDS = 50_000
 MAX_FILE_MB = 256
+# A comment in PBN begins with a brace too.
+_JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*+\{\s*+"\w++"\s*+:')
 
 
 def read_boards(path: Path) -> list[Layout]:
@@ -28,10 +32,10 @@ def read_boards(path: Path) -> list[Layout]:
     if len(data) > MAX_FILE_MB * MB:
         raise InputError(f"{path} is larger than the limit of {MAX_FILE_MB} MB")
     # Only ASCII matters in either form, and bridge programs write the names of players in any character set.
-    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace").read()
-    is_export = text.lstrip().startswith('{"')
+    text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace")
+    deals = _exported_deals(text, str(path)) if _JSON_OBJECT.match(data) else pbn_deals(text.read(), str(path))
     layouts: dict[Layout, None] = {}
-    for deal in (_exported_deals if is_export else pbn_deals)(text, str(path)):
+    for deal in deals:
         layouts[Layout.set_as(deal)] = None
         if len(layouts) > MAX_SET_BOARDS:
             raise InputError(f"{path} has more than the limit of {MAX_SET_BOARDS:,} boards")
@@ -40,10 +44,10 @@ def read_boards(path: Path) -> list[Layout]:
     return list(layouts)
 
 
-def _exported_deals(text: str, shown_as: str) -> Iterator[Deal]:
+def _exported_deals(file: IO[str], shown_as: str) -> Iterator[Deal]:
     where = shown_as
     try:
-        for number, line in numbered_lines(io.StringIO(text), shown_as):
+        for number, line in numbered_lines(file, shown_as):
             where = f"{shown_as}, line {number}"
             yield Dealt.model_validate_json(line).deal()
     except ValidationError as error:

@@ -7,7 +7,7 @@ from arena.sandbox.base import Process, Usage
 
 def is_loopback_address(bot: str) -> bool:
     """It may be followed by parameters."""
-    return bool(re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\]):[0-9]{1,5}(@[^@/=]*=.*)?", bot))
+    return bool(re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\]):[0-9]{1,5}(@[^@/=]*(=.*)?)?", bot))
 
 
 class AttachedProcess(Process):

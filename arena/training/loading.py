@@ -13,7 +13,9 @@ from arena.bots.bundled import BUNDLED, shipped
 from arena.bots.manifest import read_manifest
 from arena.bots.parameters import named_parameters
 from arena.errors import InputError
-from arena.sdk import Bot
+from arena.limits import Limits
+from arena.rules import STANDARD, Rules
+from arena.sdk import Bot, Game
 from arena.spelling import unknown
 
 _HOME_ATTRIBUTE = "_arena_home"
@@ -63,8 +65,19 @@ class _Home:
         return file == beside / f"{top}.py" or (file.is_relative_to(beside / top) and top != "arena")
 
 
-def load(bot: str | PathLike[str]) -> Bot:
-    """A new instance of a bundled bot, or of the one in a .py file or a folder. Its code is not confined."""
+def load(bot: str | PathLike[str], rules: Rules = STANDARD) -> Bot:
+    """A new instance of a bundled bot, or of the one in a .py file or a folder. Its code is not confined.
+
+    It has been started, with these rules and its parameters, so it can be asked about any view.
+    """
+    instance, limits = load_unstarted(bot), Limits()
+    with at_home(instance):
+        instance.start(Game(rules, limits.decision_seconds, limits.bank_seconds, dict(parameters_of(instance))))
+    return instance
+
+
+def load_unstarted(bot: str | PathLike[str]) -> Bot:
+    """For a caller that will greet it as the referee does."""
     home = _home_of(bot)
     script = home.script
 

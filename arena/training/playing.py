@@ -19,7 +19,7 @@ from arena.referee.table import Board
 from arena.rules import STANDARD, Deal, Rules
 from arena.sdk import Bot
 from arena.sdk.service import Service
-from arena.training.loading import at_home, load, parameters_of
+from arena.training.loading import at_home, load_unstarted, parameters_of
 
 Entrant = Bot | Callable[[], Bot] | str | PathLike[str]
 
@@ -76,7 +76,9 @@ class _InProcess:
     last_cost = Cost(0, 0)
 
     def __init__(self, entrant: Entrant, rules: Rules) -> None:
-        self._bot = entrant if isinstance(entrant, Bot) else entrant() if callable(entrant) else load(entrant)
+        if not isinstance(entrant, Bot):
+            entrant = entrant() if callable(entrant) else load_unstarted(entrant)
+        self._bot = entrant
         self._methods = Service(self._bot).methods
         hello = write_hello(rules, _LIMITS.decision_seconds, _LIMITS.bank_seconds, parameters_of(self._bot))
         self.wants_reports = pb.HelloResponse.FromString(self._ask("Hello", hello)).wants_reports

@@ -48,13 +48,17 @@ def test_an_attached_bot_plays_unrated():
     with socket.create_server(("127.0.0.1", 0)) as spare:
         address = f"127.0.0.1:{spare.getsockname()[1]}"
     environment = os.environ | {"ARENA_ADDRESS": address}
-    with subprocess.Popen([sys.executable, write_bot("mine.py", SOLO_BIDDER)], env=environment) as bot:
+    script = write_bot("mine.py", SOLO_BIDDER + "def start(self, game):\n    print(game.parameters, flush=True)")
+    with subprocess.Popen([sys.executable, script], env=environment, stdout=subprocess.PIPE, text=True) as bot:
         try:
-            run = run_arena("match", address, *[light_bidder()] * 3, "--deals=8", "--format=json", "--out=out")
+            field = f"{address}@solo=4", *[light_bidder()] * 3
+            run = run_arena("match", *field, "--deals=8", "--format=json", "--out=out")
             checked = run_arena("check", address).stdout
         finally:
             bot.kill()
+        greetings = bot.stdout.read().splitlines()
 
+    assert "{'solo': '4'}" in greetings and greetings[-1] == "{}"
     assert rows_of(run)["attached"]["faults"] == 0
     assert rows_of(run)["attached"]["bid"] > 0
     assert "not metered" in checked and "Memory" not in checked

@@ -6,13 +6,14 @@ share of each stated limit that an input may fill.
 
 import io
 import json
+import os
 import shutil
 import sqlite3
 import warnings
 import zipfile
 import zlib
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing, redirect_stdout, suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -21,8 +22,10 @@ from mutating import mutated_bytes, mutated_json, odd_text, repeats
 from staged import final_zip
 
 from arena.bots.manifest import read_manifest
+from arena.bots.parameters import named_parameters
 from arena.bots.replies import read_binary, read_line
 from arena.bots.snapshot import take_snapshot
+from arena.cli.replay import show_replay
 from arena.errors import ArenaError, InputError
 from arena.execution.settings import read_settings
 from arena.limits import MB
@@ -32,6 +35,7 @@ from arena.report.text.final import final_text
 from arena.results.export import exported
 from arena.results.final import unzipped
 from arena.results.lines import MAX_LINE_CHARACTERS, verify_lines
+from arena.results.set_boards import read_boards
 from arena.results.store import Results
 from arena.results.verify_final import verify_final
 from arena.results.verify_folder import verify_folder
@@ -46,6 +50,22 @@ REPLIES = [
     ("Play", 1024, {"answers": [{"card": 7}] * 1024}),
 ]
 MANIFEST = 'name = "mine"\nruntime = "python"\nrun = "python bot.py"\nbuild = ["make", "all"]\nprotocol = "jsonl"\n'
+PARAMETERS = '[parameters]\nsolo = 4.5\nstyle = "bold"\nis_shy = true\n'
+PBN = """% PBN 2.1
+[Event "Pairs; {1}"]
+[Board "1"]
+[Dealer "W"]
+[Deal "N:AJ87.6.T7653.K98 9532.T42.98.AJ32 KQ.AQ975.AQ.QT64 T64.KJ83.KJ42.75"]
+[Turned "H3"] ; Trumps.
+{A comment,
+
+at length.}
+[Auction "W"]
+Pass 1H =1= AP
+
+[Board "#"]
+[Deal "E:AJ87.6.T7653.K98 - KQ.AQ975.AQ.QT64 T64.KJ83.KJ42.75"]
+"""
 SETTINGS = """
 [rules]
 variants = ["goulash"]
@@ -80,8 +100,15 @@ def grpc_reply(rng, scale):
 
 
 def manifest(rng, scale):
-    size = Path("bot.toml").write_bytes(mutated_bytes(rng, MANIFEST.encode(), int(MAX_BYTES * scale) + 200))
+    sound = (MANIFEST + PARAMETERS).encode()
+    size = Path("bot.toml").write_bytes(mutated_bytes(rng, sound, int(MAX_BYTES * scale) + 200))
     return Case(size, partial(read_manifest, Path(), "mine"))
+
+
+def parameters(rng, scale):
+    """The limit is Linux's on one argument, which cannot hold a NUL."""
+    data = mutated_bytes(rng, b"bots/mine@solo=4.5,cop=2,style=bold", int(128 * 1024 * scale) + 40)
+    return Case(len(data), partial(named_parameters, os.fsdecode(data.replace(b"\0", b""))))
 
 
 def settings(rng, scale):
@@ -136,6 +163,30 @@ def export_lines(rng, scale):
     return Case(len(data), partial(verify_lines, io.TextIOWrapper(io.BytesIO(data), "utf-8-sig"), "deals"))
 
 
+def pbn_boards(rng, scale):
+    """A megabyte, and not the limit of 256: that shows as well any cost that grows too fast."""
+    size = Path("boards.pbn").write_bytes(mutated_bytes(rng, PBN.encode(), int(MB * scale) + 400))
+    return Case(size, partial(read_boards, Path("boards.pbn")))
+
+
+def _exported_file(rng, scale):
+    line = rng.choice(_sound_final()[1])
+    return Path("deals.jsonl").write_bytes(mutated_json(rng, line, int(MAX_LINE_CHARACTERS * scale) + 1500))
+
+
+def exported_boards(rng, scale):
+    return Case(_exported_file(rng, scale), partial(read_boards, Path("deals.jsonl")))
+
+
+def replayed_line(rng, scale):
+    return Case(_exported_file(rng, scale), partial(_replay_quietly, Path("deals.jsonl")))
+
+
+def _replay_quietly(path):
+    with redirect_stdout(io.StringIO()):
+        show_replay(path, None, None, None, None, None)
+
+
 def _mutated_database(rng, data, limit):
     Path("database").write_bytes(data)
     with closing(sqlite3.connect("database")) as database, database:
@@ -187,9 +238,13 @@ REFUSALS = {
     json_reply: ValueError,
     grpc_reply: ValueError,
     manifest: InputError,
+    parameters: InputError,
     settings: InputError,
     bot_zip: InputError,
     export_lines: ArenaError,
+    pbn_boards: InputError,
+    exported_boards: InputError,
+    replayed_line: ArenaError,
     finals_zip: ArenaError,
     class_list: Refused,
 }

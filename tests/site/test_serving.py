@@ -1,8 +1,11 @@
 """The real server, as a host runs it."""
 
+import io
 import json
 import signal
 import socket
+import tomllib
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -79,12 +82,13 @@ def test_login_submit_and_logout(live):
     run_arena("login", f"{live.url}/c/cup/", "--username=ann", input=f"{PASSWORD}\n", **home)
     (login,) = Path("config").glob("*/login.json")
     token = json.loads(login.read_text())["token"]
-    run = run_arena("submit", bot, status=1, **home)
+    run = run_arena("submit", f"{bot}@solo=4", status=1, **home)
 
     assert login.stat().st_mode & 0o077 == 0
     assert "ZeroDivisionError" in run.stdout
     source = ann.get(run.stderr.split(live.url)[1].split()[0] + "source.zip").content
     assert b"bot.py" in source and b".env" not in source and b".git" not in source
+    assert tomllib.loads(zipfile.ZipFile(io.BytesIO(source)).read("bot.toml").decode())["parameters"] == {"solo": "4"}
     run_arena("logout", **home)
     assert (
         requests.get(f"{live.url}/api/me", headers={"Authorization": f"Bearer {token}"}, timeout=60).status_code == 401
