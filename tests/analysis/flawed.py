@@ -1,0 +1,33 @@
+"""A bot that starts quickly, with a flaw in whichever kind of decision its parameter names."""
+
+from support import folder_of
+
+FLAWED = """
+import json, sys
+CARDS = "23456789TJQKA"
+parameters = {}
+
+def rank(card):
+    return CARDS.index(card[-1])
+
+def bid(turn):
+    honours = sum(rank(card) >= 9 for card in turn["hand"])
+    needs = 0 if parameters.get("flaw") == "bidding" else float(parameters.get("solo", 7))
+    return {"call": "CALL_SOLO" if honours >= needs and "CALL_SOLO" in turn["legalCalls"] else "CALL_PASS"}
+
+def play(turn):
+    kind = "declaring" if turn["seat"] in turn["bidders"] else "defending"
+    is_flawed = parameters.get("flaw") == (kind if turn.get("played") else "opening_lead")
+    return {"card": (min if is_flawed else max)(turn["legalCards"], key=rank)}
+
+for line in sys.stdin:
+    ((name, request),) = json.loads(line).items()
+    parameters = request.get("parameters", parameters)
+    move = {"bid": bid, "play": play}.get(name)
+    reply = {"answers": list(map(move, request["turns"]))} if move else {"protocolVersion": 1}
+    print(json.dumps({name: reply}), flush=True)
+"""
+
+
+def flawed_bot(folder):
+    return folder_of({"bot.toml": 'run = "python -S bot.py"\nprotocol = "jsonl"', "bot.py": FLAWED}, str(folder))

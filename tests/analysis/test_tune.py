@@ -1,0 +1,96 @@
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import pytest
+from flawed import flawed_bot
+from playwright.sync_api import expect
+from support import error_of, run_arena
+
+from arena.analysis import resume_tuning, tune
+from arena.analysis.space import Span, next_setting
+from arena.errors import InputError
+from arena.tournament import Machine, Observer
+
+ONE_JOB = Machine(jobs=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "span"),
+    [
+        ("solo=4..6", Span("solo", 4, 6)),
+        (" solo = -1 .. 6.5 ", Span("solo", -1.0, 6.5)),
+        ("rate=1e-4...01", Span("rate", 0.0001, 0.01)),
+        ("style=bold, shy,", Span("style", choices=("bold", "shy"))),
+        ("depth=1,2.5,007", Span("depth", choices=(1, 2.5, "007"))),
+    ],
+)
+def test_a_parameter_as_it_is_typed(text, span):
+    assert repr(Span.parse(text)) == repr(span)
+
+
+@pytest.mark.parametrize("text", ["solo", "solo=4", "solo=6..4", "solo=a..b", "=1..2", "a b=1,2", "solo=1..1e99"])
+def test_one_that_cannot_be_searched(text):
+    with pytest.raises(InputError):
+        Span.parse(text)
+
+
+def test_the_search_closes_in_on_a_peak_and_keeps_whole_numbers_whole():
+    spans, tried = [Span.parse("x=0..10.0"), Span.parse("n=1..9")], []
+    for _ in range(30):
+        setting = next_setting(spans, tried, 30, "seed")
+        tried.append((setting, -((setting["x"] - 7) ** 2) - (setting["n"] - 3) ** 2))
+
+    assert max(gain for _, gain in tried) > -1.5
+    assert {type(setting["n"]) for setting, _ in tried} == {int}
+
+
+class Stopper(Observer):
+    def say(self, message):
+        if message.startswith("Trial 2 "):
+            raise KeyboardInterrupt
+
+
+@pytest.fixture(scope="module")
+def tuned(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tuned")
+    bot = flawed_bot(folder / "bot")
+    options = ("--parameter=solo=0..9", "--against", bot, "--trials=4", "--deals=60", "--seed=1", "--jobs=1")
+    return bot, json.loads(
+        run_arena("tune", f"{bot}@solo=0", *options, "--out", folder / "out", "--format=json").stdout
+    )
+
+
+@pytest.mark.xdist_group("tuned")
+def test_a_gain_is_confirmed_on_fresh_boards_and_a_stop_changes_nothing(tuned):
+    bot, whole = tuned
+    with pytest.raises(KeyboardInterrupt):
+        tune(f"{bot}@solo=0", ["solo=0..9"], against=[bot], trials=4, deals=60, seed="1", out="out", observer=Stopper())
+    assert "is not complete" in run_arena("standings", "out").stdout
+    resumed = json.loads(run_arena("resume", "out", "--format=json", "--pass-if=better").stdout)
+
+    assert (whole["verdict"], whole["tuned"]) == ("better", f"{bot}@solo={whole['parameters']['solo']}")
+    assert 0 < whole["low"] < whole["difference"] < whole["high"]
+    assert resumed == whole | {"folder": "out"} == json.loads(json.dumps(asdict(resume_tuning("out"))))
+    assert "out/confirmation" in error_of("export", "out")
+
+
+@pytest.mark.xdist_group("tuned")
+@pytest.mark.parametrize("width", [1280, 360])
+def test_the_plot_has_a_dot_for_each_trial(tuned, browser, width):
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.goto(Path(tuned[1]["folder"], "report/index.html").as_uri())
+
+    expect(page.locator(".scatter").first.locator("circle")).to_have_count(4)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.close()
+
+
+def test_a_parameter_of_the_play_is_searched_and_no_gain_is_claimed_where_there_is_none():
+    bot = flawed_bot("bot")
+    found = tune(f"{bot}@solo=5", ["flaw=none,declaring"], against=[bot], deals=100, seed="1", machine=ONE_JOB)
+
+    assert [trial.gain == 0 for trial in found.trials] == [True, False]
+    assert found.trials[1].gain > 0, "with this seed, the flaw is lucky in the search"
+    assert found.verdict != "better"
+    assert found.difference < 0
