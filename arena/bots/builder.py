@@ -13,10 +13,11 @@ from arena.bots import cache
 from arena.bots.build import BuildFailure, build
 from arena.bots.python_runtime import PythonRuntime
 from arena.bots.runtime import BuildProgress, Runtime, Toolchain
-from arena.bots.snapshot import Snapshot
+from arena.bots.snapshot import Snapshot, house_digest
 from arena.errors import ArenaError
 from arena.limits import MB, Limits
 from arena.sandbox.base import Program, Sandbox
+from arena.sandbox.forked import CAN_FORK
 from arena.sandbox.output import Output
 
 # What a package manager needs in order to find its way out of this particular machine.
@@ -58,6 +59,9 @@ class Builder:
     def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
         """`output` takes what a build prints."""
         manifest = snapshot.manifest
+        if CAN_FORK and snapshot.digest == house_digest():
+            folder = cache.mark_used(snapshot.folder)
+            return Program(manifest.run, folder, parameters=snapshot.all_parameters, is_forked=True)
         if manifest.runtime == "docker":
             toolchain, needs_build = self._own_image(snapshot), bool(manifest.build)
         else:

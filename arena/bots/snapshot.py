@@ -1,6 +1,7 @@
 """A bot's files, frozen in the cache under a hash of their contents."""
 
 import dataclasses
+import functools
 import hashlib
 import io
 import json
@@ -14,13 +15,13 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from arena.bots import cache
-from arena.bots.bundled import BUNDLED, shipped
+from arena.bots.bundled import BUNDLED, HOUSE_BOT, shipped
 from arena.bots.manifest import FILE_NAME, Manifest, clean_name, read_manifest
 from arena.bots.parameters import checked_parameters, named_parameters, read_parameters, write_parameters
 from arena.bots.sources import MAX_FILES, SourceFile, copy_files, folder_files
 from arena.bots.zips import ZIP_ERRORS, zip_files
 from arena.errors import InputError
-from arena.limits import MB
+from arena.limits import MB, Limits
 from arena.spelling import plain, unknown
 
 _LARGEST_SCRIPT = MB
@@ -106,6 +107,12 @@ def take_snapshot(
         admit(snapshot, size_of(draft))
         cache.publish(draft, snapshot.folder)
     return snapshot
+
+
+@functools.cache
+def house_digest() -> str:
+    """By this, and never by a name that stored results could claim, the arena knows its own code."""
+    return take_snapshot(HOUSE_BOT, Limits().bot_mb).digest
 
 
 def cached_snapshot(name: str, source: str, digest: str) -> Snapshot | None:

@@ -18,6 +18,7 @@ from arena.sandbox.host import available_memory
 MEMORY_SHARE = 0.7
 """Of what is free at the start. The rest is for the machine's other programs."""
 _STOP_SECONDS = 1.5
+_STARTED_AT_ONCE = 2
 
 
 class Runner(ABC):
@@ -97,8 +98,8 @@ class LocalRunner(Runner):
     def __init__(self, jobs: int) -> None:
         super().__init__()
         self._jobs, self._available_bytes = jobs, available_memory()
-        # The first does its imports while the coordinator is still getting ready.
-        self._workers = [_Worker()]
+        # The first few do their imports while the coordinator is still getting ready.
+        self._workers = [_Worker() for _ in range(min(jobs, _STARTED_AT_ONCE))]
 
     @property
     def jobs(self) -> int:

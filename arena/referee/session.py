@@ -19,7 +19,8 @@ from arena.referee.records import BotStats
 from arena.referee.watchdog import Watchdog
 from arena.rules import Rules
 from arena.sandbox.attached import AttachedProcess
-from arena.sandbox.base import Program, Sandbox
+from arena.sandbox.base import Process, Program, Sandbox
+from arena.sandbox.forked import ForkedProcess
 from arena.sandbox.host import Tick
 from arena.sandbox.output import Output
 
@@ -70,11 +71,7 @@ class Session:
         self.wants_reports = False
         self.last_cost = Cost(0, 0)
         """Its CPU time runs from the end of the call before."""
-        self._process = (
-            AttachedProcess(program.address)
-            if program.address
-            else conditions.sandbox.start(program, conditions.limits, output)
-        )
+        self._process = _launch(program, conditions, output)
         self._began = time.monotonic()
         watchdog.checks.add(self._visit)
         watchdog.busy.add(self._visit)
@@ -238,6 +235,13 @@ class Session:
             raise cause
         cause.evidence = cause.evidence or self._output.last_lines(self._output_mark)
         return cause
+
+
+def _launch(program: Program, conditions: Conditions, output: Output) -> Process:
+    if program.address:
+        return AttachedProcess(program.address)
+    start = ForkedProcess if program.is_forked else conditions.sandbox.start
+    return start(program, conditions.limits, output)
 
 
 def _exit_failure(status: int) -> BotFailure:

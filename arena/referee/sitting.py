@@ -14,7 +14,7 @@ from arena.referee.trial import STARTS_AT_ONCE
 from arena.rules import SEATS, Phase, Rules
 
 _FIRST_WAVE = 8
-_WAVE_GROWTH = 8
+_WAVE_GROWTH = 64
 _USUAL_MOVES = 57
 
 T = TypeVar("T", bound=Table)

@@ -4,8 +4,8 @@ import os
 import stat
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from arena.errors import HostError
@@ -32,29 +32,22 @@ class LocalProcess(Process):
         folder: Path | None = None,
         pass_fds: Sequence[int] = (),
     ) -> None:
-        reading, writing = os.pipe()
-        _open_to_all(writing)
-        drain = threading.Thread(target=_drain, args=(reading, output), daemon=True)
-        drain.start()
-        # Without a sandbox, a child that has run away may hold the pipe open.
-        self._cleanup.callback(drain.join, _OUTPUT_GRACE_SECONDS)
-        try:
-            self._child = subprocess.Popen(
-                command,
-                env=environment,
-                cwd=folder,
-                stdin=subprocess.PIPE if uses_stdio else subprocess.DEVNULL,
-                stdout=subprocess.PIPE if uses_stdio else writing,
-                stderr=writing,
-                bufsize=0,
-                pass_fds=pass_fds,
-                # Ctrl-C is for the coordinator, which must not see it as a crash.
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise HostError(f"cannot start {command[0]}: {error.strerror}") from None
-        finally:
-            os.close(writing)
+        with drained_pipe(output, self._cleanup) as writing:
+            try:
+                self._child = subprocess.Popen(
+                    command,
+                    env=environment,
+                    cwd=folder,
+                    stdin=subprocess.PIPE if uses_stdio else subprocess.DEVNULL,
+                    stdout=subprocess.PIPE if uses_stdio else writing,
+                    stderr=writing,
+                    bufsize=0,
+                    pass_fds=pass_fds,
+                    # Ctrl-C is for the coordinator, which must not see it as a crash.
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise HostError(f"cannot start {command[0]}: {error.strerror}") from None
         self._cleanup.enter_context(self._child)
         self._cleanup.callback(CleanupTask("group", str(self._child.pid)).do)
         if self._child.stdin and self._child.stdout:
@@ -71,6 +64,21 @@ class LocalProcess(Process):
     def stop(self) -> None:
         self.kill()
         self._cleanup.close()
+
+
+@contextmanager
+def drained_pipe(output: Output, cleanup: ExitStack) -> Iterator[int]:
+    """The end of a pipe to hand to a program. What it writes there goes to `output`, until `cleanup` is unwound."""
+    reading, writing = os.pipe()
+    _open_to_all(writing)
+    drain = threading.Thread(target=_drain, args=(reading, output), daemon=True)
+    drain.start()
+    # Without a sandbox, a child that has run away may hold the pipe open.
+    cleanup.callback(drain.join, _OUTPUT_GRACE_SECONDS)
+    try:
+        yield writing
+    finally:
+        os.close(writing)
 
 
 def _open_to_all(*pipes: int) -> None:

@@ -33,6 +33,9 @@ def test_a_better_bot_is_found_early_with_the_boards_that_show_it(comparison):
     assert result["deals"] == len(differences) < 960
     assert result["difference"] == pytest.approx(100 * sum(differences) / len(differences))
     assert result["differed_most"][0]["difference"] == max(differences, key=abs)
+    for parts in (result["kinds"], result["partings"]):
+        assert sum(part["difference"] for part in parts) == pytest.approx(result["difference"])
+    assert result["partings"][0]["kind"] == "bidding"
     assert json.loads(run_arena("standings", folder, "--format=json").stdout) == result
     assert "steady is better than random." in run_arena("standings", folder).stdout
     run_arena("verify", folder)

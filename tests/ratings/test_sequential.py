@@ -1,53 +1,50 @@
-from collections import Counter
-
 import numpy as np
 import pytest
 
 from arena.ratings.sequential import SequentialTest, largest_difference
 from arena.referee.boards import PAIRED_CYCLE
+from arena.report.figures import interval
 from arena.rules import STANDARD, Rules
-
-MARGIN, CAP = 2, 100_000
-# How often the two bots differ at all, what the new one then gains, and what it loses.
-SHAPES = {
-    "many small gains": (0.04, 2, -12),
-    "rare large gains": (0.04, 18, -2),
-    "one board in 200": (0.005, 12, -6),
-    "unlike bots": (0.25, 4, -6),
-}
-
-
-def outcomes(shape, gap, runs=100):
-    """How often each verdict is given."""
-    rate, gain, loss = SHAPES[shape]
-    gains = (gap / 100 / rate - loss) / (gain - loss)
-    rng, verdicts = np.random.default_rng(list(SHAPES).index(shape)), Counter()
-    for _ in range(runs):
-        test = SequentialTest(STANDARD, MARGIN, CAP, PAIRED_CYCLE)
-        while test.verdict == "undecided" and test.deals < CAP:
-            luck = rng.random(10_000)
-            test.read(np.where(luck < rate * gains, gain, loss * (luck < rate)))
-        verdicts[test.verdict] += 1
-    print(shape, gap, dict(verdicts))
-    return Counter({verdict: count / runs for verdict, count in verdicts.items()})
+from benchmarks.verdicts import CAP, MARGIN, SHAPES, plain_width, simulate
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_equal_bots_are_seldom_called_different(shape):
-    verdicts = outcomes(shape, gap=0, runs=1000)
+    found = simulate(shape, gap=0, runs=1000)
 
-    assert verdicts["better"] + verdicts["worse"] <= 0.05
+    assert found.verdicts["better"] + found.verdicts["worse"] <= 0.05
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("side", [+1, -1])
 def test_bots_one_margin_apart_are_seldom_called_equal(shape, side):
-    assert outcomes(shape, gap=side * MARGIN)["equal"] <= 0.05
+    assert simulate(shape, gap=side * MARGIN, runs=100).verdicts["equal"] <= 0.05
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_twice_the_margin_is_found(shape):
-    assert outcomes(shape, gap=2 * MARGIN)["better"] >= 0.9
+    found = simulate(shape, gap=2 * MARGIN, runs=100)
+
+    assert found.verdicts["better"] >= 0.9
+    assert found.covered >= 0.95
+
+
+@pytest.mark.parametrize("shape", ["many small gains", "rare large losses", "unlike bots"])
+def test_the_cap_gives_nearly_the_plain_interval(shape):
+    found = simulate(shape, gap=0, runs=200, cap=3000)
+
+    assert found.width < 1.45 * plain_width(shape, 3000)
+    assert found.covered >= 0.95
+
+
+def test_a_verdict_is_never_shown_beside_a_bound_of_zero():
+    rng = np.random.default_rng(1)
+    for _ in range(100):
+        test = SequentialTest(STANDARD, 0.01, CAP, PAIRED_CYCLE)
+        test.read(SHAPES["many small gains"].draw(-5, CAP, rng))
+
+        assert test.verdict == "worse"
+        assert float(interval(*test.estimate()[1:]).split()[-1]) < 0
 
 
 def test_the_verdict_does_not_depend_on_how_the_differences_arrive():

@@ -8,7 +8,7 @@ from arena.results.store import Results
 from arena.tournament.backlog import MAX_BOARDS
 from arena.tournament.formats.round_robin import RoundRobin
 
-_LEAST_BLOCK = 480
+_FIRST_BLOCK, _LEAST_BLOCK = 480, 160
 _GROWTH = 3
 
 
@@ -48,7 +48,8 @@ class Compare(RoundRobin):
         if self._round_ends <= taken:
             # An early forecast is mostly luck, so it is followed only so far.
             forecast = min(self._reader.test.forecast(), _GROWTH * taken) if self._reader.test.deals else 0
-            self._round_size = max(_LEAST_BLOCK, (forecast - taken) // jobs, taken // (_GROWTH * jobs))
+            least = _LEAST_BLOCK if forecast else _FIRST_BLOCK
+            self._round_size = max(least, (forecast - taken) // jobs, taken // (_GROWTH * jobs))
             self._round_ends = taken + jobs * self._round_size
         # Set boards come again in each seat, and no process may meet one twice.
         return min(super()._block_size(), self._fitted, self._round_size, len(plan.set_boards) or MAX_BOARDS)

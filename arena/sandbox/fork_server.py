@@ -1,0 +1,68 @@
+"""A process that has imported the SDK, and forks a fresh copy of itself for each start of the house bot.
+
+It never runs a bot's code or meets a board, and it starts no gRPC thread, so each copy is as clean as a new Python.
+"""
+
+import gc
+import json
+import os
+import runpy
+import signal
+import socket
+import sys
+import traceback
+from typing import NoReturn
+
+import arena.sdk  # noqa: F401
+from arena.protocol import ADDRESS_VARIABLE
+
+_LONGEST_MESSAGE = 16_384
+
+
+def _become(folder: str, script: str, address: str, output: int) -> NoReturn:
+    try:
+        os.dup2(output, sys.stdout.fileno())
+        os.dup2(output, sys.stderr.fileno())
+        os.chdir(folder)
+        os.environ[ADDRESS_VARIABLE] = address
+        sys.path.insert(0, folder)
+        sys.dont_write_bytecode = True
+        runpy.run_path(script, run_name="__main__")
+    except Exception:
+        traceback.print_exc()
+    finally:
+        os._exit(1)
+
+
+def _status(pid: int, options: int) -> int | None:
+    """As a shell gives it."""
+    if not (ending := os.waitid(os.P_PID, pid, os.WEXITED | options)):
+        return None
+    return ending.si_status + (0 if ending.si_code == os.CLD_EXITED else 128)
+
+
+def _serve(parent: socket.socket) -> None:
+    gc.freeze()
+    while (received := socket.recv_fds(parent, _LONGEST_MESSAGE, 1))[0]:
+        answer: int | None
+        match json.loads(received[0]):
+            case ["start", folder, script, address]:
+                (output,) = received[1]
+                if not (answer := os.fork()):
+                    parent.close()
+                    _become(folder, script, address, output)
+                os.close(output)
+            case ["poll", pid]:
+                # It is not reaped until it is stopped, so that its number cannot go to another process.
+                answer = _status(pid, os.WNOHANG | os.WNOWAIT)
+            case ["stop", pid]:
+                os.kill(pid, signal.SIGKILL)
+                answer = _status(pid, 0)
+        parent.send(json.dumps(answer).encode())
+
+
+if __name__ == "__main__":
+    try:
+        _serve(socket.socket(fileno=int(sys.argv[1])))
+    finally:
+        os.killpg(0, signal.SIGKILL)

@@ -1,0 +1,104 @@
+"""Starting the house bot by a fork. It fills most seats, and a new Python would take ten times as long each time.
+
+This is for the arena's own code alone: the process is metered, but not confined.
+"""
+
+import json
+import os
+import secrets
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from arena.errors import HostError
+from arena.limits import Limits
+from arena.sandbox.base import Process, Program, Usage
+from arena.sandbox.cleanup import CleanupTask, undisturbed
+from arena.sandbox.local import drained_pipe
+from arena.sandbox.meters import TreeMeter
+from arena.sandbox.output import Output
+
+CAN_FORK = sys.platform == "linux"
+_LONGEST_ANSWER = 100
+
+
+class _ForkServer:
+    """The near end of `arena.sandbox.fork_server`, which dies with this process and takes its copies along."""
+
+    _current: "_ForkServer | None" = None
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-u", "-m", "arena.sandbox.fork_server", str(theirs.fileno())],
+                env=os.environ | {"PYTHONHASHSEED": "0"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        # In case it is killed, and so cannot end them itself.
+        self._copies = CleanupTask("group", str(self._process.pid))
+
+    @classmethod
+    def running(cls) -> "_ForkServer":
+        if cls._current and cls._current._process.poll() is not None:
+            cls._current._copies.do()
+            cls._current = None
+        cls._current = cls._current or cls()
+        return cls._current
+
+    def ask(self, *request: object, pipe: int | None = None) -> Any:
+        with self._lock:
+            try:
+                socket.send_fds(self._socket, [json.dumps(request).encode()], [] if pipe is None else [pipe])
+                return json.loads(self._socket.recv(_LONGEST_ANSWER))
+            except (OSError, ValueError):
+                self._copies.do()
+                raise HostError("the process that starts the house bot has ended") from None
+
+
+class ForkedProcess(Process):
+    """One start of a Python script that the arena ships."""
+
+    def __init__(self, program: Program, limits: Limits, output: Output) -> None:
+        with undisturbed(), ExitStack() as cleanup:
+            # Not $TMPDIR, which can be too long for a socket's path.
+            self._socket = Path("/tmp", f"arena-{secrets.token_hex(8)}", "bot.sock")
+            cleanup.callback(CleanupTask("folder", str(self._socket.parent)).do)
+            self._socket.parent.mkdir(mode=0o700)
+            self._server = _ForkServer.running()
+            with drained_pipe(output, cleanup) as pipe:
+                start = ("start", str(program.folder), program.command[-1], f"unix:{self._socket}")
+                pid = self._server.ask(*start, pipe=pipe)
+            cleanup.callback(self._server.ask, "stop", pid)
+            self._process, self._meter = psutil.Process(pid), TreeMeter(limits, pid)
+            self._status: int | None = None
+            self._cleanup = cleanup.pop_all()
+
+    def address(self) -> str | None:
+        return f"unix:{self._socket}" if self._socket.is_socket() else None
+
+    def usage(self) -> Usage:
+        return self._meter.explained(self._meter.usage(), self._status)
+
+    def exit_status(self) -> int | None:
+        status: int | None = self._server.ask("poll", self._process.pid)
+        self._status = status
+        return status
+
+    def kill(self) -> None:
+        with suppress(psutil.Error):
+            self._process.kill()
+
+    def stop(self) -> None:
+        self._cleanup.close()
