@@ -2,6 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
+from multiprocessing.connection import Connection as Channel
 from typing import Any
 
 import grpc
@@ -75,6 +76,23 @@ class GrpcConnection(Connection):
 
     def close(self) -> None:
         self._channel.close()
+
+
+class ChannelConnection(Connection):
+    """To a forked house bot, whose replies are the arena's own work."""
+
+    def __init__(self, channel: "Channel[bytes, bytes]") -> None:
+        self._channel = channel
+
+    def call(self, method: str, request: bytes, decisions: int) -> Any:
+        try:
+            self._channel.send_bytes(method.encode() + b" " + request)
+            return read_binary(method, self._channel.recv_bytes(), decisions)
+        except (EOFError, OSError):
+            raise BotFailure(FaultKind.CRASH, "closed its connection") from None
+
+    def close(self) -> None:
+        """Its process is ended next, which ends any call."""
 
 
 def _failure(code: grpc.StatusCode, details: str) -> BotFailure:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 Floats = NDArray[np.float64]
 
@@ -77,7 +77,7 @@ class Ratings:
         gap, low, _ = self.difference(first, second)
         if gap is None or low is None:
             return None
-        surest = min(stdtr(freedom, abs(gap) / error) for error, freedom in self._errors(first, second))
+        surest = min(scipy.special.stdtr(freedom, abs(gap) / error) for error, freedom in self._errors(first, second))
         return round(float(surest if gap >= 0 else 1 - surest), 6)
 
     def rank_ranges(self) -> list[tuple[int, int]]:
@@ -108,7 +108,7 @@ class Ratings:
 
 
 def _quantile(freedom: Any, risk: float) -> Any:
-    return np.where(freedom > 0.999, stdtrit(np.maximum(freedom, 1), 1 - risk / 2), np.nan)
+    return np.where(freedom > 0.999, scipy.special.stdtrit(np.maximum(freedom, 1), 1 - risk / 2), np.nan)
 
 
 def _estimate(value: float, width: float) -> Estimate:

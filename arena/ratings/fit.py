@@ -5,8 +5,8 @@ from math import comb
 from typing import Any, NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.sparse.csgraph import connected_components
 
 from arena.ratings.estimates import Floats, Ratings, Spread
 from arena.ratings.tally import Tally
@@ -54,7 +54,7 @@ def rate(count: int, matches: Matches, swing: float) -> Ratings:
     boards = _by_entry(count, entries, matches.boards[:, None])
     weights = _GAIN * matches.boards[:, None, None]
     normal = _by_pair(count, entries, weights * _CENTRE)
-    groups = connected_components(normal != 0, directed=False)[1].astype(np.int64)
+    groups = scipy.sparse.csgraph.connected_components(normal != 0, directed=False)[1].astype(np.int64)
     # Adding each group's mean makes the equations solvable, and puts that mean at zero.
     means = (groups[:, None] == groups) / np.bincount(groups)[groups]
     inverse = np.linalg.inv(normal + means) - means

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from math import sqrt
 
-from scipy.special import stdtrit
+import scipy
 
 from arena.ratings.estimates import Estimate
 from arena.rules import Contract, Rules
@@ -20,5 +20,6 @@ def worth(chips: Collection[int], boards: int, deals: int, rules: Rules, risk: f
     if boards < 2:
         return Estimate(100 * total / deals, None, None)
     spread = (sum(each * each for each in chips) - total * total / boards) * boards / (boards - 1)
-    width = float(stdtrit(boards - 1, 1 - risk / 2)) * sqrt(spread + (6 * rules.values[Contract.SOLO]) ** 2)
+    quantile = float(scipy.special.stdtrit(boards - 1, 1 - risk / 2))
+    width = quantile * sqrt(spread + (6 * rules.values[Contract.SOLO]) ** 2)
     return Estimate(*(round(100 * end / deals, 6) + 0.0 for end in (total, total - width, total + width)))

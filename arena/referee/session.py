@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
-from arena.bots.connection import Connection, GrpcConnection
+from arena.bots.connection import ChannelConnection, Connection, GrpcConnection
 from arena.bots.failures import BotFailure, FaultKind, SlowStart
 from arena.bots.json_lines import JsonLinesConnection
 from arena.errors import OutOfMemory
@@ -116,6 +116,8 @@ class Session:
                 raise BotFailure(FaultKind.CRASH, "made no socket")
             if self._uses_stdio:
                 self._connection = JsonLinesConnection(self._process.stdin, self._process.stdout)
+            elif isinstance(self._process, ForkedProcess):
+                self._connection = ChannelConnection(self._process.channel)
             elif address := self._process.address():
                 self._connection = GrpcConnection(address)
             return self._connection

@@ -1,5 +1,6 @@
 """One process for each entry, playing many tables in step. No board may come twice in one sitting."""
 
+import math
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -37,6 +38,7 @@ class Sitting(ExitStack):
         """Each table once it has ended. With `seconds`, play ever larger waves, and leave out those that do not fit."""
         # A step's turns are shared among the entries, and each should have a full batch.
         largest, waiting = MAX_BATCH * entries, iter(tables)
+        seconds = None if seconds == math.inf else seconds
         size = largest if seconds is None else _FIRST_WAVE
         while size >= _FIRST_WAVE and (wave := list(islice(waiting, size))):
             began = self._playing_time()

@@ -1,6 +1,6 @@
 """A process that has imported the SDK, and forks a fresh copy of itself for each start of the house bot.
 
-It never runs a bot's code or meets a board, and it starts no gRPC thread, so each copy is as clean as a new Python.
+It never runs a bot's code or meets a board, so each copy is as clean as a new Python.
 """
 
 import gc
@@ -11,22 +11,30 @@ import signal
 import socket
 import sys
 import traceback
+from multiprocessing.connection import Connection
 from typing import NoReturn
 
-import arena.sdk  # noqa: F401
-from arena.protocol import ADDRESS_VARIABLE
+import arena.sdk
+from arena.sdk.service import Service
 
 _LONGEST_MESSAGE = 16_384
 
 
-def _become(folder: str, script: str, address: str, output: int) -> NoReturn:
+def _become(folder: str, script: str, output: int, channel: int) -> NoReturn:
+    def serve(bot: arena.sdk.Bot) -> NoReturn:
+        """The same messages as over gRPC, each after its method's name, at a tenth of the cost for each call."""
+        referee, methods = Connection(channel), Service(bot).methods
+        while True:
+            method, _, request = referee.recv_bytes().partition(b" ")
+            referee.send_bytes(methods[method.decode()](request))
+
     try:
         os.dup2(output, sys.stdout.fileno())
         os.dup2(output, sys.stderr.fileno())
         os.chdir(folder)
-        os.environ[ADDRESS_VARIABLE] = address
         sys.path.insert(0, folder)
         sys.dont_write_bytecode = True
+        arena.sdk.serve = serve
         runpy.run_path(script, run_name="__main__")
     except Exception:
         traceback.print_exc()
@@ -43,15 +51,16 @@ def _status(pid: int, options: int) -> int | None:
 
 def _serve(parent: socket.socket) -> None:
     gc.freeze()
-    while (received := socket.recv_fds(parent, _LONGEST_MESSAGE, 1))[0]:
+    gc.set_threshold(10_000)
+    while (received := socket.recv_fds(parent, _LONGEST_MESSAGE, 2))[0]:
         answer: int | None
         match json.loads(received[0]):
-            case ["start", folder, script, address]:
-                (output,) = received[1]
+            case ["start", folder, script]:
                 if not (answer := os.fork()):
                     parent.close()
-                    _become(folder, script, address, output)
-                os.close(output)
+                    _become(folder, script, *received[1])
+                for descriptor in received[1]:
+                    os.close(descriptor)
             case ["poll", pid]:
                 # It is not reaped until it is stopped, so that its number cannot go to another process.
                 answer = _status(pid, os.WNOHANG | os.WNOWAIT)

@@ -5,13 +5,13 @@ This is for the arena's own code alone: the process is metered, but not confined
 
 import json
 import os
-import secrets
 import socket
 import subprocess
 import sys
 import threading
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
+from multiprocessing.connection import Pipe
 from typing import Any
 
 import psutil
@@ -57,10 +57,10 @@ class _ForkServer:
         cls._current = cls._current or cls()
         return cls._current
 
-    def ask(self, *request: object, pipe: int | None = None) -> Any:
+    def ask(self, *request: object, descriptors: Sequence[int] = ()) -> Any:
         with self._lock:
             try:
-                socket.send_fds(self._socket, [json.dumps(request).encode()], [] if pipe is None else [pipe])
+                socket.send_fds(self._socket, [json.dumps(request).encode()], descriptors)
                 return json.loads(self._socket.recv(_LONGEST_ANSWER))
             except (OSError, ValueError):
                 self._copies.do()
@@ -72,21 +72,18 @@ class ForkedProcess(Process):
 
     def __init__(self, program: Program, limits: Limits, output: Output) -> None:
         with undisturbed(), ExitStack() as cleanup:
-            # Not $TMPDIR, which can be too long for a socket's path.
-            self._socket = Path("/tmp", f"arena-{secrets.token_hex(8)}", "bot.sock")
-            cleanup.callback(CleanupTask("folder", str(self._socket.parent)).do)
-            self._socket.parent.mkdir(mode=0o700)
             self._server = _ForkServer.running()
-            with drained_pipe(output, cleanup) as pipe:
-                start = ("start", str(program.folder), program.command[-1], f"unix:{self._socket}")
-                pid = self._server.ask(*start, pipe=pipe)
+            self.channel, theirs = Pipe()
+            with theirs, drained_pipe(output, cleanup) as pipe:
+                start = ("start", str(program.folder), program.command[-1])
+                pid = self._server.ask(*start, descriptors=[pipe, theirs.fileno()])
             cleanup.callback(self._server.ask, "stop", pid)
             self._process, self._meter = psutil.Process(pid), TreeMeter(limits, pid)
             self._status: int | None = None
             self._cleanup = cleanup.pop_all()
 
-    def address(self) -> str | None:
-        return f"unix:{self._socket}" if self._socket.is_socket() else None
+    def address(self) -> None:
+        """It answers on `channel`."""
 
     def usage(self) -> Usage:
         return self._meter.explained(self._meter.usage(), self._status)

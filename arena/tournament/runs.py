@@ -7,6 +7,7 @@ from itertools import count
 from os import PathLike
 from pathlib import Path
 
+from arena import ratings
 from arena.bots.bundled import HOUSE_BOT
 from arena.errors import InputError
 from arena.execution.field import Field
@@ -145,6 +146,7 @@ def _play(results: Results, ready: Prepared, announcement: str, observer: Observ
     share = plan.rotations if plan.is_paired else 1
     observer.say(f"{announcement}. {where_text(ready.field, results.folder)}")
     observer.playing(results.folder, plan.deals // share)
+    ratings.load_in_background()
     keep_bots(results, plan.entries, ready.field.sandbox)
     source = (Compare if plan.is_paired else RoundRobin)(results, ready.field, ready.capacity)
     with ready.runner:

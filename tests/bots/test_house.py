@@ -49,7 +49,6 @@ def test_its_failure_to_start_is_shown():
 def test_each_start_is_a_process_of_its_own_that_ends_when_it_is_stopped():
     program, before = program_of(snapshot_named("steady", 1)), set(psutil.Process().children(recursive=True))
     first, second = (ForkedProcess(program, Limits(), Output(100_000)) for _ in range(2))
-    wait_for(lambda: first.address() and second.address())
     started = set(psutil.Process().children(recursive=True)) - before
     first.kill()
     wait_for(first.exit_status)

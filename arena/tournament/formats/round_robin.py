@@ -14,7 +14,7 @@ from arena.tournament.backlog import Backlog
 from arena.tournament.formats.base import Format
 
 _SHORT_RUN_BOARDS = 128
-_PROBE_SECONDS = 10
+_PROBE_SECONDS = 16
 
 
 class RoundRobin(Format):
