@@ -65,7 +65,7 @@ def test_a_run_that_is_killed_again_and_again_comes_out_the_same(uninterrupted):
     run.communicate()
 
     assert export_of("out") == uninterrupted
-    assert sorted(path.name for path in Path("out").iterdir()) == ["logs", "results.sqlite", "run.json"]
+    assert sorted(path.name for path in Path("out").iterdir()) == ["bots", "logs", "results.sqlite", "run.json"]
     assert "already complete" in run_arena("resume", "out").stderr
 
 
