@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from arena.spelling import plain, unknown
 
 MAX_BYTES = 64 * 1024
 MAX_KEY_PARTS = 16
+_LOOKALIKE_CATEGORIES = ("Zs", "Cf", "Pi", "Pf", "Pd")
 # The parser's time and memory grow with the square of a dotted key's parts, so a long one is looked for first.
 _KEY_PART = r"""[A-Za-z0-9_-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+'"""
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_KEY_PARTS}}}")
@@ -46,6 +48,7 @@ S = TypeVar("S", bound=Section)
 
 
 def read_toml(path: Path, model: type[S], shown_as: str) -> S:
+    text = ""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -64,7 +67,18 @@ def read_toml(path: Path, model: type[S], shown_as: str) -> S:
     except ValidationError as error:
         raise InputError(f"{shown_as}: {first_problem(error)}") from None
     except ValueError as error:
-        raise InputError(f"{shown_as} is not valid TOML: {error}") from None
+        raise InputError(f"{shown_as} is not valid TOML: {error}{_lookalike(text, str(error))}") from None
+
+
+def _lookalike(text: str, error: str) -> str:
+    """Word processors and web pages put in characters that look like a space, a quote or a hyphen."""
+    if not (place := re.search(r"\(at line (\d+)", error)):
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    odd = (each for each in line if not each.isascii() and unicodedata.category(each) in _LOOKALIKE_CATEGORIES)
+    return next(
+        (f". That line has a {unicodedata.name(each).lower()}; type it again as plain text" for each in odd), ""
+    )
 
 
 def first_problem(error: ValidationError) -> str:

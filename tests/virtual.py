@@ -39,6 +39,8 @@ class VirtualBot:
     Its moves depend on the turn alone, unless `answer` is given. That has a turn and the process's earlier calls.
     """
 
+    address = "virtual"
+
     def __init__(self, think=lambda message: FREE, start_seconds=0, wants_reports=False, before_call=None, answer=None):
         self.answer = answer or (lambda turn, calls: usual_answer(turn))
         self.think, self.start_seconds, self.wants_reports = think, start_seconds, wants_reports

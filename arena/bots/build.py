@@ -40,6 +40,11 @@ _POLL_SECONDS = 0.05
 class BuildFailure(Exception):
     """Its text follows "the build" in a sentence."""
 
+    def __init__(self, summary: str, limit: str = "") -> None:
+        """`limit` is the option of the one that it passed."""
+        super().__init__(summary)
+        self.limit = limit
+
 
 def build(
     program: Program,
@@ -78,7 +83,7 @@ def _watch(process: Process, archive: IO[bytes], limits: Limits, tick: Callable[
         elif select.select([process.stdout], [], [], _POLL_SECONDS / 2)[0]:
             is_streaming = bool(archive.write(os.read(process.stdout, MB)))
         if archive.tell() > limits.build_mb * MB:
-            raise BuildFailure(f"made more than {limits.build_mb} MB of files (--build-mb)")
+            raise BuildFailure(f"made more than {limits.build_mb} MB of files", "build-mb")
         status = process.exit_status()
         if time.monotonic() > next_tick or status:
             next_tick = time.monotonic() + _POLL_SECONDS
@@ -89,7 +94,7 @@ def _watch(process: Process, archive: IO[bytes], limits: Limits, tick: Callable[
             seconds += load.tick().wall_seconds(usage.cpu_seconds - cpu_seconds)
             cpu_seconds = usage.cpu_seconds
             if seconds > limits.build_seconds:
-                raise BuildFailure(f"took more than {limits.build_seconds:g} s (--build-seconds)")
+                raise BuildFailure(f"took more than {limits.build_seconds:g} s", "build-seconds")
     if status:
         raise BuildFailure(f"failed with status {status}")
 
@@ -98,7 +103,7 @@ def _refuse_breach(usage: Usage, limits: Limits) -> None:
     if usage.breach == "host memory":
         raise OutOfMemory
     if usage.breach == "memory":
-        raise BuildFailure(f"used more than {limits.build_mb} MB of memory and files (--build-mb)")
+        raise BuildFailure(f"used more than {limits.build_mb} MB of memory and files", "build-mb")
     if usage.breach:
         raise BuildFailure(f"reached its limit of {_PROCESSES} threads and processes")
 

@@ -3,14 +3,14 @@
 import dataclasses
 import hashlib
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from textwrap import indent
 
 from arena.bots import cache
+from arena.bots.advice import BadBuild, Cause, Diagnosis
 from arena.bots.build import BuildFailure, build
+from arena.bots.diagnosis import diagnose_build
 from arena.bots.python_runtime import PythonRuntime
 from arena.bots.runtime import BuildProgress, Runtime, Toolchain
 from arena.bots.snapshot import Snapshot, house_digest
@@ -25,14 +25,9 @@ _NETWORK_VARIABLES = (
     "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE",
     "PIP_CERT", "PIP_INDEX_URL", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_REGISTRY", "GOPROXY",
 )  # fmt: skip
-_WANTED_NETWORK = re.compile(
-    "(?i)offline|network|resol(ve host|ving|ution)|matching distribution|ENOTCACHED|GOPROXY|read-only file|connect"
-)
 _HEAP_SHARE = 0.7
-
-
-class BadBuild(ArenaError):
-    """The bot's own failure, unlike a missing toolchain."""
+_LACKS_PACKAGES = ".lacks-packages"
+"""Left by a build that went on without what it could not fetch."""
 
 
 def runtime_named(name: str, packages: Sequence[str] = ()) -> Runtime:
@@ -73,7 +68,7 @@ class Builder:
 
         cache.mark_used(snapshot.folder)
         program = self._with(toolchain, snapshot, self.limits.memory_mb)
-        program = dataclasses.replace(program, parameters=snapshot.all_parameters)
+        program = dataclasses.replace(program, parameters=snapshot.all_parameters, source=snapshot.source)
         if not needs_build:
             return program
         tools = hashlib.sha256(f"{toolchain.identity} {self.sandbox.name}".encode()).hexdigest()[:16]
@@ -81,7 +76,9 @@ class Builder:
         offline = with_network.with_name(f"{with_network.name}-offline")
         # Jobs that need the same build wait for one of them to do it.
         with cache.lock(with_network.name):
-            usable = [offline] if self.is_strict else [offline, with_network]
+            usable = [offline] if self.is_strict else [with_network, offline]
+            if self.network and (offline / _LACKS_PACKAGES).exists():
+                usable = [with_network]
             if not (target := next(filter(Path.exists, usable), None)):
                 target = with_network if self.network else offline
                 self._build(snapshot, toolchain, target, output or Output(self.limits.log_mb * MB))
@@ -99,7 +96,7 @@ class Builder:
         try:
             build(builder, target, self.sandbox, self.limits, kept_mb, output, lambda line: self.on_build(title, line))
         except BuildFailure as failure:
-            raise self._bad_build(snapshot, str(failure), output.last_lines(count=40)) from None
+            raise self._bad_build(snapshot, failure, output.last_lines(count=40)) from None
 
     def _with(self, toolchain: Toolchain, snapshot: Snapshot, memory_mb: int) -> Program:
         heap_mb = str(int(memory_mb * _HEAP_SHARE))
@@ -125,16 +122,9 @@ class Builder:
             else:
                 image = built_image(snapshot.folder, self.limits, self.network, tell)
         except ImageFailure as failure:
-            raise self._bad_build(snapshot, "of the image failed", str(failure)) from None
+            raise self._bad_build(snapshot, BuildFailure("of the image failed"), str(failure)) from None
         return Toolchain(image, {}, image=image)
 
-    def _bad_build(self, snapshot: Snapshot, summary: str, output: str) -> BadBuild:
-        lines = [
-            f'bot "{snapshot.name}": the build {summary}. {"Its last output:" if output else "It printed nothing."}'
-        ]
-        lines += [indent(output, "    ")] if output else []
-        if not self.network and _WANTED_NETWORK.search(output):
-            lines.append("Builds have no network. If this one needs to fetch packages, run again with --build-network.")
-        elif output:
-            lines.append("Mend that, and run again.")
-        return BadBuild("\n".join(lines))
+    def _bad_build(self, snapshot: Snapshot, failure: BuildFailure, output: str) -> BadBuild:
+        diagnosis = Diagnosis(Cause.LIMIT, failure.limit) if failure.limit else diagnose_build(output, self.network)
+        return BadBuild(f'bot "{snapshot.name}": the build {failure}', diagnosis, output, self.is_strict)

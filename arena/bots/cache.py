@@ -81,6 +81,16 @@ def _remove_unused(kinds: Iterable[str], seconds: float, kept: Container[str]) -
         for folder in cache_folder(kind).iterdir():
             with suppress(FileNotFoundError):
                 if folder.stat().st_mtime < oldest and folder.name.partition("-")[0] not in kept:
-                    # Moved aside first, so that no half-removed folder is taken for a whole one.
-                    with draft() as bin_folder:
-                        folder.rename(bin_folder / "old")
+                    _remove(folder)
+
+
+def forget_bot(digest: str) -> None:
+    """Remove a snapshot and its builds."""
+    for folder in (*cache_folder("snapshots").glob(digest), *cache_folder("builds").glob(f"{digest}-*")):
+        _remove(folder)
+
+
+def _remove(folder: Path) -> None:
+    # Moved aside first, so that no half-removed folder is taken for a whole one.
+    with suppress(FileNotFoundError), draft() as bin_folder:
+        folder.rename(bin_folder / "old")

@@ -29,6 +29,7 @@ class BotFailure(Exception):
         self.kind = kind
         self.summary = summary
         self.evidence = evidence
+        self.exit_status: int | None = None
 
 
 class SlowStart(BotFailure):

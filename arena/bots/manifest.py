@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from arena.bots.bundled import LANGUAGES
 from arena.bots.parameters import checked_parameters
+from arena.limits import MB
 from arena.spelling import plain, unknown
 from arena.text import is_printable
 from arena.toml_files import Section, read_toml
@@ -21,6 +22,7 @@ MAX_COMMAND_WORDS = 1000
 """A sandbox refuses several thousand, which would look like a failure of the host."""
 _MOST_ACCENTS = 5
 """Composing them shortens a name, though never this many times."""
+NOTEBOOK = "a notebook cannot be run as a bot. Export it as a Python script, which ends with serve(MyBot())"
 RUNTIMES = (*LANGUAGES, "system", "docker")
 
 
@@ -92,6 +94,38 @@ class Manifest(Section):
 
         keys = self.model_dump(exclude_defaults=True, exclude={"parameters"})
         return "\n".join([*lines(keys), "", "[parameters]", *lines(self.parameters), ""])
+
+
+def is_manifest_name(name: str) -> bool:
+    """Notepad adds .txt, and Explorer hides it."""
+    return name.lower() in (FILE_NAME, f"{FILE_NAME}.txt")
+
+
+def supply_manifest(folder: Path) -> None:
+    """Give a bot that lacks a bot.toml the one that its author plainly meant. Raises `ValueError` if none is plain."""
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    if folder / FILE_NAME in files:
+        return
+    if misnamed := [path for path in files if is_manifest_name(path.name)]:
+        misnamed[0].rename(folder / FILE_NAME)
+        return
+    scripts = [path for path in files if path.suffix == ".py"]
+    mains = [path for path in scripts if path.name == "bot.py"] or [path for path in scripts if _serves(path)]
+    if len(mains) == 1:
+        run = json.dumps(["python", f"./{mains[0].name}"], ensure_ascii=False)
+        (folder / FILE_NAME).write_text(f'runtime = "python"\nrun = {run}\n', "utf-8", "replace")
+    elif not scripts and any(folder.rglob("*.ipynb")):
+        raise ValueError(NOTEBOOK)
+    else:
+        raise ValueError(
+            f"it has no {FILE_NAME} to say how it is run. Copy the one from its language's kit, "
+            "or in Python call the main file bot.py"
+        )
+
+
+def _serves(script: Path) -> bool:
+    with script.open("rb") as file:
+        return b"serve(" in file.read(MB)
 
 
 def read_manifest(folder: Path, shown_as: str) -> Manifest:

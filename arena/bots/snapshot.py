@@ -15,11 +15,20 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from arena.bots import cache
+from arena.bots.archives import ARCHIVE_ERRORS, archive_files, suffix_of
 from arena.bots.bundled import BUNDLED, HOUSE_BOT, shipped
-from arena.bots.manifest import FILE_NAME, Manifest, clean_name, read_manifest
+from arena.bots.manifest import (
+    FILE_NAME,
+    NOTEBOOK,
+    Manifest,
+    clean_name,
+    is_manifest_name,
+    read_manifest,
+    supply_manifest,
+)
 from arena.bots.parameters import checked_parameters, named_parameters, read_parameters, write_parameters
 from arena.bots.sources import MAX_FILES, SourceFile, copy_files, folder_files
-from arena.bots.zips import ZIP_ERRORS, zip_files
+from arena.bots.zips import ZIP_ERRORS
 from arena.errors import InputError
 from arena.limits import MB, Limits
 from arena.spelling import plain, unknown
@@ -87,7 +96,7 @@ def snapshot_named(bot: str, limit_mb: int) -> Snapshot:
 def take_snapshot(
     bot: str, limit_mb: int, name: str | None = None, admit: Callable[[Snapshot, int], None] = lambda *_: None
 ) -> Snapshot:
-    """`bot` is a bundled name, a folder with a bot.toml, a zip of one, or one .py file.
+    """`bot` is a bundled name, a folder, an archive of one, or one .py file.
 
     `admit` is given the snapshot and its bytes, and may raise to keep it out of the cache.
     """
@@ -97,7 +106,10 @@ def take_snapshot(
         path = path.parent
     with cache.draft() as draft, ExitStack() as archives:
         try:
-            copy_files(_files(path, bot, archives), draft, limit_mb, MAX_FILES)
+            copy_files(_files(path, bot, limit_mb, archives), draft, limit_mb, MAX_FILES)
+            supply_manifest(draft)
+        except ARCHIVE_ERRORS as error:
+            raise InputError(f"{bot} is not a {(suffix_of(path.name) or '.zip')[1:]}, or is damaged: {error}") from None
         except ValueError as error:
             raise InputError(f"{bot} cannot be used: {error}") from None
         _mend_scripts(draft)
@@ -148,20 +160,25 @@ def folder_digest(folder: Path) -> str:
 
 def _name_of(path: Path) -> str:
     try:
-        return clean_name(path.name if path.is_dir() else path.stem)
+        return clean_name(path.name if path.is_dir() else path.name[: -len(suffix_of(path.name) or path.suffix)])
     except ValueError as error:
         raise InputError(f"{path.name!r} cannot name a bot: {error}") from None
 
 
-def _files(path: Path, bot: str, archives: ExitStack) -> Iterable[SourceFile]:
+def _files(path: Path, bot: str, limit_mb: int, archives: ExitStack) -> Iterable[SourceFile]:
     if path.is_dir():
-        if not (path / FILE_NAME).is_file():
-            raise InputError(f"the folder {bot} has no {FILE_NAME}; `arena new` makes a bot to start from")
+        # Asked before anything is copied, since it may be any folder at all.
+        if not any(is_manifest_name(each.name) or each.name == "bot.py" for each in path.iterdir()):
+            raise InputError(
+                f"the folder {bot} has no {FILE_NAME} and no bot.py; `arena new` makes a bot to start from"
+            )
         return folder_files(path)
     if not path.is_file():
         raise InputError(unknown("bot", bot, [*BUNDLED, *_bots_beside(Path(bot))]))
-    if path.suffix.lower() == ".zip":
-        return archives.enter_context(zip_files(path, bot))
+    if suffix_of(path.name):
+        return archive_files(path, limit_mb, archives)
+    if path.suffix.lower() == ".ipynb":
+        raise ValueError(NOTEBOOK)
     if path.suffix.lower() == ".py":
         # -P keeps a file called random.py from hiding the library's.
         run = json.dumps(["python", "-P", f"./{path.name}"], ensure_ascii=False)
@@ -170,9 +187,7 @@ def _files(path: Path, bot: str, archives: ExitStack) -> Iterable[SourceFile]:
             SourceFile(PurePosixPath(path.name), path.stat().st_size, lambda: path.open("rb")),
             SourceFile(PurePosixPath(FILE_NAME), len(manifest), lambda: io.BytesIO(manifest)),
         ]
-    raise InputError(
-        f"{bot} is not a bot: name a folder with a {FILE_NAME}, a .zip, a .py file, or one of {', '.join(BUNDLED)}"
-    )
+    raise InputError(f"{bot} is not a bot, which is a folder, a .zip or .tar.gz of one, or a single .py file")
 
 
 def _bots_beside(path: Path) -> list[str]:

@@ -1,16 +1,13 @@
-"""The files of a bot, from a zip as people really make one."""
+"""Opening a stranger's zip."""
 
 import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from arena.bots.manifest import FILE_NAME
-from arena.bots.sources import FOLDER_MARKERS, MAX_FILES, RESULTS_FILE, Parts, SourceFile, is_clutter, safe_parts
-from arena.errors import InputError
+from arena.bots.sources import MAX_FILES
 from arena.limits import MB
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
@@ -18,7 +15,7 @@ ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Uni
 
 # The list of members is read into memory whole. This is room for the most files allowed, and for clutter besides.
 _LARGEST_LISTING = 8 * MB
-_ENCRYPTED = 1
+_ENCRYPTED, _UTF_8 = 0x1, 0x800
 
 
 class SmallReads:
@@ -45,7 +42,7 @@ def opened_zip(path: Path) -> Iterator[zipfile.ZipFile]:
     with closing(SmallReads(path, _LARGEST_LISTING, refusal)) as file:
         try:
             try:
-                # macOS writes names as UTF-8 without saying so. Windows writes them in the format's own code page.
+                # macOS writes names as UTF-8 without saying so. Windows writes them in a code page.
                 archive = zipfile.ZipFile(file, metadata_encoding="utf-8")
             except UnicodeDecodeError:
                 archive = zipfile.ZipFile(file)
@@ -66,39 +63,6 @@ def require_readable(info: zipfile.ZipInfo) -> None:
         raise ValueError(f"{info.filename} is neither stored nor deflated; zip it again with the usual method")
 
 
-@contextmanager
-def zip_files(path: Path, shown_as: str) -> Iterator[Iterator[SourceFile]]:
-    """Raises `ValueError` for a member that is not allowed."""
-    try:
-        with opened_zip(path) as archive:
-            yield _files(archive)
-    except ZIP_ERRORS as error:
-        raise InputError(f"{shown_as} is not a zip, or is damaged: {error}") from None
-
-
-def _files(archive: zipfile.ZipFile) -> Iterator[SourceFile]:
-    members = []
-    for info in archive.infolist():
-        name = info.filename.replace("\\", "/")
-        if (parts := safe_parts(name)) and not name.endswith("/"):
-            members.append((parts, info))
-    top = _top_folder([parts for parts, _ in members])
-    inside = [(parts[len(top) :], info) for parts, info in members if parts[: len(top)] == top and parts != top]
-    left_out = {parts[:-1] for parts, _ in inside if parts[-1] in FOLDER_MARKERS} - {()}
-    depths = sorted(set(map(len, left_out)))
-    for parts, info in inside:
-        if parts == (RESULTS_FILE,):
-            raise ValueError("it holds results as well as a bot, and a bot may not see results")
-        if not is_clutter(parts) and not any(parts[:depth] in left_out for depth in depths if depth < len(parts)):
-            require_readable(info)
-            yield SourceFile(PurePosixPath("/".join(parts)), info.file_size, partial(archive.open, info))
-
-
-def _top_folder(paths: list[Parts]) -> Parts:
-    """The one that holds the bot, which may be wrapped in others."""
-    manifests = sorted((parts for parts in paths if parts[-1] == FILE_NAME and "__MACOSX" not in parts), key=len)
-    if not manifests:
-        raise ValueError(f"it has no {FILE_NAME}")
-    if len(manifests) > 1 and len(manifests[0]) == len(manifests[1]):
-        raise ValueError(f"it holds more than one bot: {'/'.join(manifests[0])} and {'/'.join(manifests[1])}")
-    return manifests[0][:-1]
+def has_known_name(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bool:
+    """Not if it is in the code page of the machine that made the zip, which could be any."""
+    return info.filename.isascii() or bool(info.flag_bits & _UTF_8 or getattr(archive, "metadata_encoding", None))

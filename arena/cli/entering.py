@@ -5,16 +5,19 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from arena.cli.options import say
+from arena.cli.options import competition_option, say
 from arena.errors import ArenaError, InputError
-from arena.spelling import plain, unknown
 from arena.text import for_terminal
 
+if TYPE_CHECKING:
+    from arena.cli.site_client import Site
+
 _PATIENCE_SECONDS = 120
+_LARGEST_BOT_MB = 65_536
 
 
 @click.command()
@@ -53,22 +56,33 @@ def logout() -> None:
 
 @click.command()
 @click.argument("bot")
-@click.option("--competition", metavar="NAME", help="Its short name. Needed only if you have a team in several.")
-def submit(bot: str, competition: str | None) -> None:
+@competition_option
+@click.option("-m", "--message", default="", metavar="TEXT", help="What has changed, for your team to read.")
+@click.option("--team", "team_name", metavar="NAME", help="If you have no team, start one of this name.")
+@click.option("--join", "code", metavar="CODE", help="If you have no team, join the one with this code.")
+def submit(bot: str, competition: str | None, message: str, team_name: str | None, code: str | None) -> None:
     """Upload a bot, wait for its check and print the verdict."""
     from arena.bots.snapshot import snapshot_named
-    from arena.cli.site_client import Site, Unreachable
+    from arena.cli.site_client import Site, Unreachable, chosen_competition
 
     site = Site.remembered()
-    team = _team(site.ask("GET", "me")["teams"], competition, site.address)
-    if team["obstacle"]:
+    slug, team = chosen_competition(site, competition)
+    if not team:
+        # First, since an upload can make the choice of a team final.
+        snapshot_named(bot, _LARGEST_BOT_MB)
+        team = _new_team(site, slug, team_name, code)
+    elif (team_name and team_name.casefold() != team["name"].casefold()) or (code and code != team["join_code"]):
+        raise InputError(f'you are already in the team "{team["name"]}"')
+    # With no uploads left, files that have passed before can still be sent.
+    if team["obstacle"] and team["uploads_left"]:
         raise ArenaError(team["obstacle"])
     with tempfile.TemporaryFile() as file:
         snapshot_named(bot, team["bot_mb"]).write_zip(file, with_parameters=True)
         if file.tell() > team["bytes_left"]:
             raise ArenaError("That would pass your team's storage. An organiser can raise it.")
         file.seek(0)
-        version = site.ask("POST", f"competitions/{team['competition']}/uploads", files={"file": ("bot.zip", file)})
+        upload = {"files": {"file": ("bot.zip", file)}, "data": {"message": message}}
+        version = site.ask("POST", f"competitions/{slug}/uploads", **upload)
     say(f"Uploaded as {version['label']}: {site.address}/bots/{version['id']}/")
     if version["status"] != "queued":
         say("The same files were uploaded before, so that version keeps its record.")
@@ -89,14 +103,16 @@ def submit(bot: str, competition: str | None) -> None:
     say(f"{version['label']} is now active." if version["is_active"] else "It passed, but a later upload is active.")
 
 
-def _team(teams: list[dict[str, Any]], competition: str | None, address: str) -> dict[str, Any]:
-    if not teams:
-        raise ArenaError(f"you have no team yet; start or join one on the competition's Team page, at {address}/")
-    names = [team["competition"] for team in teams]
-    if competition:
-        teams = [team for team in teams if plain(team["competition"]) == plain(competition)]
-        if not teams:
-            raise InputError(unknown("competition of yours", competition, names))
-    if len(teams) > 1:
-        raise InputError(f"name one of your competitions with --competition: {', '.join(names)}")
-    return teams[0]
+def _new_team(site: "Site", slug: str, name: str | None, code: str | None) -> dict[str, Any]:
+    if name and code:
+        raise InputError("give --team to start a team or --join to join one, and not both")
+    if not (name or code):
+        if not sys.stdin.isatty():
+            raise ArenaError("you have no team yet; start one with --team NAME, or join one with --join CODE")
+        say("You have no team yet. Once a team has uploaded, nobody can leave it.")
+        code = click.prompt("A team-mate's join code, or nothing to start a team", "", show_default=False, err=True)
+        name = None if code else click.prompt("Your team's name, which is public", err=True)
+    path, body = ("team/join", {"code": code}) if code else ("team", {"name": name})
+    team: dict[str, Any] = site.ask("POST", f"competitions/{slug}/{path}", json=body)
+    say(f'You are in the team "{team["name"]}". Team-mates join it with --join {team["join_code"]}')
+    return team

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from arena.cli import authoring, entering, hosting, improving, league, play, playing, reading, report
+from arena.cli import authoring, entering, following, hosting, improving, league, play, playing, reading, report
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
@@ -18,7 +18,7 @@ from arena.text import for_terminal
 def arena() -> None:
     """Tournaments for bots that play Solo Whist.
 
-    A BOT is a bundled name (random, steady, expert), a folder with a bot.toml, a zip of one, a single .py file, or
+    A BOT is a bundled name (random, steady, expert), a folder, a zip or .tar.gz of one, a single .py file, or
     localhost:PORT for a bot that is already running. It may carry parameters, as in mine@solo=4.5,cop=2.
     """
 
@@ -43,6 +43,9 @@ for command in (
     entering.login,
     entering.logout,
     entering.submit,
+    following.submissions,
+    following.logs,
+    following.download,
     hosting.serve,
     hosting.backup,
     hosting.restore,

@@ -153,3 +153,8 @@ new_run_options: Decorator = together(
     field_options,
     settings_options,
 )
+
+
+competition_option = click.option(
+    "--competition", metavar="NAME", help="Its short name. Needed only if more than one could be meant."
+)

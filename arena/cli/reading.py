@@ -9,15 +9,25 @@ from typing import Any
 
 import click
 
-from arena.cli.options import field_options, folder_argument, format_option, say
+from arena.cli.following import site_standings
+from arena.cli.options import competition_option, field_options, folder_argument, format_option, say
 
 
 @click.command()
-@folder_argument
+@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(path_type=Path))
+@competition_option
 @format_option
 @click.option("--head-to-head", "in_pairs", is_flag=True, help="Print the difference between each pair instead.")
-def standings(folder: Path, form: str, in_pairs: bool) -> None:
-    """Print the ratings or the verdict in a results folder."""
+def standings(folder: Path | None, competition: str | None, form: str, in_pairs: bool) -> None:
+    """Print the ratings or the verdict in a results folder.
+
+    With no DIR, print the standings of a competition on the site that you are logged in to.
+    """
+    if (folder and competition) or (in_pairs and not folder):
+        raise click.UsageError("--competition is for a site, and --head-to-head for a results folder")
+    if not folder:
+        site_standings(competition, form)
+        return
     from arena.report.text.comparison import write_comparison
     from arena.report.text.standings import write_head_to_head, write_standings
     from arena.results.run import Run

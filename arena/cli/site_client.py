@@ -1,5 +1,6 @@
 """An entrant's side of a site's API."""
 
+import itertools
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ import platformdirs
 import requests
 
 from arena.errors import ArenaError, InputError
+from arena.spelling import plain, unknown
 
 _SECONDS = 120
 
@@ -58,6 +60,20 @@ class Site:
         _login_file().unlink()
 
     def ask(self, method: str, path: str, **options: Any) -> Any:
+        """The answer's JSON, if it has any."""
+        answer = self.send(method, path, **options)
+        return None if answer.status_code == requests.codes.no_content else self._json(answer)
+
+    def all_pages(self, path: str) -> list[dict[str, Any]]:
+        items: list[dict[str, Any]] = []
+        for page in itertools.count(1):
+            answer = self.ask("GET", path, params={"page": page})
+            items += answer["items"]
+            if not answer["items"] or len(items) >= answer["count"]:
+                break
+        return items
+
+    def send(self, method: str, path: str, **options: Any) -> requests.Response:
         def signed(request: requests.PreparedRequest) -> requests.PreparedRequest:
             request.headers["Authorization"] = f"Bearer {self.token}"
             return request
@@ -69,18 +85,35 @@ class Site:
             )
         except requests.RequestException as error:
             raise Unreachable(f"{self.address} does not answer ({type(error).__name__})") from None
-        if answer.status_code == requests.codes.no_content:
-            return None
         if answer.status_code == requests.codes.unauthorized and self.token:
             raise ArenaError(f"{self.address} does not accept that token; run `arena login` again")
+        if answer.status_code >= requests.codes.multiple_choices:
+            raise ArenaError(str(self._json(answer).get("detail", answer.reason)))
+        return answer
+
+    def _json(self, answer: requests.Response) -> Any:
         try:
-            body = answer.json()
+            return answer.json()
         except ValueError:
             raise Unreachable(f"{self.address} answered {answer.status_code}, and not as an arena does") from None
-        if not answer.ok:
-            raise ArenaError(str(body.get("detail", answer.reason)))
-        return body
 
 
 def _login_file() -> Path:
     return platformdirs.user_config_path("solo-whist-arena") / "login.json"
+
+
+def chosen_competition(site: Site, typed: str | None) -> tuple[str, dict[str, Any] | None]:
+    """The one that was named, or else the only one that can be meant; with the team that they have in it."""
+    me = site.ask("GET", "me")
+    teams = {team["competition"]: team for team in me["teams"]}
+    if typed:
+        known = (
+            [*teams] if plain(typed) in map(plain, teams) else [each["slug"] for each in site.all_pages("competitions")]
+        )
+        if not (names := [name for name in known if plain(name) == plain(typed)]):
+            raise InputError(unknown("competition", typed, known) if known else "the site has no competition")
+    else:
+        names = [*teams] or me["may_enter"] or [each["slug"] for each in site.all_pages("competitions")]
+    if len(names) != 1:
+        raise InputError(f"name a competition with --competition: {', '.join(names) or 'the site has none yet'}")
+    return names[0], teams.get(names[0])

@@ -108,7 +108,7 @@ class Field:
         for name, bot in self.bots.items():
             with _concerning(name):
                 programs[name] = _attached(bot) if isinstance(bot, str) else builder.program(bot, output)
-        return Ready(programs, Conditions(rules, limits, sandbox, self.shows_output))
+        return Ready(programs, Conditions(rules, limits, sandbox, self.shows_output, self.is_strict))
 
 
 def _attached(bot: str) -> Program:

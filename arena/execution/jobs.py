@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.bots.builder import BadBuild
+from arena.bots.advice import UnfitBot
 from arena.bots.failures import Retired
 from arena.bots.snapshot import size_of
 from arena.execution.field import Field
@@ -19,7 +19,6 @@ from arena.referee.records import BotStats
 from arena.referee.session import Conditions
 from arena.referee.sitting import Progress
 from arena.referee.table import Board
-from arena.referee.trial import BadStart
 from arena.sandbox.output import Output
 
 _CHECK_LOG_BYTES = 256 * 1024
@@ -120,7 +119,7 @@ class CheckJob(Job):
             ((name, program),) = ready.programs.items()
             size = size_of(program.folder)
             ready.try_starting()
-        except (BadBuild, BadStart) as error:
+        except UnfitBot as error:
             return Checked(str(error), output.kept(), size)
         checkup = check_up(name, program, ready.conditions, output)
         return Checked((checkup, ready.conditions), output.kept(), size)

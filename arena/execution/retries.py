@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.bots.builder import BadBuild
+from arena.bots.advice import BadBuild
 from arena.bots.bundled import HOUSE_BOT, LANGUAGES, shipped
 from arena.bots.failures import FaultKind, Retired
 from arena.bots.snapshot import Snapshot, take_snapshot

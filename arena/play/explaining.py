@@ -8,7 +8,7 @@ from arena.rules import Call, Card, Contract, Move, Rules, Seat, Suit, Variant, 
 
 SEAT_NAMES = ("North", "East", "South", "West")
 _TRICKS = 13
-_VARIANTS = {
+VARIANTS = {
     Variant.ONE_ROUND: "Each player calls only once, so one who is outbid cannot answer.",
     Variant.NO_PROP_AND_COP: "There are no partnerships, so the lowest bid is solo.",
     Variant.OVERTRICKS: "In most contracts, each trick over or short of the target adds to what is paid.",
@@ -28,7 +28,7 @@ _AIMS = {
 
 def primer(rules: Rules) -> list[tuple[str, str]]:
     """The whole game, as a few headings with a paragraph each."""
-    variants = " ".join(_VARIANTS[variant] for variant in rules.variants)
+    variants = " ".join(VARIANTS[variant] for variant in rules.variants)
     return [
         (
             "Tricks",

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from arena.bots.diagnosis import diagnose
 from arena.bots.failures import BotFailure, FaultKind, Retired
 from arena.referee.drills import drill_tables, others_move
 from arena.referee.notices import Notifier, Notify
@@ -44,6 +45,8 @@ class Checkup:
     retired_by: Retired | None = None
     is_overdrawn: bool = False
     """Whether its turns together took more time than they earned, which is the fault of no one of them."""
+    remedy: str = ""
+    """For its first fault, if the cause of that is known."""
 
     @property
     def has_passed(self) -> bool:
@@ -94,6 +97,8 @@ def check_up(
         finally:
             player.stop()
     checkup.unfinished, checkup.retired_by = {drills[table].name for table in untried}, player.retired_by
+    if checkup.faults:
+        checkup.remedy = diagnose(checkup.faults[0].failure, program).remedy(conditions.is_on_site)
     return checkup
 
 

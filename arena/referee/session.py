@@ -26,6 +26,7 @@ from arena.sandbox.output import Output
 
 _POLL_SECONDS = 0.004
 _EXIT_WAIT_SECONDS = 0.5
+_SHARED_MEMORY = " (as for using more than its 1 MB of shared memory, or mapping a file into a full /tmp)"
 _IDLING_SHARE = 0.01
 """Of a core, which is free between calls. A runtime ticks over, and a slow rival must not make that dear."""
 
@@ -38,6 +39,8 @@ class Conditions(NamedTuple):
     sandbox: Sandbox
     shows_output: bool = False
     """Whether what bots print also goes to stderr, as it comes."""
+    is_on_site: bool = False
+    """Whether a failure is read on a site, where the author has no options to pass."""
 
     def output(self, entry: str) -> Output:
         return Output(self.limits.log_mb * MB, f"{entry}| " if self.shows_output else None)
@@ -88,7 +91,9 @@ class Session:
             cause = self._cause(failure)
             if cause.kind is FaultKind.START:
                 raise cause from None
-            raise BotFailure(FaultKind.START, f"{cause.summary} before it answered", cause.evidence) from None
+            at_start = BotFailure(FaultKind.START, f"{cause.summary} before it answered", cause.evidence)
+            at_start.exit_status = cause.exit_status
+            raise at_start from None
         self._stats.start_seconds = max(self._stats.start_seconds, real_seconds)
         return seconds
 
@@ -247,6 +252,10 @@ def _launch(program: Program, conditions: Conditions, output: Output) -> Process
 
 
 def _exit_failure(status: int) -> BotFailure:
+    summary = f"exited with status {status}"
     if status - 128 in list(signal.Signals):
-        return BotFailure(FaultKind.CRASH, f"was ended by the signal {signal.Signals(status - 128).name}")
-    return BotFailure(FaultKind.CRASH, f"exited with status {status}")
+        name = signal.Signals(status - 128).name
+        summary = f"was ended by the signal {name}{_SHARED_MEMORY if name == 'SIGBUS' else ''}"
+    failure = BotFailure(FaultKind.CRASH, summary)
+    failure.exit_status = status
+    return failure

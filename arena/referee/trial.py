@@ -1,12 +1,12 @@
 """Making sure that bots can start, before any deal depends on it."""
 
-import re
 from collections.abc import Mapping
 from contextlib import ExitStack
 from itertools import islice
-from textwrap import indent
 
-from arena.bots.failures import BotFailure, SlowStart
+from arena.bots.advice import BadStart
+from arena.bots.diagnosis import diagnose
+from arena.bots.failures import BotFailure
 from arena.errors import ArenaError
 from arena.limits import MB
 from arena.referee.records import BotStats
@@ -17,10 +17,6 @@ from arena.sandbox.output import Output
 
 STARTS_AT_ONCE = 4
 """More would only slow each other, and make a start look longer than it is."""
-
-
-class BadStart(ArenaError):
-    """The bot's own failure."""
 
 
 def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> dict[str, BotStats]:
@@ -37,22 +33,12 @@ def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> dic
                     try:
                         session.wait_until_ready()
                     except BotFailure as failure:
-                        raise BadStart(_explanation(name, failure, programs[name])) from None
+                        raise _bad_start(name, failure, programs[name], conditions) from None
     return stats
 
 
-def _explanation(name: str, failure: BotFailure, program: Program) -> str:
+def _bad_start(name: str, failure: BotFailure, program: Program, conditions: Conditions) -> ArenaError:
+    summary = f'bot "{name}" {failure.summary}'
     if program.address:
-        return f'bot "{name}" {failure.summary}. Start it first, with ARENA_ADDRESS={program.address}'
-    lines = [f'bot "{name}" {failure.summary}. {"Its last output:" if failure.evidence else "It printed nothing."}']
-    if failure.evidence:
-        lines.append(indent(failure.evidence, "    "))
-    if isinstance(failure, SlowStart):
-        lines.append("It was still running. Have it do less before it answers, or allow it more with --start-seconds.")
-    elif missing := re.search(r"No module named '(\w+)", failure.evidence):
-        lines.append(f"List {missing[1]} in requirements.txt, beside bot.toml, and run again with --build-network.")
-    elif "status 127" in failure.summary:
-        lines.append("What `run` names is not there. A sandbox has only the system's programs and the runtime's.")
-    elif "status 0" in failure.summary and not program.uses_stdio:
-        lines.append("A bot must serve on $ARENA_ADDRESS until it is ended; in Python, finish with serve(MyBot()).")
-    return "\n".join(lines)
+        return ArenaError(f"{summary}. Start it first, with ARENA_ADDRESS={program.address}")
+    return BadStart(summary, diagnose(failure, program), failure.evidence, conditions.is_on_site)

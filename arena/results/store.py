@@ -10,7 +10,7 @@ import re
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -249,14 +249,18 @@ class Results:
         with writing(folder):
             self._database.execute("VACUUM INTO ?", (str(folder / RESULTS_FILE),))
 
-    def forget_what_is_private(self) -> None:
-        """Remove what only a bot's author should see, its notes and tracebacks, leaving no trace in the file."""
+    def forget_what_is_private(self, entries: Collection[str] | None = None) -> None:
+        """Remove the notes and tracebacks of those entries, or of all, leaving no trace in the file."""
+        entries = {entry.name for entry in self.plan.entries} if entries is None else entries
         with writing(self.folder):
-            for _, boards in self.chunks():
+            for chunk, boards in self.chunks():
                 if any(deal.notes for board in boards for deal in board.deals):
-                    public = pack([board.with_notes_of((), self.rules) for board in boards])
-                    self._database.executemany("REPLACE INTO stretches VALUES (?, ?, ?, ?, ?)", public)
-            self._database.executescript("DELETE FROM conduct; VACUUM;")
+                    others = [place for place, name in enumerate(self.plan.names(chunk.match)) if name not in entries]
+                    kept = pack([board.with_notes_of(others, self.rules) for board in boards])
+                    self._database.executemany("REPLACE INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
+            forgotten = "DELETE FROM conduct WHERE entry IN (SELECT value FROM json_each(?))"
+            self._database.execute(forgotten, (json.dumps(list(entries)),))
+            self._database.executescript("VACUUM")
 
     def unplayed(self) -> list[tuple[int, range]]:
         """The ranges of boards that are not stored, each with its match."""

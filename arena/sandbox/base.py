@@ -39,6 +39,8 @@ class Program:
     """Set for a bot that is already running, and that the referee only connects to."""
     parameters: Mapping[str, str] = field(default_factory=dict)
     """For the handshake."""
+    source: str = field(default="", compare=False)
+    """Where its author keeps it, if that is on this machine."""
     is_forked: bool = False
     """For the house bot as the arena ships it, which needs no sandbox."""
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from arena.bots import cache
 from arena.errors import ArenaError, InputError
 
 
@@ -51,13 +52,19 @@ class DataFolder:
         self.use_own_cache()
         django.setup()
 
+    @property
+    def owns_cache(self) -> bool:
+        """Otherwise other runs may be using what it holds."""
+        return cache.cache_folder("builds").is_relative_to(self.root.resolve())
+
     def use_own_cache(self) -> None:
         """For this process and for those that it starts from now on."""
         os.environ.setdefault("ARENA_CACHE", str(self.root / "cache"))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with self.secret_key.open() as file:
+        # NFS grants this lock only on a file that is open for writing.
+        with self.secret_key.open("r+b") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:

@@ -1,5 +1,6 @@
 """What visitors type."""
 
+import re
 from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -8,8 +9,10 @@ from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm
 from django.utils import timezone
 
+from arena.report.figures import signed
 from arena.results.final import MAX_VALUE_CHARACTERS, Draw, is_legible
 from arena.site.models import Competition, Team, User, Version
+from arena.site.templating import when
 
 SOURCE_HELP = (
     "Something that nobody can foresee, and how it will be written, such as the six main numbers of a named lottery "
@@ -86,10 +89,18 @@ class ExtensionForm(_InTimeZone):
         extension = team.extension and wall_time(team.extension, team.competition.time_zone)
         super().__init__(team.competition, data, initial={"extension": extension})
 
+    def clean_extension(self) -> datetime | None:
+        extension: datetime | None = self.cleaned_data["extension"]
+        deadline, zone = self._competition.deadline, self._competition.time_zone
+        if extension and extension <= deadline:
+            raise forms.ValidationError(f"That is no later than everyone's deadline, {when(deadline, zone)}.")
+        return extension
+
 
 class FinalForm(_InTimeZone):
     """The finalists, the length and the draw of a final."""
 
+    best = forms.IntegerField(label="Number to take from the top of the ladder", min_value=1, required=False)
     finalists = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
     deals_each = forms.IntegerField(label="Deals for each finalist", min_value=80, max_value=10_000_000, initial=20_000)
     public_source = forms.CharField(
@@ -98,10 +109,16 @@ class FinalForm(_InTimeZone):
     draw_time = moment_field(required=False, label="Time of the draw")
 
     def __init__(self, competition: Competition, candidates: list[Version], data: Any) -> None:
+        """`candidates` are in the ladder's order."""
+        fit = [each.pk for each in candidates if not (each.benched or each.team.is_house)]
+        if data and data.get("action") == "best" and re.fullmatch("[0-9]{1,6}", data.get("best", "")):
+            data = data.copy()
+            data.setlist("finalists", list(map(str, fit[: int(data["best"])])))
         super().__init__(competition, data)
-        choices = [(each.pk, each.label + " (benched)" * bool(each.benched)) for each in candidates]
+        rows = {row["version"]: row for row in competition.leaderboard.rows}
+        choices = [(each.pk, _candidate_label(each, rows.get(each.pk, {}))) for each in candidates]
         self.fields["finalists"].choices = choices  # type: ignore[attr-defined]
-        self.initial["finalists"] = [each.pk for each in candidates if not (each.benched or each.team.is_house)]
+        self.initial["finalists"] = fit
         self.fields["draw_time"].help_text = f"In {competition.time_zone}. Leave entrants time to save the plan's hash."
         if not competition.draw_time:
             self.initial["public_source"] = competition.public_source
@@ -115,6 +132,36 @@ class FinalForm(_InTimeZone):
         """The one that is typed here, which is needed only if the competition has none to come."""
         source, time = self.cleaned_data["public_source"], self.cleaned_data["draw_time"]
         return Draw(source=source, time=time) if source else None
+
+
+def _candidate_label(version: Version, row: dict[str, Any]) -> str:
+    if version.team.is_house:
+        return f"{version.label}, the house bot"
+    standing = f"{row['rank']}. {version.label}, {signed(row['rating'])}" if row.get("rank") else version.label
+    return f"{standing} (benched)" if version.benched else standing
+
+
+class PersonForm(forms.Form):
+    """Someone on a class list."""
+
+    name = forms.CharField(max_length=200, required=False)
+    email = forms.CharField(max_length=200, required=False)
+    student_id = forms.CharField(max_length=200, required=False)
+    login = forms.CharField(max_length=200, required=False, help_text="In the course system, and not on this site.")
+
+
+class DeletionForm(forms.Form):
+    """The name of what is to be deleted, so that it is never the wrong one."""
+
+    name = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
+
+    def __init__(self, name: str, data: Any) -> None:
+        super().__init__(data)
+        self._name, self.fields["name"].label = name, f'Type "{name}" to go on'
+
+    def clean_name(self) -> None:
+        if self.cleaned_data["name"].casefold() != self._name.casefold():
+            raise forms.ValidationError("That is not its name, so nothing was deleted.")
 
 
 class PublicValueForm(forms.Form):

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from http import HTTPStatus
+from pathlib import PurePosixPath
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.urls import is_valid_path
 
 from arena.limits import MB
-from arena.site.accounts import throttle
+from arena.site.accounts import receipts, throttle
 from arena.site.accounts.credentials import token_of
 from arena.site.competitions.access import competition_at, own_team
+from arena.site.competitions.hiding import require_unhidden
 from arena.site.refusal import Refused
 from arena.site.submissions.uploads import require_room
-from arena.site.views.errors import refusal_response
+from arena.site.views.errors import SentBack, refusal_response, refused_form
 
 LARGEST_BODY = MB
 """Of anything but a bot."""
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
-_API_DOCS_POLICY = f"{_POLICY}; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
 
 
 class Gate:
@@ -28,7 +30,9 @@ class Gate:
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self._get_response(request)
-        response["Content-Security-Policy"] = _API_DOCS_POLICY if request.path == "/api/docs" else _POLICY
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED:
+            response = _wrong_method(request, response["Allow"])
+        response["Content-Security-Policy"] = _POLICY
         response.setdefault("Cache-Control", "private, no-cache")
         return response
 
@@ -40,7 +44,42 @@ class Gate:
         return None
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return refusal_response(request, error) if isinstance(error, Refused) else None
+        return refused_form(request, error) if isinstance(error, Refused) else None
+
+
+class OnceOnly:
+    """Does a page's form once, however often it is sent. It comes after the CSRF check."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self._get_response(request)
+        if receipt := vars(request).get("receipt"):
+            receipts.settle(receipt, request, None if isinstance(response, SentBack) else response.get("Location"))
+        return response
+
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        if request.method != "POST" or request.path.startswith("/api/") or "csrfmiddlewaretoken" not in request.POST:
+            return None
+        try:
+            claimed = receipts.claim(request)
+        except Refused as refusal:
+            return refusal_response(request, refusal)
+        if isinstance(claimed, HttpResponse):
+            return claimed
+        vars(request)["receipt"] = claimed
+        return None
+
+
+def _wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
+    if request.method == "GET" and not request.path.startswith("/api/"):
+        # An address that only takes a form, reached from the browser's history. The page above it has that form.
+        above = (f"{folder}/".replace("//", "/") for folder in PurePosixPath(request.path).parents)
+        return HttpResponseRedirect(next(filter(is_valid_path, above)))
+    response = refusal_response(request, Refused(f"That address takes only {allowed}.", HTTPStatus.METHOD_NOT_ALLOWED))
+    response["Allow"] = allowed
+    return response
 
 
 def _admit(request: HttpRequest, arguments: dict[str, Any]) -> None:
@@ -48,10 +87,11 @@ def _admit(request: HttpRequest, arguments: dict[str, Any]) -> None:
         raise Refused("A request must state its Content-Length.", HTTPStatus.LENGTH_REQUIRED)
     size = int(request.headers.get("Content-Length") or 0)
     name = request.resolver_match.view_name if request.resolver_match else ""
+    require_unhidden(request, arguments)
     if request.method == "POST" and name in ("upload", "api:upload"):
         token = token_of(request)
         if not (user := request.user if name == "upload" else token and token.user) or not user.is_authenticated:
-            raise Refused("Sign in first.", HTTPStatus.UNAUTHORIZED)
+            raise Refused("Sign in, and then choose the file again.", HTTPStatus.UNAUTHORIZED)
         team = own_team(user, competition_at(arguments["slug"]))
         require_room(user, team, size)
         throttle.UPLOADS.spend(team.pk)

@@ -13,6 +13,8 @@ from arena.site.operations import databases
 FOLDER = DataFolder(Path(os.environ.get("ARENA_DATA", "data")))
 PUBLIC_URL = os.environ.get("ARENA_URL", "").rstrip("/")
 """Set when there is a proxy in front."""
+USES_OWN_TOOLCHAINS = not os.environ.get("ARENA_TOOLCHAINS_ELSEWHERE")
+"""Not if bots are built in Docker or on a cluster."""
 _HERE = Path(__file__).parent
 
 SECRET_KEY = FOLDER.secret_key.read_text() if FOLDER.secret_key.exists() else ""
@@ -41,7 +43,6 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
-    "ninja",
     "arena.site",
 ]
 MIDDLEWARE = [
@@ -54,6 +55,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "arena.site.middleware.OnceOnly",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "arena.site.urls"
@@ -63,8 +65,6 @@ TEMPLATES = [
         "DIRS": [_HERE / "templates", SHARED_TEMPLATES, play_page.TEMPLATES],
         "OPTIONS": {"environment": "arena.site.templating.environment"},
     },
-    # For the API's documentation.
-    {"BACKEND": "django.template.backends.django.DjangoTemplates", "APP_DIRS": True},
 ]
 FORM_RENDERER = "django.forms.renderers.DjangoTemplates"
 
@@ -77,6 +77,8 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 1
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 AUTH_USER_MODEL = "site.User"
+# So that a notice survives when a browser drops the answer to a form that is sent twice.
+MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 LOGIN_URL = "sign_in"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}

@@ -7,7 +7,6 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import jinja2
-from django.contrib.messages import get_messages
 from django.templatetags.static import static
 from django.urls import reverse
 
@@ -19,10 +18,10 @@ from arena.rules import Contract
 def environment(**options: Any) -> jinja2.Environment:
     env = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, **options)
     add_filters(env)
-    env.globals.update(static=cache(static), url=_url, get_messages=get_messages)
+    env.globals.update(static=cache(static), url=_url)
     env.globals.update(page_of=lambda row: _url("version", row.version), Contract=Contract, MB=MB)
     env.filters.update(
-        when=_when, thousands="{:,}".format, as_rows=lambda rows: [SimpleNamespace(**row) for row in rows]
+        when=when, thousands="{:,}".format, as_rows=lambda rows: [SimpleNamespace(**row) for row in rows]
     )
     return env
 
@@ -33,6 +32,6 @@ def _url(name: str, *args: object) -> str:
     return reverse(name, args=args)
 
 
-def _when(moment: datetime, zone: str = "UTC") -> str:
+def when(moment: datetime, zone: str = "UTC") -> str:
     local = moment.astimezone(ZoneInfo(zone))
     return f"{local.day} {local:%b %Y, %H:%M %Z}"

@@ -1,9 +1,11 @@
 from django.urls import include, path
 
-from arena.site.api import api
-from arena.site.views import accounts, entrants, errors, finals, organisers, practice, public
+from arena.site.api.operations import api
+from arena.site.api.page import api_docs
+from arena.site.views import accounts, entrants, erasing, errors, finals, organisers, people, practice, public
 
 handler404 = errors.not_found
+handler500 = errors.server_error
 
 _competition = [
     path("", public.leaderboard, name="leaderboard"),
@@ -28,6 +30,12 @@ _competition = [
     path("manage/", organisers.manage, name="manage"),
     path("manage/change/", organisers.change_competition, name="change_competition"),
     path("manage/edit/", organisers.edit, name="edit"),
+    path("manage/delete/", erasing.delete_competition, name="delete_competition"),
+    path("manage/people/", people.people, name="people"),
+    path("manage/people/new/", people.person, name="person"),
+    path("manage/people/<int:number>/", people.person, name="person"),
+    path("manage/people/import/", people.start_import, name="start_import"),
+    path("manage/people/import/<int:number>/", people.import_list, name="import_list"),
     path("manage/final/", organisers.plan_final, name="plan_final"),
     path("manage/final/value/", organisers.public_value, name="public_value"),
     path("manage/grading.csv", organisers.grading_sheet, name="grading_sheet"),
@@ -37,6 +45,8 @@ urlpatterns = [
     path("", public.home, name="home"),
     path("c/<slug:slug>/", include(_competition)),
     path("rules/", public.full_rules, name="full_rules"),
+    path("words/", public.words, name="words"),
+    path("install/<str:name>", public.wheel, name="wheel"),
     path("kits/<slug:language>.zip", public.kit, name="kit"),
     path("bots/<int:number>/", public.version, name="version"),
     path("bots/<int:number>/source.zip", entrants.source, name="source"),
@@ -44,6 +54,7 @@ urlpatterns = [
     path("matches/<int:number>/", public.match, name="match"),
     path("matches/<int:number>/boards/<int:board>/", public.match, name="replay"),
     path("matches/<int:number>/boards/<int:board>.json", public.board_data, name="board_data"),
+    path("matches/<int:number>/deals.jsonl", public.match_lines, name="match_lines"),
     path("matches/<int:number>/logs/<int:index>/", entrants.match_log, name="match_log"),
     path("sign-up/", accounts.sign_up, name="sign_up"),
     path("sign-in/", accounts.sign_in, name="sign_in"),
@@ -51,6 +62,7 @@ urlpatterns = [
     path("welcome/<slug:secret>/", accounts.ticket, name="ticket"),
     path("join/<slug:code>/", accounts.invitation, name="invitation"),
     path("account/", accounts.account, name="account"),
+    path("account/made/<slug:receipt>/", accounts.secret, name="secret"),
     path("account/tokens/", accounts.new_token, name="new_token"),
     path("account/tokens/<int:number>/revoke/", accounts.revoke_token, name="revoke_token"),
     path("manage/", organisers.overview, name="overview"),
@@ -58,6 +70,8 @@ urlpatterns = [
     path("manage/failures/clear/", organisers.clear_failures, name="clear_failures"),
     path("manage/queue/<int:number>/reject/", organisers.reject, name="reject"),
     path("manage/users/<int:number>/", organisers.change_user, name="change_user"),
+    path("manage/users/<int:number>/delete/", erasing.delete_account, name="delete_account"),
     path("manage/teams/<int:number>/", organisers.manage_team, name="manage_team"),
+    path("api/docs", api_docs, name="api_docs"),
     path("api/", api.urls),
 ]

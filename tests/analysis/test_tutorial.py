@@ -40,14 +40,14 @@ def follow(is_short):
 
 
 def test_every_command_works():
-    assert [command for command, _ in follow(is_short=True)] == ["match", "review", "compare", "tune", "compare"]
+    assert [command for command, _ in follow(is_short=True)] == "match review compare compare tune compare".split()
     assert Run("club").verify() == 8
 
 
 @pytest.mark.matrix
 def test_the_first_advice_wins_a_comparison_and_the_last_bot_beats_steady():
-    _, (_, review), (_, changed), _, (_, final) = follow(is_short=False)
+    _, (_, review), (_, hasty), (_, changed), _, (_, final) = follow(is_short=False)
 
     assert review["habits"][0]["habit"].endswith("where the coach bids solo")
-    assert changed["verdict"] == "better"
+    assert (hasty["verdict"], changed["verdict"]) == ("worse", "better")
     assert (final["verdict"], final["old"]) == ("better", "steady")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import export_of, folder_of, light_bidder, need_runtime, rows_of, run_arena, write_bot
 
-from arena.bots.builder import BadBuild
+from arena.bots.advice import BadBuild
 from arena.bots.snapshot import take_snapshot
 from arena.execution.field import Field
 from arena.execution.settings import Settings

@@ -1,9 +1,11 @@
+import shutil
 import stat
+import tarfile
 import zipfile
 from pathlib import Path
 
 import pytest
-from support import error_of, rows_of, run_arena
+from support import error_of, folder_of, rows_of, run_arena
 
 from arena.bots.snapshot import take_snapshot
 from arena.bots.sources import MAX_FILES
@@ -32,8 +34,9 @@ def renamed(change):
         renamed(lambda name: name.replace("é", "e\u0301")),
         renamed(lambda name: f"mine/{name}") | {"__MACOSX/mine/._bot.toml": "x", "mine/.DS_Store": "x", "mine/": ""},
         FILES | {".git/config": "x", "env/pyvenv.cfg": "x", "env/bin/python": "x", "old/results.sqlite": "x"},
+        renamed(lambda name: name.replace("bot.toml", "Bot.toml.txt")),
     ],
-    ids=["wrapped", "dotted", "backslashes", "decomposed accents", "macOS", "clutter"],
+    ids=["wrapped", "dotted", "backslashes", "decomposed accents", "macOS", "clutter", "Notepad"],
 )
 def test_a_zip_as_people_make_it_is_the_same_bot(files):
     assert take_snapshot(zip_of(files, "odd.ZIP"), 1).digest == take_snapshot(zip_of(FILES), 1).digest
@@ -95,6 +98,63 @@ def test_other_mistakes_get_one_line():
 
     assert "is damaged" in error_of("check", "cut.zip")
     assert "is not a zip" in error_of("check", "text.zip")
-    assert "has no bot.toml" in error_of("check", zip_of({"bot.py": ""}))
+    assert "has no bot.toml" in error_of("check", zip_of({"main.go": ""}))
     assert "more than one bot" in error_of("check", zip_of({"a/bot.toml": "", "b/bot.toml": ""}))
     assert "neither stored nor deflated" in error_of("check", zip_of(FILES, method=zipfile.ZIP_LZMA))
+
+
+@pytest.mark.parametrize("form", ["gztar", "tar", "zip"])
+def test_another_archive_or_one_within_a_zip_is_the_same_bot(form):
+    folder = take_snapshot(folder_of(FILES), 1)
+    archive = Path(shutil.make_archive("packed", form, base_dir="mine"))
+
+    assert take_snapshot(str(archive), 1).digest == folder.digest
+    assert take_snapshot(zip_of({archive.name: archive.read_bytes(), ".DS_Store": ""}), 1).digest == folder.digest
+
+
+def test_a_tar_is_held_to_the_same_rules():
+    Path(folder_of(FILES), "peek").symlink_to("/etc/passwd")
+    shutil.make_archive("linked", "gztar", base_dir="mine")
+    with tarfile.open("escaping.tar", "w") as archive:
+        archive.add("mine/bot.toml", "../bot.toml")
+    Path("mine/bomb").write_bytes(bytes(3_000_000))
+    shutil.make_archive("bomb", "gztar", base_dir="mine")
+    Path("cut.tgz").write_bytes(Path("linked.tar.gz").read_bytes()[:-30])
+
+    for name, message in {
+        "linked.tar.gz": "peek is a link",
+        "escaping.tar": "leads out",
+        "bomb.tar.gz": "unpacks to more than 2 MB",
+        "cut.tgz": "is damaged",
+    }.items():
+        with pytest.raises(InputError, match=message):
+            take_snapshot(name, 1)
+
+
+@pytest.mark.parametrize("main", ["bot.py", "player.py"])
+def test_python_files_need_no_manifest(main):
+    files = {f"work/{main}": "import helper\nserve(Mine())", "work/helper.py": "", "work/lib/more.py": ""}
+
+    assert take_snapshot(zip_of(files), 1).manifest.run == ("python", f"./{main}")
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"bot.ipynb": "{}"}, "Export it as a Python script"),
+        ({"one.py": "serve(A())", "two.py": "serve(B())"}, "call the main file bot.py"),
+        ({"bot.toml": 'run =\u00a0"python bot.py"'}, "no-break space"),
+        ({"bot.toml": "run = \u201cpython bot.py\u201d"}, "left double quotation mark"),
+    ],
+)
+def test_what_cannot_be_guessed_is_told_its_remedy(files, message):
+    with pytest.raises(InputError, match=message):
+        take_snapshot(zip_of(files), 1)
+
+
+def test_a_name_in_an_unstated_code_page_is_never_misspelt():
+    archive = Path(zip_of({"bot.py": "import s\u00f8k", "sXk.py": ""}))
+    archive.write_bytes(archive.read_bytes().replace(b"sXk", "s\u00f8k".encode("cp850")))
+
+    with pytest.raises(InputError, match=r"how to spell s\?k\.py"):
+        take_snapshot(str(archive), 1)

@@ -4,11 +4,14 @@ That call may return, or raise one of the target's refusals. Targets work in the
 share of each stated limit that an input may fill.
 """
 
+import csv
+import gzip
 import io
 import json
 import os
 import shutil
 import sqlite3
+import tarfile
 import warnings
 import zipfile
 import zlib
@@ -18,6 +21,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
+import openpyxl
 from mutating import mutated_bytes, mutated_json, odd_text, repeats
 from staged import final_zip
 
@@ -126,6 +130,16 @@ def _zipped(rng, files):
     return file.getvalue()
 
 
+def bot_tar(rng, scale):
+    file = io.BytesIO()
+    with tarfile.open(fileobj=file, mode="w", format=rng.choice([tarfile.GNU_FORMAT, tarfile.PAX_FORMAT])) as archive:
+        for name in ("mine/bot.py", "mine/données/" + "long" * 40):
+            archive.addfile(tarfile.TarInfo(name))
+    data = mutated_bytes(rng, file.getvalue()[:3072], int(MB * scale) + 4000)
+    Path("mine.tgz").write_bytes(gzip.compress(data, 1))
+    return Case(len(data), lambda: shutil.rmtree(take_snapshot("mine.tgz", 250).folder))
+
+
 def bot_zip(rng, scale):
     files = {"mine/bot.toml": MANIFEST.encode(), "mine/bot.py": b"pass", "mine/données/run.sh": b"#!/bin/sh\r\n"}
     if is_sound := rng.random() < 0.5:
@@ -228,10 +242,31 @@ def finals_zip(rng, scale):
 
 def class_list(rng, scale):
     """Django must have been set up."""
-    from arena.site.competitions.class_lists import read_class_list
+    return _class_list(mutated_bytes(rng, CLASS_LIST.encode(), int(MB * scale) + 200))
 
-    data = mutated_bytes(rng, CLASS_LIST.encode(), int(MB * scale) + 200)
-    return Case(len(data), partial(read_class_list, data))
+
+def class_workbook(rng, scale):
+    book = openpyxl.Workbook()
+    for row in csv.reader(io.StringIO(CLASS_LIST)):
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    with zipfile.ZipFile(file) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    name = rng.choice([name for name in files if name.startswith("xl/")])
+    files[name] = mutated_bytes(rng, files[name], int(MB * scale / 4) + 10_000)
+    return _class_list(_zipped(rng, files))
+
+
+def _class_list(data):
+    from arena.site.class_lists.changes import changes_of
+    from arena.site.class_lists.files import read_sheet
+    from arena.site.class_lists.reading import Table
+
+    def read():
+        table = Table.of(read_sheet(data))
+        changes_of(table.lines(table.guessed_meanings()), {}, [])
+
+    return Case(len(data), read)
 
 
 REFUSALS = {
@@ -241,10 +276,12 @@ REFUSALS = {
     parameters: InputError,
     settings: InputError,
     bot_zip: InputError,
+    bot_tar: InputError,
     export_lines: ArenaError,
     pbn_boards: InputError,
     exported_boards: InputError,
     replayed_line: ArenaError,
     finals_zip: ArenaError,
     class_list: Refused,
+    class_workbook: Refused,
 }

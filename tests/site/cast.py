@@ -1,8 +1,13 @@
 """People and bots for the tests that run the site in their own process. Import Django only after it is set up."""
 
+import csv
+import io
+import re
 import time
+from functools import cache
 from html.parser import HTMLParser
 
+import jsonschema
 from hosts import PASSWORD, bot_zip
 
 from arena.execution.runner import LocalRunner
@@ -32,6 +37,37 @@ class Inputs(HTMLParser):
             self.values[self._within[1]], self._within = data.strip(), None
 
 
+@cache
+def openapi():
+    from django.test import Client
+
+    return Client().get("/api/openapi.json").json()
+
+
+def operation_of(method, path):
+    """As the OpenAPI file has it."""
+    patterns = {re.sub(r"\{\w+}", "[^/]+", template): each for template, each in openapi()["paths"].items()}
+    return next((each.get(method.lower()) for pattern, each in patterns.items() if re.fullmatch(pattern, path)), None)
+
+
+def held_to_openapi(client):
+    """Every answer that any test gets from the API must have a status and a shape that its description gives."""
+    send = client.request
+
+    def checked(**request):
+        answer = send(**request)
+        if operation := operation_of(request["REQUEST_METHOD"], request["PATH_INFO"]):
+            content = operation["responses"][str(answer.status_code)].get("content")
+            if content and (kind := answer["Content-Type"].partition(";")[0]) == "application/json":
+                jsonschema.validate(answer.json(), content[kind]["schema"] | {"components": openapi()["components"]})
+            elif content:
+                assert kind in content
+        return answer
+
+    client.request = checked
+    return client
+
+
 class Person:
     """Signed in, and with a token. With no name, a stranger."""
 
@@ -41,7 +77,7 @@ class Person:
         from arena.site.accounts.credentials import new_token
         from arena.site.models import User
 
-        self.browser, self.script = Client(**options), Client()
+        self.browser, self.script = Client(**options), held_to_openapi(Client())
         self.get, self.post = self.browser.get, self.browser.post
         if name:
             self.user = User(username=name, is_organiser=is_organiser)
@@ -49,7 +85,7 @@ class Person:
             self.user.save()
             self.browser.force_login(self.user)
             self.token, secret = new_token(self.user, "test")
-            self.script = Client(headers={"Authorization": f"Bearer {secret}"})
+            self.script = held_to_openapi(Client(headers={"Authorization": f"Bearer {secret}"}))
 
     def api(self, method, path, body=None):
         return getattr(self.script, method)(f"/api/{path}", body, content_type="application/json")
@@ -121,6 +157,23 @@ def is_checked():
 def start_final(organiser, versions, **more):
     form = {"action": "start", "finalists": [version.pk for version in versions], "deals_each": 80, **more}
     return organiser.post("/c/cup/manage/final/", form)
+
+
+def sheet(organiser):
+    text = organiser.get("/c/cup/manage/grading.csv").content.decode("utf-8-sig")
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def preview(organiser, data):
+    """The path of the page that shows what was read."""
+    answer = organiser.post("/c/cup/manage/people/import/", {"file": io.BytesIO(data)})
+    assert answer.status_code == 302, answer.text
+    return answer.url
+
+
+def invite(organiser, data, **corrections):
+    page = preview(organiser, data)
+    return organiser.post(page, organiser.open_form(page) | {"action": "import", **corrections}, follow=True)
 
 
 def standings():

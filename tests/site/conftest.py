@@ -1,6 +1,7 @@
 """Every test here runs on SQLite, or on PostgreSQL when ARENA_TEST_DATABASE names a server."""
 
 import os
+import shutil
 from datetime import timedelta
 
 import pytest
@@ -23,6 +24,8 @@ def site(django):
 
     call_command("flush", interactive=False, verbosity=0, inhibit_post_migrate=True, reset_sequences=False)
     cache.clear()
+    for path in (*django.uploads.iterdir(), *django.finals.iterdir()):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
     deadline = timezone.now() + timedelta(days=1)
     competition = Competition.objects.create(name="Cup", slug="cup", deadline=deadline, runtimes=["python", "perl"])
     seat_the_house(competition)

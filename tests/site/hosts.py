@@ -9,6 +9,7 @@ import sys
 import zipfile
 from urllib.parse import urlsplit
 
+import psutil
 import psycopg
 import requests
 from support import ARENA, wait_for, wait_for_line
@@ -59,6 +60,7 @@ def manage(data, *arguments, **environment):
 class Live:
     def __init__(self, data):
         self.data, self.process, self.port, self.database = data, None, 0, new_database()
+        self.certificate = True
 
     def start(self, *options):
         log = self.data.with_suffix(".log")
@@ -66,8 +68,13 @@ class Live:
         with log.open("w") as file:
             environment = os.environ | {"ARENA_DATABASE": self.database or ""}
             self.process = subprocess.Popen(command, stderr=file, env=environment)
-        self.url, self.port = wait_for_line(r"at (http://127.0.0.1:(\d+))/", log, self.process).groups()
-        requests.get(self.url, timeout=120).raise_for_status()
+        self.url = wait_for_line(r"at (https?://[^/]+)/", log, self.process)[1]
+        listening = (end for end in psutil.Process(self.process.pid).net_connections() if end.status == "LISTEN")
+        self.port = self.port or (
+            urlsplit(self.url).port if self.url.startswith("http:") else next(listening).laddr.port
+        )
+        if self.url.startswith("http:"):
+            requests.get(self.url, timeout=120).raise_for_status()
         return self
 
     @property
@@ -117,17 +124,18 @@ class Live:
 class Visitor:
     def __init__(self, server, name, door):
         self.server, self.session = server, requests.Session()
+        self._options = {"timeout": 120, "verify": server.certificate}
         self.get(door)
         self.post(door, {"username": name, "password1": PASSWORD, "password2": PASSWORD})
 
     def get(self, path):
-        answer = self.session.get(self.server.url + path, timeout=120, headers={"Connection": "close"})
+        answer = self.session.get(self.server.url + path, headers={"Connection": "close"}, **self._options)
         assert answer.ok, answer.text
         return answer
 
     def post(self, path, data=None, **options):
-        headers = {"X-CSRFToken": self.session.cookies["csrftoken"], "Connection": "close"}
-        answer = self.session.post(self.server.url + path, data, headers=headers, timeout=120, **options)
+        headers = {"X-CSRFToken": self.session.cookies["csrftoken"], "Connection": "close", "Origin": self.server.url}
+        answer = self.session.post(self.server.url + path, data, headers=headers, **self._options, **options)
         assert answer.ok, answer.text
         return answer
 

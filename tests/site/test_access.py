@@ -1,11 +1,14 @@
 """Every page and endpoint, as a stranger, another entrant, the owner and an organiser."""
 
+import zipfile
+import zlib
 from datetime import timedelta
 from pathlib import Path
 
 import pytest
 from cast import Person, change, entrant, pass_unchecked, run_until
 from hosts import QUIET, bot_zip
+from support import run_arena
 
 from arena.results.final import unzipped
 from arena.results.store import Results
@@ -24,7 +27,7 @@ class Talkative(Bot):
 serve(Talkative())
 # private code {len(QUIET)}
 """
-PRIVATE = ("output", "traceback", "code", "verdict", "build", "note")
+PRIVATE = ("output", "traceback", "code", "verdict", "build", "note", "message")
 ANYONE = {"stranger", "rival", "owner", "organiser"}
 SIGNED_IN = ANYONE - {"stranger"}
 IN_A_TEAM = {"rival", "owner"}
@@ -45,7 +48,8 @@ OPEN_TO = {
             "GET /api/openapi.json", "POST /api/tokens", "GET /api/competitions", "GET /api/competitions/cup",
             "GET /api/competitions/cup/rules", "GET /api/competitions/cup/standings", "GET /api/competitions/cup/final",
             "GET /api/competitions/cup/matches", "GET /api/versions/{version}", "GET /api/matches/{match}",
-            "GET /api/matches/{match}/boards/0",
+            "GET /api/matches/{match}/boards/0", "GET /api/matches/{match}/export", "GET /matches/{match}/deals.jsonl",
+            "GET /words/", "GET /install/{wheel}",
         ],
         ANYONE,
     ),
@@ -75,7 +79,7 @@ OPEN_TO = {
     **dict.fromkeys(
         [
             "POST /bots/{spare}/activate/", "POST /api/versions/{spare}/activate",
-            "POST /account/tokens/{token}/revoke/", "DELETE /api/tokens/{token}",
+            "POST /account/tokens/{token}/revoke/", "DELETE /api/tokens/{token}", "GET /account/made/receipt/",
         ],
         OWNER,
     ),
@@ -87,7 +91,12 @@ OPEN_TO = {
             "GET /c/cup/manage/", "POST /c/cup/manage/change/", "GET /c/cup/manage/edit/", "POST /c/cup/manage/edit/",
             "GET /c/open/manage/final/", "POST /c/open/manage/final/",
             "GET /c/cup/manage/final/value/", "POST /c/cup/manage/final/value/",
-            "GET /c/cup/manage/grading.csv", "GET /c/cup/manage/sources.zip",
+            "GET /c/cup/manage/grading.csv", "GET /c/cup/manage/sources.zip", "GET /c/cup/manage/people/",
+            "GET /c/cup/manage/people/new/", "GET /c/cup/manage/people/{person}/",
+            "POST /c/cup/manage/people/{person}/",
+            "POST /c/cup/manage/people/import/", "GET /c/cup/manage/people/import/{draft}/",
+            "POST /c/cup/manage/people/import/{draft}/", "GET /c/cup/manage/delete/", "POST /c/cup/manage/delete/",
+            "GET /manage/users/{user}/delete/", "POST /manage/users/{user}/delete/",
         ],
         ORGANISER,
     ),
@@ -101,14 +110,16 @@ def world(site, bubblewrap):
     from django.utils import timezone
 
     from arena.site.accounts import credentials
+    from arena.site.class_lists.drafts import start_draft
     from arena.site.competitions import finals, teams
     from arena.site.models import Competition, Final, Place
+    from arena.site.operations.wheel import own_wheel
     from arena.site.submissions import uploads
 
     people = {"stranger": Person(), "rival": entrant("rival"), "organiser": Person("organiser", is_organiser=True)}
     people["owner"] = owner = Person("owner").start_team(NAME)
     version, failed = pass_unchecked(owner.upload(TALKATIVE)), owner.upload("")
-    change(version, verdict="private verdict", log="<script>private build log</script>")
+    change(version, message="private message", verdict="private verdict", log="<script>private build log</script>")
     change(failed, status="failed", verdict="private verdict")
     run_until(lambda: Place.objects.filter(version=version).exists())
     change(site, deadline=timezone.now())
@@ -121,8 +132,17 @@ def world(site, bubblewrap):
     spare = pass_unchecked(uploads.take_upload(owner.user, teams.start_team(owner.user, other, "owner"), bot_zip()))
     place = Place.objects.filter(version=version).first()
     ids = {"version": version.pk, "failed": failed.pk, "spare": spare.pk, "match": place.match_id, "place": place.index}
-    ids |= {"team": owner.team.pk, "user": owner.user.pk, "token": credentials.new_token(owner.user, NAME)[0].pk}
-    ids |= {"ticket": credentials.new_ticket(None), "code": site.invitations.create(name=NAME).code}
+    ids |= {
+        "team": owner.team.pk,
+        "user": owner.user.pk,
+        "token": credentials.new_token(owner.user, NAME, "receipt")[0].pk,
+    }
+    invitation, draft = (
+        site.invitations.create(name=NAME),
+        start_draft(site, NAME, f"{NAME}\nid,{NAME}\n{NAME},x".encode()),
+    )
+    ids |= {"ticket": credentials.new_ticket(None), "code": invitation.code, "person": invitation.pk, "draft": draft.pk}
+    ids |= {"wheel": own_wheel().name}
     return people, ids
 
 
@@ -150,6 +170,7 @@ def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
     for role in INSIDERS:
         for path in (
             "/matches/{match}/boards/0.json",
+            "/matches/{match}/deals.jsonl",
             "/c/cup/final/report/replays/0.js",
             "/c/cup/final/notes/{version}/",
         ):
@@ -194,3 +215,59 @@ def test_each_door_opens_to_the_right_people_and_shows_only_text(world):
         expected = (401, 403, 404, 405, 422) if path.startswith("/api/") else (403,)
         if path not in ("/api/docs", "/api/openapi.json", "/api/tokens"):
             assert forger.post(path).status_code in expected, door
+            assert "Send it" not in forger.post(path, {"a": 1}, headers={"Origin": "https://example.org"}).text
+
+    check_that_deleting_leaves_nothing_private_and_all_else_open(people, ids)
+
+
+def traces():
+    """All that the site holds, unpacked."""
+    from django.apps import apps
+    from django.conf import settings
+
+    from arena.site.models import Replay
+
+    found = [repr(list(model.objects.values())).encode() for model in apps.get_app_config("site").get_models()]
+    found += [zlib.decompress(replay.records) for replay in Replay.objects.all()]
+    for path in filter(Path.is_file, [*settings.FOLDER.uploads.iterdir(), *settings.FOLDER.finals.rglob("*")]):
+        if path.name == "results.sqlite":
+            with Results(path.parent) as results:
+                found.append(repr((list(results.boards()), results.stats())).encode())
+        elif path.parent == settings.FOLDER.uploads:
+            with zipfile.ZipFile(path) as archive:
+                found += map(archive.read, archive.namelist())
+        else:
+            found.append(path.read_bytes())
+    return {thing for thing in PRIVATE if f"private {thing}".encode() in b"".join(found)}
+
+
+def check_that_deleting_leaves_nothing_private_and_all_else_open(people, ids):
+    from django.conf import settings
+
+    from arena.site.models import Competition, User
+    from arena.site.operations.leaderboard import refit
+
+    organiser, deleting = Person("deleter", is_organiser=True), "/manage/users/{user}/delete/".format(**ids)
+    assert traces() == set(PRIVATE)
+    assert organiser.post(deleting, {"name": "rival"}).status_code == 400
+    assert organiser.post(deleting, {"name": "owner"}).status_code == 302
+    refit(cup := Competition.objects.get(slug="cup"))
+
+    assert traces() == set()
+    for door, allowed in OPEN_TO.items():
+        if door.startswith("GET") and "organiser" in allowed:
+            path = door.format(**ids).split()[1]
+            status = (organiser.script if path.startswith("/api/") else organiser.browser).get(path).status_code
+            is_gone = (
+                any(part in door for part in ("source", "logs/{place}", "{team}", "{user}")) and "sources" not in door
+            )
+            assert status in ((404, 410) if is_gone else (200,)), door
+    Path("after.zip").write_bytes(organiser.get("/c/cup/final.zip").getvalue())
+    run_arena("verify", "after.zip")
+
+    assert organiser.post("/c/cup/manage/delete/", {"name": "cup", "accounts": "on"}).status_code == 302
+    assert not list(settings.FOLDER.finals.glob(f"{cup.pk}-*"))
+    assert [organiser.get(path).status_code for path in ("/c/cup/", "/c/open/", "/manage/")] == [404, 200, 200]
+    assert User.objects.filter(username="rival").exists()
+    organiser.post("/c/open/manage/delete/", {"name": "open", "accounts": "on"})
+    assert not User.objects.filter(is_organiser=False).exists()

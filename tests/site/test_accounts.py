@@ -64,7 +64,9 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(site):
 
 def test_a_reset_needs_no_mail_and_ends_the_old_sessions_and_tokens(site):
     ann = entrant("ann")
-    shown = Person("organiser", is_organiser=True).post(f"/manage/users/{ann.user.pk}/", {"action": "reset"})
+    shown = Person("organiser", is_organiser=True).post(
+        f"/manage/users/{ann.user.pk}/", {"action": "reset"}, follow=True
+    )
     link = re.search(r"/welcome/[\w-]+/", shown.text)[0]
     Person().post(link, {"new_password1": "a new misère", "new_password2": "a new misère"})
 
@@ -74,9 +76,8 @@ def test_a_reset_needs_no_mail_and_ends_the_old_sessions_and_tokens(site):
 
 
 def reset_link(organiser, person):
-    return re.search(r"/welcome/[\w-]+/", organiser.post(f"/manage/users/{person.user.pk}/", {"action": "reset"}).text)[
-        0
-    ]
+    shown = organiser.post(f"/manage/users/{person.user.pk}/", {"action": "reset"}, follow=True)
+    return re.search(r"/welcome/[\w-]+/", shown.text)[0]
 
 
 def change_password(person):
@@ -125,3 +126,12 @@ def test_odd_input_is_refused_without_a_crash(site):
     assert ann.get("/c/cup/?page=²").status_code == 200
     assert ann.api("get", f"competitions/cup/matches?page={10**30}").status_code in (200, 422)
     assert ann.post("/account/", {"old_password": "x" * 2_000_000}).status_code == 413
+
+
+def test_a_right_password_never_counts_as_a_failure(site):
+    ann = Person("ann")
+    mistyped = {"old_password": PASSWORD, "new_password1": "a new misère", "new_password2": "another"}
+
+    assert {ann.post("/account/", mistyped).status_code for _ in range(12)} == {400}
+    assert {sign_in("ann", PASSWORD) for _ in range(12)} == {302}
+    assert [ann.post("/account/", mistyped | {"old_password": "x"}).status_code for _ in range(11)][-1] == 429

@@ -74,11 +74,11 @@ def test_leaving_while_an_upload_is_stored_does_not_give_an_author_two_entries(s
     if has_a_team_mate:
         Person("bob").api("post", "competitions/cup/team/join", {"code": ann.team.join_code})
 
-    def keep(snapshot, keep=uploads._keep):
-        keep(snapshot)
+    def keep(snapshot, keep=uploads._kept):
         teams.leave_team(ann.user, ann.team)
+        return keep(snapshot)
 
-    monkeypatch.setattr(uploads, "_keep", keep)
+    monkeypatch.setattr(uploads, "_kept", keep)
 
     assert ann.send(bot_zip()).status_code in (403, 409)
     assert not Version.objects.filter(team__is_house=False).exists()

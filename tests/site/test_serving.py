@@ -2,8 +2,13 @@
 
 import io
 import json
+import os
+import re
+import shutil
 import signal
 import socket
+import subprocess
+import sys
 import tomllib
 import zipfile
 from contextlib import closing
@@ -13,8 +18,8 @@ import psutil
 import pytest
 import requests
 from clusters import Cluster
-from hosts import PASSWORD, Live, bot_zip, manage
-from support import error_of, folder_of, is_alive, run_arena, running, wait_for
+from hosts import PASSWORD, Live, Visitor, bot_zip, manage
+from support import ARENA, ROOT, error_of, folder_of, is_alive, run_arena, running, wait_for
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
 
@@ -27,6 +32,15 @@ class Dawdler(Bot):
         time.sleep(0.02)
         return "pass"
 serve(Dawdler())
+"""
+NOTING = """
+from arena.sdk import *
+print("WHOSE output")
+class Noting(Bot):
+    def bid(self, turn):
+        turn.note = "WHOSE note"
+        return "pass"
+serve(Noting())
 """
 
 
@@ -93,6 +107,98 @@ def test_login_submit_and_logout(live):
     assert (
         requests.get(f"{live.url}/api/me", headers={"Authorization": f"Bearer {token}"}, timeout=60).status_code == 401
     )
+
+
+def test_an_entrants_loop_from_the_terminal(live, installed):
+    live.start().organiser(provisional_boards=8, settled_boards=8)
+    rival, home = live.entrant("rival"), {"env": {"XDG_CONFIG_HOME": str(Path("config").resolve())}}
+    rival.upload(bot_zip(NOTING.replace("WHOSE", "rival")))
+    Visitor(live, "ann", "/sign-up/")
+    run_arena("login", live.url, input=f"ann\n{PASSWORD}\n", **home)
+    bot = folder_of({"bot.py": NOTING.replace("WHOSE", "own")})
+
+    assert "--team NAME" in error_of("submit", bot, status=1, stdin=subprocess.DEVNULL, **home)
+    assert "Team-mates join it with" in run_arena("submit", bot, "--team=Aces", "-m", "first \x1b try", **home).stderr
+    run_arena("submit", folder_of({"bot.py": "import helper"}, "broken"), status=1, **home)
+    run_arena("submit", "random", **home)
+    listed = run_arena("submissions", "--activate=v1", **home).stdout
+    assert re.search(r"v3 .* passed .*\nv2 .* failed .*\nv1 .* active .* first \\x1b try", listed)
+    assert "7 uploads left" in listed
+
+    wait_for(lambda: json.loads(run_arena("submissions", "--format=json", **home).stdout)["matches"])
+    assert "upload a zip that holds it" in run_arena("logs", "--version=2", **home).stdout
+    assert "own output" in run_arena("logs", "--version=1", **home).stdout.partition(" in match ")[2]
+    assert "steady (filler)" in run_arena("standings", **home).stdout
+    saved = run_arena("download", **home).stdout.strip()
+    assert "own note" in Path(saved).read_text()
+    for match in matches(live):
+        assert "rival note" not in Path(run_arena("download", match["id"], **home).stdout.strip()).read_text()
+    run_arena("verify", saved)
+    assert "chooses" in run_arena("replay", saved, "--move=0", "--ask", bot).stdout
+    run_arena("match", bot, "--boards", saved, "--deals=4")
+    run_arena("review", saved, bot, "--deals=4", "--minutes=0.01")
+
+    # Into a folder of its own, beside the libraries of an arena that is already installed.
+    wheel = re.search(r"pip install (\S+whl)", rival.get("/c/cup/start/").text)[1]
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target=got", wheel], check=True)
+    packed = {path.relative_to("got") for path in Path("got/arena").rglob("*") if path.is_file()}
+    (built,) = installed.glob("*.whl")
+    with zipfile.ZipFile(built) as archive:
+        assert {Path(name) for name in archive.namelist() if name.startswith("arena/")} <= packed
+    assert "+h" in run_arena("--version", env={"PYTHONPATH": "got"}).stdout
+
+
+def test_behind_nginx_with_tls_as_the_guide_sets_it_up(live):
+    if not (nginx := shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")):
+        pytest.skip("nginx is not installed")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    live.start(f"--url=https://localhost:{port}")
+    certificate = ["-newkey", "rsa:2048", "-nodes", "-keyout", "privkey.pem", "-out", "fullchain.pem", "-subj", "/CN=a"]
+    subprocess.run(["openssl", "req", "-x509", *certificate, "-addext", "subjectAltName=DNS:localhost"], check=True)
+    guide = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text(), re.DOTALL)[1]
+    for theirs, ours in {
+        ":8000": f":{live.port}",
+        " 443": f" 127.0.0.1:{port}",
+        "/etc/ssl/whist": str(Path.cwd()),
+    }.items():
+        guide = guide.replace(theirs, ours)
+    folders = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    Path("nginx.conf").write_text(f"pid pid; events {{}} http {{ access_log off; {folders} {guide} }}")
+    options = ("-p", str(Path.cwd()), "-c", "nginx.conf", "-e", "stderr", "-g", "daemon off; master_process off;")
+    with subprocess.Popen([nginx, *options]) as proxy:
+        try:
+            wait_for(Path("pid").exists)
+            live.url, live.certificate = f"https://localhost:{port}", "fullchain.pem"
+            organiser = live.organiser(is_open="")
+            page = organiser.post("/c/cup/manage/people/new/", {"name": "Ann"}).text
+            link = re.search(r"https://localhost:\d+(/join/\w+/)", page)[1]
+            ann = Visitor(live, "ann", link)
+            ann.post("/sign-out/")
+            ann.post("/sign-in/", {"username": "ann", "password": PASSWORD})
+            ann.post("/c/cup/team/change/", {"action": "start", "name": "Aces"})
+            version = ann.upload(bot_zip(weights=os.urandom(3_000_000)))
+
+            assert all(cookie.secure for cookie in ann.session.cookies)
+            assert len(ann.get(f"/bots/{version}/source.zip").content) > 3_000_000
+            assert f"arena login {live.url}\n" in ann.get("/c/cup/start/").text
+        finally:
+            proxy.terminate()
+
+
+def test_a_backup_that_is_stopped_or_has_no_room_leaves_nothing(live):
+    live.start().stop()
+    Path("backups").mkdir()
+    limited = ["prlimit", "--fsize=20000", *ARENA, "backup", "--data", live.data, "backups/full.zip"]
+    full = subprocess.run(limited, capture_output=True, text=True)
+    assert (full.returncode, full.stderr.startswith("Error: no backup was made")) == (1, True), full.stderr
+
+    pause = "import runpy, time, zipfile; zipfile.ZipFile.write = lambda *_: time.sleep(600)"
+    script = f"{pause}; runpy.run_module('arena.cli', run_name='__main__')"
+    with subprocess.Popen([sys.executable, "-c", script, "backup", "--data", live.data, "backups/cut.zip"]) as backup:
+        wait_for(lambda: list(Path("backups").rglob("draft")))
+        backup.kill()
+    wait_for(lambda: not list(Path("backups").iterdir()))
 
 
 def test_killed_during_an_upload_a_build_a_match_and_the_final(live):

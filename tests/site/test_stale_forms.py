@@ -71,4 +71,7 @@ def test_an_old_page_cannot_undo_an_extension_a_disqualification_or_a_final(site
     abandoning = organiser.open_form("/c/cup/manage/") | {"action": "abandon"}
     assert organiser.post("/c/cup/manage/change/", abandoning).status_code == 302
     start_final(organiser, [version])
-    assert organiser.post("/c/cup/manage/change/", abandoning).status_code == 409
+    assert organiser.post("/c/cup/manage/change/", abandoning | {"csrfmiddlewaretoken": "another"}).status_code == 409
+    organiser.post("/c/cup/manage/change/", abandoning)
+    site.refresh_from_db()
+    assert (site.has_final, site.finals_abandoned) == (True, 1)

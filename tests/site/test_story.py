@@ -1,10 +1,12 @@
 """A whole competition, in a real browser. Set ARENA_TEST_SCREENSHOTS to a folder to see every page."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from hosts import PASSWORD
 from playwright.sync_api import expect
 from support import need_runtime, run_arena
@@ -13,11 +15,13 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("servers")]
 
 HOSTILE = '<img src=x onerror="alert(1)">'
 PATIENCE = 600_000
+BLEMISHES = []
+STANDARDS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
 
 
 class Person:
     def __init__(self, browser, server):
-        self.page = page = browser.new_context(base_url=server.url).new_page()
+        self.page = page = browser.new_context(base_url=server.url, timezone_id="Europe/London").new_page()
         self.complaints = []
         page.set_default_timeout(120_000)
         page.on(
@@ -46,14 +50,19 @@ class Person:
         expect(self.page.locator("main")).to_contain_text(text, timeout=PATIENCE)
 
     def look(self, title):
-        """No page may be wider than the screen, or hold an image that a user's text put there."""
+        """No page may be wider than the screen, hold an image that a user's text put there, or fail axe."""
         self.page.wait_for_load_state()
-        for device, width in (("phone", 375), ("desktop", 1280)):
-            self.page.set_viewport_size({"width": width, "height": 700})
-            assert self.page.evaluate("document.documentElement.scrollWidth") <= width, (title, device)
+        for device, width in (("phone", 320), ("desktop", 1280)):
+            self.page.set_viewport_size({"width": width, "height": 800})
+            if self.page.evaluate("document.documentElement.scrollWidth") > width:
+                BLEMISHES.append((title, device, "too wide"))
             if folder := os.environ.get("ARENA_TEST_SCREENSHOTS"):
                 self.page.screenshot(path=Path(folder, f"{device}-{title}.png"), full_page=True)
         assert self.page.locator("main img").count() == 0
+        found = (
+            Axe().run(self.page, options={"resultTypes": ["violations"], "runOnly": STANDARDS}).response["violations"]
+        )
+        BLEMISHES.extend((title, each["id"], each["nodes"][0]["html"]) for each in found)
         assert self.complaints == []
 
     def tour(self, state):
@@ -63,8 +72,24 @@ class Person:
 
     def upload(self, bot):
         self.follow("Team")
-        self.page.get_by_label("A zip of its folder").set_input_files(bot)
+        self.page.get_by_label("of its folder").set_input_files(bot)
         self.press("Upload")
+
+
+def import_a_class(organiser):
+    rows = [f'"Student{number}, A",{number},S{number},s{number}@example.org,Lab 1' for number in range(300)]
+    Path("class.csv").write_text("\n".join(["Student,ID,SIS User ID,SIS Login ID,Section", "Points Possible", *rows]))
+    organiser.page.goto("/c/cup/manage/people/")
+    organiser.page.get_by_label("A course system's export").set_input_files("class.csv")
+    organiser.press("Read it")
+    organiser.sees("It looks like a label")
+    organiser.look("import")
+    organiser.page.get_by_label("Name, line 3", exact=True).fill(HOSTILE)
+    organiser.press("Import")
+    organiser.sees("300 new")
+    organiser.look("people")
+    organiser.follow(HOSTILE)
+    organiser.look("person")
 
 
 def test_a_competition_from_start_to_finish(browser, live):
@@ -84,13 +109,15 @@ def test_a_competition_from_start_to_finish(browser, live):
         "Settled boards": "100",
     }.items():
         organiser.page.get_by_label(label, exact=True).fill(text)
-    organiser.page.get_by_label("Time zone").select_option("Europe/London")
+    expect(organiser.page.get_by_label("Time zone")).to_have_value("Europe/London")
     organiser.page.get_by_label("overtricks").check()
     organiser.press("Save")
     organiser.tour("empty")
+    import_a_class(organiser)
     organiser.page.goto("/c/cup/final/")
     published = organiser.page.locator("#hash").inner_text()
     organiser.follow("Ladder")
+    organiser.page.get_by_role("link", name="steady").focus()
 
     entrants = {}
     for language, team in {"python": HOSTILE, "perl": "Perl divers", "c": "Sea dogs"}.items():
@@ -104,7 +131,14 @@ def test_a_competition_from_start_to_finish(browser, live):
             entrant.page.get_by_role("link", name=language, exact=True).click()
         download.value.save_as(f"{language}.zip")
 
-    entrants["perl"].upload("perl.zip")
+    # The chosen file outlives a sign-in that has lapsed.
+    entrants["perl"].follow("Team")
+    entrants["perl"].page.get_by_label("of its folder").set_input_files("perl.zip")
+    entrants["perl"].page.context.clear_cookies(name="sessionid")
+    entrants["perl"].press("Upload")
+    entrants["perl"].page.get_by_label("Username").fill("perl-author")
+    entrants["perl"].page.get_by_label("Password").fill(PASSWORD)
+    entrants["perl"].press("Sign in")
     entrants["perl"].sees("passed")
     shutil.unpack_archive("c.zip", "broken")
     with Path("broken/mine/strategy.c").open("a") as file:
@@ -115,6 +149,7 @@ def test_a_competition_from_start_to_finish(browser, live):
     entrants["c"].look("version-failed")
     entrants["c"].upload("c.zip")
     entrants["c"].sees("passed")
+    entrants["c"].sees("Rating history")
 
     home = {"XDG_CONFIG_HOME": str(Path("config").resolve())}
     run_arena("login", live.url, input=f"python-author\n{PASSWORD}\n", env=home)
@@ -125,6 +160,7 @@ def test_a_competition_from_start_to_finish(browser, live):
     expect(rows).to_have_count(4, timeout=PATIENCE)
     expect(rows.filter(has_text="provisional")).to_have_count(0, timeout=PATIENCE)
     assert "steady" in rows.first.inner_text()
+    expect(organiser.page.get_by_role("link", name="steady")).to_be_focused()
 
     entrant = entrants["c"]
     entrant.follow("Team")
@@ -139,11 +175,21 @@ def test_a_competition_from_start_to_finish(browser, live):
     entrant.sees("Sea dogs v2")
     entrant.page.keyboard.press("End")
     entrant.look("replay")
+    expect(entrant.page.get_by_role("button", name="Next", exact=True)).to_be_in_viewport(ratio=1)
+    entrant.page.evaluate("location.hash = 'board=3'")
+    expect(entrant.page).to_have_title(re.compile("board 3"))
+    entrant.page.get_by_role("combobox", name="Board").select_option("5")
+    entrant.press("Go")
+    expect(entrant.page).to_have_title(re.compile("board 5"))
     entrant.follow("Account")
     entrant.look("account")
+    entrant.follow("Help")
+    entrant.look("words")
+    entrant.page.goto("/c/cup/")
 
     organiser.follow("Manage")
     organiser.press("Close now")
+    entrant.sees("Entries have closed")
     organiser.follow("Sea dogs")
     organiser.look("manage-team")
     organiser.follow("Manage")
@@ -171,11 +217,15 @@ def test_a_competition_from_start_to_finish(browser, live):
     for title, path in {"home-full": "/", "full-rules": "/rules/", "report": "/c/cup/final/report/index.html"}.items():
         organiser.page.goto(path)
         organiser.look(title)
-    organiser.page.goto("/api/docs")
-    expect(organiser.page.get_by_text("/api/me")).to_be_visible(timeout=PATIENCE)
+    for title, path in {"api": "/api/docs", "delete": "/c/cup/manage/delete/", "play": "/c/cup/play/"}.items():
+        organiser.page.goto(path)
+        organiser.look(title)
 
     verdict = run_arena("verify", "final.zip", "--hash", published, "--hash", plan_hash).stdout
     assert "Verified 216 deals" in verdict
     assert '"ticket 52"' in verdict
     assert "Host failure" not in live.output
     assert "Traceback" not in live.output
+    live.stop()
+    entrant.sees("The site does not answer")
+    assert not BLEMISHES, "\n".join(map(str, BLEMISHES))

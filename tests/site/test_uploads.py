@@ -142,3 +142,32 @@ def test_a_hosts_pinned_package_is_there_for_every_bot(site, bubblewrap):
         version.refresh_from_db()
         assert version.status == "passed", version.verdict
     assert list(cache_folder("runtimes").glob("*/packages/numpy"))
+
+
+def test_with_no_uploads_left_a_team_can_still_leave_a_bad_version(site):
+    change(site, uploads_per_day=2)
+    ann = entrant("ann")
+    good, bad = pass_unchecked(ann.upload()), pass_unchecked(ann.upload("# bad"))
+
+    assert "The next is free on" in ann.send(bot_zip("# more")).json()["detail"]
+    assert "Make active" in ann.get("/c/cup/team/").text
+    assert (ann.api("post", f"versions/{good.pk}/activate").status_code, ann.active()) == (204, good.pk)
+    assert "cost no upload" in ann.post("/c/cup/upload/", {"file": bot_zip("# bad")}, follow=True).text
+    assert ann.active() == bad.pk
+    change(good, benched="It failed.")
+    assert "Make active" not in ann.get("/c/cup/team/").text
+    assert (ann.api("post", f"versions/{good.pk}/activate").status_code, ann.send(bot_zip()).status_code) == (409, 429)
+
+
+def test_a_failure_begins_with_its_reason_and_a_remedy_that_works_here(site, bubblewrap):
+    ann = entrant("ann")
+    lone = io.BytesIO(b"import helper")
+    lone.name = "Mine.PY"
+    failing = "from arena.sdk import *\nclass B(Bot):\n  def bid(self, turn): import sklearn\nserve(B())"
+    numbers = [ann.send(file).json()["id"] for file in (lone, zipped({"bot.py": failing}))]
+    run_until(is_checked)
+    first, second = (ann.api("get", f"versions/{number}/check").json()["verdict"].splitlines() for number in numbers)
+
+    assert "upload a zip that holds it" in first[1]
+    assert "failed" in second[0]
+    assert "Ask an organiser to add scikit-learn" in second[1]

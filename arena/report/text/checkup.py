@@ -15,11 +15,15 @@ _DECISIONS = {Phase.AUCTION: "a call", Phase.TRUMP_CHOICE: "trumps", Phase.PLAY:
 
 
 def checkup_text(name: str, checkup: Checkup, conditions: Conditions, is_attached: bool = False) -> str:
+    """The verdict is last in a terminal, which shows the end, and first on a site, which shows the beginning."""
     usage = ["An attached bot has no sandbox, and is not metered."] if is_attached else _usage(checkup, conditions)
-    return for_terminal("\n".join([*_findings(checkup), "", *usage, "", _verdict(name, checkup)]))
+    drills, faults, verdict = _drills(checkup), _faults(checkup), _verdict(name, checkup)
+    is_on_site = not is_attached and conditions.is_on_site
+    parts = (verdict, faults, usage, drills) if is_on_site else (drills, faults, usage, verdict)
+    return for_terminal("\n\n".join(filter(None, ("\n".join(part).lstrip("\n") for part in parts))))
 
 
-def _findings(checkup: Checkup) -> Iterator[str]:
+def _drills(checkup: Checkup) -> Iterator[str]:
     faults = Counter(fault.drill for fault in checkup.faults)
     width = max(map(len, checkup.turns))
     for drill, turns in checkup.turns.items():
@@ -28,6 +32,8 @@ def _findings(checkup: Checkup) -> Iterator[str]:
             outcome = f"{outcome}, and the rest not tried" if outcome else "not tried"
         yield f"{drill:{width}}  {turns:3} turns  {outcome or 'ok'}"
 
+
+def _faults(checkup: Checkup) -> Iterator[str]:
     # A bot that always fails would otherwise bury the summary under a thousand positions.
     shown: set[tuple[str, str]] = set()
     evidence_shown = {""}
@@ -59,10 +65,13 @@ def _usage(checkup: Checkup, conditions: Conditions) -> Iterator[str]:
     yield f"Sandbox   {conditions.sandbox.name}"
 
 
-def _verdict(name: str, checkup: Checkup) -> str:
+def _verdict(name: str, checkup: Checkup) -> Iterator[str]:
     if checkup.faults:
         failed = f"{len(checkup.faults)} of {checkup.turns.total()} turns"
-        return f'Bot "{name}" failed {failed}. The first fault of each kind is above.'
-    if not checkup.has_passed:
-        return f'Bot "{name}" failed, for the reason above.'
-    return f'Bot "{name}" passed: {checkup.turns.total()} turns and no faults.'
+        yield f'Bot "{name}" failed {failed}. The first fault of each kind is shown.'
+    elif not checkup.has_passed:
+        yield f'Bot "{name}" failed, for the reason shown.'
+    else:
+        yield f'Bot "{name}" passed: {checkup.turns.total()} turns and no faults.'
+    if checkup.remedy:
+        yield checkup.remedy

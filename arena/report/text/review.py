@@ -46,7 +46,8 @@ def advice(review: Review) -> str:
     if review.habits and (tried := review.habits[0].confirmation) and tried.verdict == "confirmed":
         return (
             f"Change this first: {spelled(review.habits[0].habit)}. "
-            f"The coach's move gained it {signed(tried.gain)} chips per 100 deals on fresh boards."
+            f"The coach's move gained it {signed(tried.gain)} chips per 100 deals on fresh boards. "
+            "That gain lies in when the coach does it, so study the decisions that are listed."
         )
     return f"No advice was shown to pay, in {counted(review.fresh_deals, 'fresh deal')}."
 

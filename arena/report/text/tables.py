@@ -21,7 +21,7 @@ def write_json(value: object, file: TextIO) -> None:
 
 def write_csv(rows: Sequence[Mapping[str, Any]], file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerows(rows[:1])
+    writer.writerows([map(for_spreadsheet, row) for row in rows[:1]])
     writer.writerows(
         [for_spreadsheet(cell) if isinstance(cell, str) else cell for cell in row.values()] for row in rows
     )

@@ -9,6 +9,7 @@ from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from arena.results.final import hash_of
 from arena.site.accounts import throttle
@@ -18,19 +19,20 @@ from arena.text import is_printable
 
 TICKET_DAYS = 3
 MOST_TOKENS = 20
+SHOWN_FOR = timedelta(minutes=10)
+_TOKEN_PREFIX = "arena_"
 
 
 def checked_user(request: HttpRequest, username: str, password: str) -> User:
     username, address = User.normalize_username(username), throttle.address_of(request)
-    attempts = [
-        throttle.SIGN_INS_AS_ONE_USER.spend(username, address),
-        throttle.SIGN_INS_FROM_ONE_ADDRESS.spend(address),
-    ]
-    user = authenticate(username=username, password=password) if is_printable(username) else None
+    with (
+        throttle.SIGN_INS_FROM_ONE_ADDRESS.refunded_unless_failed(address) as from_address,
+        throttle.SIGN_INS_AS_ONE_USER.refunded_unless_failed(username, address) as as_user,
+    ):
+        user = authenticate(username=username, password=password) if is_printable(username) else None
+        from_address.has_failed = as_user.has_failed = not user
     if not isinstance(user, User):
         raise Refused("That user name and password do not match.", HTTPStatus.UNAUTHORIZED)
-    for attempt in attempts:
-        attempt.delete()
     return user
 
 
@@ -42,11 +44,11 @@ def hold_unchanged(user: User) -> None:
 
 
 @transaction.atomic
-def new_token(user: User, name: str) -> tuple[Token, str]:
+def new_token(user: User, name: str, receipt: str = "") -> tuple[Token, str]:
     hold_unchanged(user)
     if user.tokens.count() >= MOST_TOKENS:
         raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one on your account's page.", HTTPStatus.CONFLICT)
-    secret = f"arena_{secrets.token_urlsafe(32)}"
+    secret = _TOKEN_PREFIX + _secret(user, receipt)
     return user.tokens.create(name=name, hash=hash_of(secret)), secret
 
 
@@ -58,14 +60,37 @@ def token_of(request: HttpRequest) -> Token | None:
 
 
 @transaction.atomic
-def new_ticket(user: User | None, made_by: User | None = None) -> str:
+def new_ticket(user: User | None, made_by: User | None = None, receipt: str = "") -> str:
     """The path of a link, which replaces any earlier one."""
     if made_by:
         hold_unchanged(made_by)
-    secret, expires = secrets.token_urlsafe(24), timezone.now() + timedelta(days=TICKET_DAYS)
+    secret, expires = _secret(made_by, receipt), timezone.now() + timedelta(days=TICKET_DAYS)
     Ticket.objects.filter(user=user).delete()
     Ticket.objects.create(user=user, made_by=made_by, hash=hash_of(secret), expires=expires)
     return reverse("ticket", args=[secret])
+
+
+def new_receipt() -> str:
+    """With this, the person who has just made a token or a link can be shown it, though only its hash is stored."""
+    return secrets.token_hex(16)
+
+
+def _secret(maker: User | None, receipt: str) -> str:
+    return salted_hmac(__name__, f"{maker and maker.pk} {receipt or new_receipt()}", algorithm="sha256").hexdigest()[
+        :48
+    ]
+
+
+def token_just_made(user: User, receipt: str) -> str | None:
+    secret = _TOKEN_PREFIX + _secret(user, receipt)
+    return secret if user.tokens.filter(hash=hash_of(secret), created__gt=timezone.now() - SHOWN_FOR).exists() else None
+
+
+def link_just_made(made_by: User, receipt: str) -> tuple[Ticket, str] | None:
+    """With its path."""
+    secret, latest = _secret(made_by, receipt), timezone.now() + timedelta(days=TICKET_DAYS) - SHOWN_FOR
+    ticket = Ticket.objects.filter(hash=hash_of(secret), expires__gt=latest).first()
+    return (ticket, reverse("ticket", args=[secret])) if ticket else None
 
 
 def ticket_for(secret: str) -> Ticket:

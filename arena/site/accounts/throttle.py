@@ -2,7 +2,8 @@
 
 import hashlib
 import ipaddress
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from http import HTTPStatus
 from typing import NamedTuple
@@ -16,6 +17,12 @@ from arena.site.models import Attempt
 from arena.site.refusal import Refused
 
 
+class Try:
+    """One try at a password."""
+
+    has_failed = False
+
+
 class Throttle(NamedTuple):
     """A limit on how often one person or address may try something."""
 
@@ -24,7 +31,7 @@ class Throttle(NamedTuple):
     minutes: int
 
     def spend(self, *who: object) -> Attempt:
-        """Count one try, or raise `Refused`. Deleting the result takes it back."""
+        """Count one try, or raise `Refused`."""
         key, now = hashlib.sha256(repr((self, who)).encode()).hexdigest(), timezone.now()
         live = Attempt.objects.filter(key=key, expires__gt=now)
         if live.count() < self.most:
@@ -35,6 +42,16 @@ class Throttle(NamedTuple):
                 return attempt
             attempt.delete()
         raise Refused(f"Too many {self.what}. Try again in {self.minutes} minutes.", HTTPStatus.TOO_MANY_REQUESTS)
+
+    @contextmanager
+    def refunded_unless_failed(self, *who: object) -> Iterator[Try]:
+        """It counts while it lasts, so that guesses which are sent together cannot all slip through."""
+        attempt, outcome = self.spend(*who), Try()
+        try:
+            yield outcome
+        finally:
+            if not outcome.has_failed:
+                attempt.delete()
 
 
 # A whole class may share one address, and nobody should be able to lock another out from their own.

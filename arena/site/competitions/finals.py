@@ -20,6 +20,7 @@ from arena.site.competitions.tallies import ladder_tallies
 from arena.site.competitions.teams import locked_competition
 from arena.site.models import Competition, Final, Version
 from arena.site.refusal import Refused
+from arena.site.templating import when
 from arena.tournament.formats import final as final_format
 from arena.tournament.formats.final import Forecast, Pace
 from arena.tournament.schedule import schedule
@@ -42,8 +43,9 @@ def why_not_frozen(competition: Competition) -> str | None:
     if not competition.has_closed:
         return "The deadline has not passed."
     teams = admitted_teams(competition).filter(merged_into=None)
-    if teams.filter(extension__gt=timezone.now()).exists():
-        return "A team's extension has not ended."
+    if extended := teams.filter(extension__gt=timezone.now()).order_by("-extension"):
+        ends = (f"{team.name}, until {when(team.deadline, competition.time_zone)}" for team in extended[:10])
+        return f"An extension has not ended: {'; '.join(ends)}."
     if teams.filter(versions__status=Version.QUEUED).exists():
         return "Some uploads are still being checked. Any that is stuck can be rejected on the Organise page."
     return None

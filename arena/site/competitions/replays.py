@@ -1,14 +1,17 @@
 """Reading a ladder match's boards."""
 
+import json
 from http import HTTPStatus
 from typing import Any
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from arena.referee.boards import ROTATIONS
 from arena.referee.chunks import Chunk
 from arena.referee.records import BoardRecord
 from arena.report.html.replays import board_data
+from arena.results.export import deal_lines
 from arena.results.plan import entry_names
 from arena.site.competitions.access import Visitor, is_insider
 from arena.site.models import Match, Replay
@@ -26,12 +29,29 @@ def names_in(match: Match) -> list[str]:
 
 
 def replay_of(visitor: Visitor, number: int, board: int) -> dict[str, Any]:
-    """With only the notes that are the visitor's to read."""
     match = get_object_or_404(Match, pk=number)
-    if not 0 <= board < match.boards:
+    (record,) = _readable_boards(visitor, match, board)
+    return board_data(record, names_in(match), match.competition.settings.rules)
+
+
+def export_of(visitor: Visitor, number: int, board: int | None = None) -> str:
+    """As the lines of `arena export`."""
+    match = get_object_or_404(Match, pk=number)
+    names, rules = names_in(match), match.competition.settings.rules
+    return "".join(
+        json.dumps(line) + "\n"
+        for record in _readable_boards(visitor, match, board)
+        for rotation in range(ROTATIONS)
+        for line in deal_lines(record, rotation, [names[place] for place in record.places(rotation)], rules)
+    )
+
+
+def _readable_boards(visitor: Visitor, match: Match, board: int | None) -> list[BoardRecord]:
+    """One, or all, with only the notes that are the visitor's to read."""
+    if board is not None and not 0 <= board < match.boards:
         raise Http404
     if not (boards := boards_of(match)):
         raise Refused("That replay has been pruned.", HTTPStatus.GONE)
     rules, places = match.competition.settings.rules, match.places.select_related("version__team")
     readable = [place.index for place in places if is_insider(visitor, place.version.team)]
-    return board_data(boards[board].with_notes_of(readable, rules), names_in(match), rules)
+    return [each.with_notes_of(readable, rules) for each in (boards if board is None else [boards[board]])]

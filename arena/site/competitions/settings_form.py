@@ -5,6 +5,7 @@ has been open for a while cannot undo what has been done since.
 """
 
 import dataclasses
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, ClassVar
 from zoneinfo import available_timezones
@@ -17,9 +18,11 @@ from django.utils import timezone
 from arena.bots.bundled import LANGUAGES
 from arena.bots.python_runtime import pinned
 from arena.limits import Limits
+from arena.play.explaining import VARIANTS
 from arena.report.wording import spelled
 from arena.rules import Contract, Variant
 from arena.rules.variants import MAX_VALUE
+from arena.site.competitions.runtimes import lacking, offered, package_problem
 from arena.site.forms import SOURCE_HELP, check_draw, moment_field, wall_time
 from arena.site.models import Competition, Version
 from arena.site.refusal import Refused
@@ -27,6 +30,20 @@ from arena.site.refusal import Refused
 _LIMITS = [limit for limit in dataclasses.fields(Limits) if limit.name not in ("clock", "batch_size", "log_mb")]
 _ZONES = sorted(available_timezones() - {"localtime", "Factory"})
 _VALUES = {f"value_{contract}": contract for contract in Contract}
+_RUNTIMES = {**{name: name for name in LANGUAGES}, "system": "system, for prebuilt programs"}
+_LEAST_MEMORY_MB = 64
+"""The house bot needs about half of this."""
+_LIMIT_LABELS = {
+    "decision_ms": "Time for a decision, in ms",
+    "bank_seconds": "Time in hand, in seconds",
+    "start_seconds": "Time to start, in seconds",
+    "memory_mb": "Memory, in MB",
+    "processes": "Threads and processes",
+    "scratch_mb": "Scratch space, in MB",
+    "bot_mb": "Size of a bot, in MB",
+    "build_seconds": "Time to build, in seconds",
+    "build_mb": "Room to build, in MB",
+}
 _MOMENTS = ("deadline", "draw_time")
 
 
@@ -39,13 +56,10 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
     )
     time_zone = forms.ChoiceField(choices=[(zone, zone) for zone in _ZONES], initial="UTC")
     runtimes = forms.MultipleChoiceField(
-        choices=[*((name, name) for name in LANGUAGES), ("system", "system, for prebuilt programs")],
-        widget=forms.CheckboxSelectMultiple,
-        help_text="Run <code>arena doctor</code> on the server to see which toolchains it has. A bot stops playing if "
-        "its runtime is unticked.",
+        label="Languages", widget=forms.CheckboxSelectMultiple, help_text="A bot stops playing if its own is unticked."
     )
     variants = forms.MultipleChoiceField(
-        choices=[(str(variant), str(variant)) for variant in Variant],
+        choices=[(str(variant), f"{variant}: {VARIANTS[variant]}") for variant in Variant],
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
@@ -81,7 +95,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
             "slug": "For its address, such as spring-2027.",
             "public_source": SOURCE_HELP,
             "is_open": "Otherwise only those on a class list, which you import next.",
-            "provisional_boards": "A rating is provisional until its version has played this many boards.",
+            "provisional_boards": "A board is four deals. A rating is provisional for this many.",
             "settled_boards": "The ladder rests once every version has played this many.",
         }
 
@@ -94,7 +108,10 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         self._fixed = _fixed_settings(competition) if competition.pk else {}
         self.initial.update(self._stored)
         self.initial["deadline"] = self._stored["deadline"] or timezone.now() + timedelta(days=30)
-        self.initial["runtimes"] = self._stored["runtimes"] or list(LANGUAGES)
+        self.initial["runtimes"] = self._stored["runtimes"] or offered(LANGUAGES)
+        if not competition.pk:
+            # A script puts in the browser's own.
+            self.fields["time_zone"].widget.attrs["data-own-zone"] = not self.is_bound
         self.initial["packages"] = " ".join(self._stored["packages"])
         for name in _MOMENTS:
             self.initial[name] = self.initial[name] and wall_time(self.initial[name], competition.time_zone)
@@ -118,6 +135,10 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
             raise Refused("That form is damaged. Open the settings again.") from None
 
     def _add_fields(self) -> None:
+        missing = lacking(_RUNTIMES)
+        self.fields["runtimes"].choices = [  # type: ignore[attr-defined]
+            (name, f"{label} (not on this server)" if name in missing else label) for name, label in _RUNTIMES.items()
+        ]
         for name, contract in _VALUES.items():
             label = f"Value of {spelled(contract)}"
             self.fields[name] = forms.IntegerField(label=label, min_value=1, max_value=MAX_VALUE, required=False)
@@ -125,7 +146,9 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         for limit in _LIMITS:
             kind = forms.FloatField if limit.type is float else forms.IntegerField
             bounds = {"min_value": limit.metadata["least"], "max_value": limit.metadata["most"]}
-            self.fields[limit.name] = kind(label=limit.name, help_text=limit.metadata["meaning"], **bounds)
+            self.fields[limit.name] = kind(
+                label=_LIMIT_LABELS[limit.name], help_text=limit.metadata["meaning"], **bounds
+            )
 
     def full_clean(self) -> None:
         zone = self.initial["time_zone"] if self.fields["time_zone"].disabled else self.data.get("time_zone")
@@ -134,7 +157,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean_packages(self) -> list[str]:
         try:
-            return list(pinned(self.cleaned_data["packages"].replace(",", " ").split()))
+            return _pins(self.cleaned_data["packages"])
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
 
@@ -152,7 +175,27 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
             teams = self.instance.teams.annotate(size=Count("members")).filter(disqualified="")
             if team := teams.filter(size__gt=data["team_size"]).order_by("-size").first():
                 self.add_error("team_size", f'The team "{team.name}" already has {team.size} members.')
+        for name, problem in self._unworkable(changed):
+            self.add_error(name, problem)
         return data
+
+    def _unworkable(self, changed: set[str]) -> list[tuple[str, str]]:
+        """The settings that could not work, each with the reason."""
+        data, found = self.cleaned_data, []
+        changed = changed & data.keys()
+        if "deadline" in changed and not self.instance.pk and data["deadline"] <= timezone.now():
+            found.append(("deadline", "That has passed, so nobody could enter."))
+        if "runtimes" in changed and (missing := lacking(sorted({*data["runtimes"]} - {*self._stored["runtimes"]}))):
+            advice = "Install it there, as `arena doctor` says, or untick it."
+            found.append(("runtimes", f"The server has no toolchain for {', '.join(missing)}. {advice}"))
+        if "packages" in changed and (problem := package_problem(data["packages"])):
+            found.append(("packages", f"The server cannot fetch those. {problem}"))
+        if "memory_mb" in changed and data["memory_mb"] < _LEAST_MEMORY_MB:
+            found.append(("memory_mb", f"The house bot needs {_LEAST_MEMORY_MB} MB."))
+        provisional, settled = data.get("provisional_boards"), data.get("settled_boards")
+        if changed & {"provisional_boards", "settled_boards"} and provisional and settled and settled < provisional:
+            found.append(("settled_boards", "That is fewer than the provisional boards."))
+        return found
 
     def _is_changed(self, name: str) -> bool:
         """Whether what was typed is to be saved. If not, the setting stays as it is stored, or has an error."""
@@ -177,6 +220,18 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         competition.values = {str(contract): data[name] for name, contract in _VALUES.items() if data[name]}
         competition.limits = {limit.name: data[limit.name] for limit in _LIMITS}
         return super().save(commit)
+
+
+def ask_the_server_first(typed: Any, competition: Competition | None) -> None:
+    """The form will want these answers, which take too long to wait for while the competition is locked."""
+    lacking(_RUNTIMES)
+    with suppress(ValueError):
+        if typed and (pins := _pins(typed.get("packages", "")[:2000])) != (competition and competition.packages):
+            package_problem(pins)
+
+
+def _pins(text: str) -> list[str]:
+    return list(pinned(text.replace(",", " ").split()))
 
 
 def _settings_of(competition: Competition) -> dict[str, Any]:

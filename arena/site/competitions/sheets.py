@@ -26,7 +26,10 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
     excluded, outsiders = admission.exclusions(competition), admission.outsiders(competition)
     unlisted = dict.fromkeys(outsiders.values_list("user", flat=True), admission.NOT_LISTED)
 
-    rows = []
+    # Under their own headings, which the course system looks for when it takes marks back.
+    headings = dict.fromkeys(heading for invitation in invitations for heading, _ in invitation.course_columns)
+
+    rows: list[dict[str, Any]] = []
     for invitation in invitations:
         team = team_of.get(invitation.user) if invitation.user else None
         active = team.active if team else None
@@ -38,7 +41,7 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
                 "id": invitation.student_id,
                 "username": invitation.user and invitation.user.username,
                 "team": team and team.name,
-                "uploads": team and team.uploads.count(),
+                "uploads": team and team.uploads.filter(is_counted=True).count(),
                 "version": active and active.number,
                 "uploaded": active and active.created.isoformat(timespec="seconds"),
                 "hash": active and active.digest,
@@ -50,6 +53,9 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
                 "excluded": team and (unlisted.get(invitation.user_id or 0) or excluded.get(team.pk)),
             }
         )
+        row, theirs = rows[-1], dict(invitation.course_columns)
+        row["login"] = invitation.login
+        row |= {f"{each} (class list)" if each in row else each: theirs.get(each) for each in headings}
     return rows
 
 

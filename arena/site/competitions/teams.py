@@ -1,5 +1,7 @@
 """Forming teams, and what organisers may do to them."""
 
+import math
+import re
 from collections.abc import Sequence
 from http import HTTPStatus
 
@@ -12,7 +14,7 @@ from arena.bots.manifest import clean_name
 from arena.site.accounts import throttle
 from arena.site.competitions.access import team_of
 from arena.site.competitions.admission import may_enter
-from arena.site.models import Competition, Invitation, Leaderboard, Member, Team, User, Version
+from arena.site.models import Competition, Invitation, Leaderboard, Member, Team, Upload, User, Version
 from arena.site.models.competitions import new_code
 from arena.site.refusal import Refused
 
@@ -27,8 +29,10 @@ def start_team(user: User, competition: Competition, name: str) -> Team:
         name = clean_name(name)
     except ValueError as error:
         raise Refused(f"That cannot name a team, since {error}.") from None
-    if name.casefold().partition("-")[0] in BUNDLED or name.startswith("."):
-        raise Refused("That name is reserved.")
+    if re.fullmatch(rf"({'|'.join(BUNDLED)})(-[0-9]+)?", name.casefold()):
+        raise Refused(f'"{name}" is the name of one of the arena\'s own bots. Add a word to it.')
+    if name.startswith("."):
+        raise Refused("A team's name is also a file's, so it cannot begin with a dot.")
     if competition.teams.filter(folded_name=name.casefold()).exists():
         raise Refused("There is already a team of that name.", HTTPStatus.CONFLICT)
     team = competition.teams.create(name=name, folded_name=name.casefold())
@@ -41,7 +45,7 @@ def join_team(user: User, competition: Competition, code: str) -> Team:
     with transaction.atomic():
         competition = locked_competition(competition)
         _require_free(user, competition)
-        teams = competition.teams.filter(is_house=False, merged_into=None)
+        teams = competition.teams.filter(is_house=False, merged_into=None, is_erased=False)
         if not (team := teams.filter(join_code="".join(filter(str.isalnum, code.lower()))).first()):
             raise Refused("No team has that join code.", HTTPStatus.NOT_FOUND)
         if timezone.now() >= team.deadline:
@@ -65,6 +69,28 @@ def leave_team(user: User, team: Team) -> None:
         team.delete()
 
 
+def removable(user: User, team: Team) -> list[Member]:
+    """An organiser can remove any member but the last, and a member those who came later and have uploaded nothing."""
+    members = list(team.members.select_related("user").order_by("pk"))
+    if user.is_organiser:
+        return members if len(members) > 1 else []
+    own = next((member.pk for member in members if member.user == user), math.inf)
+    # Otherwise one author could have several entries.
+    authors = set(Upload.objects.filter(Q(team=team) | Q(team__merged_into=team)).values_list("user", flat=True))
+    return [member for member in members if member.pk > own and member.user_id not in authors]
+
+
+@transaction.atomic
+def remove_member(user: User, team: Team, username: str) -> None:
+    """The join code changes too, or they could come straight back."""
+    team = locked(team)
+    if not (member := next((each for each in removable(user, team) if each.user.username == username), None)):
+        raise Refused("You cannot remove that member. An organiser can remove any but the last.", HTTPStatus.FORBIDDEN)
+    member.delete()
+    renew_code(team)
+    mark_stale(team.competition)
+
+
 def renew_code(team: Team) -> None:
     Team.objects.filter(pk=team.pk).update(join_code=new_code())
 
@@ -83,14 +109,20 @@ def accept(user: User, invitation: Invitation) -> None:
 @transaction.atomic
 def merge(team: Team, users: Sequence[User]) -> None:
     """Move accounts into a team, with all their team-mates. Their old teams stop playing, but keep their records."""
+    team = locked(team)
     for user in users:
         old = team_of(user, team.competition)
         if old is None:
             Member.objects.create(competition=team.competition, user=user, team=team)
         elif old != team:
+            if old.active_id and not team.active_id:
+                text = f'"{team.name}" has no bot, so that would end the only entry. Merge into "{old.name}" instead.'
+                raise Refused(text, HTTPStatus.CONFLICT)
             old.members.update(team=team)
             Team.objects.filter(merged_into=old).update(merged_into=team)
             Team.objects.filter(pk=old.pk).update(merged_into=team, active=None)
+    if (size := team.members.count()) > (most := team.competition.team_size):
+        raise Refused(f"That would make a team of {size}, and Settings allow {most}.", HTTPStatus.CONFLICT)
     mark_stale(team.competition)
 
 
@@ -120,7 +152,7 @@ def locked(team: Team) -> Team:
 def settle_active(team: Team) -> None:
     """Checks may end in any order, so this goes by the order of the uploads."""
     latest = team.uploads.filter(version__status=Version.PASSED).order_by("id").last()
-    Team.objects.filter(pk=team.pk, merged_into=None).update(active=latest.version if latest else None)
+    Team.objects.filter(pk=team.pk, merged_into=None, is_erased=False).update(active=latest.version if latest else None)
     mark_stale(team.competition)
 
 

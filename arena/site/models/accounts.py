@@ -71,3 +71,15 @@ class Attempt(models.Model):
 
     key = models.CharField(max_length=64, db_index=True)
     expires = models.DateTimeField(db_index=True)
+
+
+class Receipt(models.Model):
+    """A form that has been sent, so that sending it again does nothing more."""
+
+    key = models.CharField(max_length=64, unique=True)
+    expires = models.DateTimeField(db_index=True)
+    location = models.TextField(blank=True)
+    """Where its sender was sent next. Empty while it is being dealt with."""
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    """Whom it signed in, with the hash of their password at that time."""
+    session_hash = models.CharField(max_length=128, blank=True)

@@ -50,6 +50,8 @@ class Competition(models.Model):
     values = models.JSONField(default=dict)
     limits = models.JSONField(default=dict)
     is_paused = models.BooleanField(default=False)
+    is_hidden = models.BooleanField(default=False)
+    """From all but the organisers."""
     secret = models.CharField(max_length=64, default=new_secret)
     public_source = models.CharField(max_length=200, blank=True)
     draw_time = models.DateTimeField(null=True, blank=True)
@@ -81,8 +83,26 @@ class Invitation(models.Model):
     name = models.CharField(max_length=200)
     email = models.CharField(max_length=200)
     student_id = models.CharField(max_length=200)
+    login = models.CharField(max_length=200, blank=True)
+    """In the course system, and not on this site."""
+    course_columns = models.JSONField(default=list)
+    """The heading and the cell of each column by which the course system knows them."""
     code = models.CharField(max_length=12, unique=True, default=new_code)
     user = models.ForeignKey(User, models.SET_NULL, null=True)
+
+
+class ListDraft(models.Model):
+    """A class list that is not yet imported, with the organiser's corrections."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="list_drafts")
+    created = models.DateTimeField(default=timezone.now)
+    name = models.CharField(max_length=200)
+    data = models.BinaryField()
+    encoding = models.CharField(max_length=20, blank=True)
+    meanings = models.JSONField(null=True)
+    edits = models.JSONField(default=dict)
+    """This and `choices` are by the number of the line."""
+    choices = models.JSONField(default=dict)
 
 
 class Team(models.Model):
@@ -98,6 +118,8 @@ class Team(models.Model):
     disqualified = models.CharField(max_length=300, blank=True)
     """The reason."""
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    is_erased = models.BooleanField(default=False)
+    """Its last member's account was deleted, and only its matches are left."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("competition", "folded_name"), name="one_team_of_a_name"),)
@@ -130,6 +152,8 @@ class Version(models.Model):
     size = models.BigIntegerField()
     runtime = models.CharField(max_length=20)
     created = models.DateTimeField(default=timezone.now)
+    message = models.CharField(max_length=200, blank=True)
+    """What its author said of it, for the team and the organisers."""
     status = models.CharField(max_length=10, default=QUEUED, db_index=True)
     benched = models.CharField(max_length=300, blank=True)
     """The reason."""
@@ -174,3 +198,5 @@ class Upload(models.Model):
     version = models.ForeignKey(Version, models.CASCADE)
     user = models.ForeignKey(User, models.SET_NULL, null=True)
     created = models.DateTimeField(default=timezone.now)
+    is_counted = models.BooleanField(default=True)
+    """Towards the team's uploads of the day. Going back to a version that has passed is not."""

@@ -1,5 +1,6 @@
 """Backing a site up, restoring it, and moving it to another database."""
 
+import secrets
 import tempfile
 import zipfile
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from django.db.migrations.executor import MigrationExecutor
 from arena.bots.zips import ZIP_ERRORS
 from arena.errors import ArenaError, HostError, InputError
 from arena.results.store import PLAN_FILE, Results
+from arena.sandbox.cleanup import CleanupTask
 from arena.site.folder import DataFolder, put_in_place
 from arena.site.operations import databases
 from arena.site.operations.server import known_migrations, migrate
@@ -33,7 +35,7 @@ def back_up(folder: DataFolder, target: Path) -> None:
     if target.exists():
         raise InputError(f"{target} already exists, and a backup is never overwritten")
     folder.start_django()
-    with tempfile.TemporaryDirectory(dir=target.parent) as name:
+    with _scratch_beside(target) as name:
         copy, draft = DataFolder(Path(name, "site")), Path(name, "draft")
         copy.root.mkdir()
         if connection.vendor == "sqlite":
@@ -53,6 +55,20 @@ def back_up(folder: DataFolder, target: Path) -> None:
                 for path in filter(Path.is_file, paths):
                     archive.write(path, path.relative_to(root))
         put_in_place(draft, target)
+
+
+@contextmanager
+def _scratch_beside(target: Path) -> Iterator[Path]:
+    """It holds a copy of the database, so it goes even if this process is killed."""
+    folder = target.absolute().with_name(f".backup-{secrets.token_hex(8)}")
+    task = CleanupTask("folder", str(folder))
+    try:
+        folder.mkdir(0o700)
+        yield folder
+    except (DatabaseError, OSError) as error:
+        raise HostError(f"no backup was made in {target.parent}: {getattr(error, 'strerror', None) or error}") from None
+    finally:
+        task.do()
 
 
 def restore(source: Path, folder: DataFolder) -> None:

@@ -1,5 +1,7 @@
 """Removing what a site no longer needs."""
 
+from datetime import timedelta
+
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import transaction
@@ -7,7 +9,7 @@ from django.db.models import F, Q, Sum
 from django.utils import timezone
 
 from arena.bots import cache
-from arena.site.models import Attempt, Log, Match, Replay, Version
+from arena.site.models import Attempt, ListDraft, Log, Match, Receipt, Replay, Version
 
 _IDLE_BUILD_SECONDS = 3600
 
@@ -15,8 +17,10 @@ _IDLE_BUILD_SECONDS = 3600
 def remove_expired() -> None:
     Attempt.objects.filter(expires__lt=timezone.now()).delete()
     Session.objects.filter(expire_date__lt=timezone.now()).delete()
+    Receipt.objects.filter(expires__lt=timezone.now()).delete()
+    ListDraft.objects.filter(created__lt=timezone.now() - timedelta(days=1)).delete()
     cache.prune()
-    if cache.cache_folder("builds").is_relative_to(settings.FOLDER.root.resolve()):
+    if settings.FOLDER.owns_cache:
         # A build may be far larger than its upload, and can be made again.
         wanted = Version.objects.filter(Q(team__active=F("pk")) | Q(status=Version.QUEUED))
         cache.prune_bots(_IDLE_BUILD_SECONDS, but=set(wanted.values_list("digest", flat=True)))

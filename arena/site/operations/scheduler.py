@@ -57,6 +57,8 @@ class Scheduler:
     def _feed_checks(self) -> None:
         """They have places of their own, so they never wait for a match to end."""
         queued = set(Version.objects.filter(status=Version.QUEUED).values_list("team__competition", flat=True))
+        for number in self._checks.keys() - set(Competition.objects.values_list("pk", flat=True)):
+            self._coordinator.drop(self._checks.pop(number))
         for number in sorted(queued, key=lambda number: self._last_served.get(("checks", number), 0)):
             checks = self._checks.setdefault(number, Checks(number, self._sandbox))
             self._feed(("checks", number), checks, self._runner.jobs - self._checks_running)

@@ -17,7 +17,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from arena.errors import ArenaError, HostError, InputError
-from arena.execution.runner import Runner, cores
+from arena.execution.runner import LocalRunner, Runner, cores
 from arena.sandbox.cleanup import CleanupTask
 from arena.site.folder import DataFolder
 from arena.site.operations import databases
@@ -50,6 +50,8 @@ def serve(
         os.environ["ARENA_URL"] = url or ""
         os.environ["ARENA_HOSTS"] = f"localhost [::1] {listener.getsockname()[0]}" if is_loopback else "*"
         os.environ["ARENA_JOBS"] = str(runner.jobs)
+        is_elsewhere = sandbox == "docker" or not isinstance(runner, LocalRunner)
+        os.environ["ARENA_TOOLCHAINS_ELSEWHERE"] = "1" if is_elsewhere else ""
         folder.start_django()
         migrate(folder)
         from arena.site.accounts.credentials import new_ticket

@@ -1,36 +1,52 @@
-// Keeps a page up to date: the leaderboard in place, and a page that is waiting for something by loading it again.
+// Keeps a page true while it is open. Each part marked data-live="SECONDS" is replaced when its text has changed.
 "use strict";
 
-const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+{
+  const FOCUSABLE = "a, button, summary, [tabindex]";
+  const liveParts = (page) => [...page.querySelectorAll("[data-live]")];
+  const ladder = document.querySelector("[data-source]");
 
-async function follow(table) {
-  for (;;) {
-    await pause(3);
-    if (document.hidden) continue;
+  const replace = (part, fresh) => {
+    const focused = part.contains(document.activeElement) ? document.activeElement : null;
+    const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(focused);
+    const details = fresh.querySelectorAll("details");
+    part.querySelectorAll("details").forEach((each, index) => details[index]?.toggleAttribute("open", each.open));
+    part.replaceWith(fresh);
+    if (!focused) return;
+    // Rows change places, so the same link is looked for first.
+    const now = [...fresh.querySelectorAll(FOCUSABLE)];
+    const isSame = (each) => each.href === focused.href && each.textContent === focused.textContent;
+    const same = now[place] && isSame(now[place]) ? now[place] : now.find(isSame);
+    (same ?? now[place] ?? now.at(-1))?.focus({ preventScroll: true });
+  };
+
+  /** Returns what is wrong, if anything. */
+  const update = async () => {
     const query = new URLSearchParams(location.search);
-    query.set("edition", table.dataset.edition);
-    const answer = await fetch(`${table.dataset.source}?${query}`).catch(() => null);
-    if (answer?.status === 200) {
-      table.innerHTML = await answer.text();
-      table.dataset.edition = answer.headers.get("X-Edition");
+    if (ladder) query.set("edition", ladder.dataset.edition);
+    const address = `${ladder?.dataset.source ?? location.pathname}?${query}`;
+    const answer = await fetch(address, { headers: { "X-Live": "1" }, redirect: "manual" }).catch(() => null);
+    if (answer?.type === "opaqueredirect") return "This page has stopped updating, perhaps because your sign-in has lapsed. Load it again.";
+    if ([403, 404].includes(answer?.status)) return "This page is no longer here.";
+    if (!answer?.ok) return "The site does not answer, so this page may be out of date. It will keep trying.";
+    const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    for (const part of liveParts(document)) {
+      const fresh = page.getElementById(part.id);
+      if (fresh && fresh.textContent !== part.textContent) replace(part, fresh);
     }
-  }
-}
+    if (ladder) ladder.dataset.edition = answer.headers.get("X-Edition") ?? ladder.dataset.edition;
+    return "";
+  };
 
-async function reloadWhenDone(marker) {
-  for (;;) {
-    await pause(2);
-    if (document.hidden) continue;
-    const answer = await fetch(location.href).catch(() => null);
-    if (!answer?.ok) continue;
-    const fresh = new DOMParser().parseFromString(await answer.text(), "text/html").querySelector("[data-waiting]");
-    if (!fresh) return location.reload();
-    marker.innerHTML = fresh.innerHTML;
-  }
+  const follow = async () => {
+    const notice = document.getElementById("connection");
+    while (liveParts(document).length) {
+      const seconds = Math.min(...liveParts(document).map((part) => Number(part.dataset.live)));
+      await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
+      if (document.hidden) continue;
+      const problem = await update().catch(() => "");
+      if (problem !== notice.textContent) Object.assign(notice, { textContent: problem, className: problem && "notice" });
+    }
+  };
+  follow();
 }
-
-document.querySelectorAll("[data-source]").forEach(follow);
-document.querySelectorAll("[data-waiting]").forEach(reloadWhenDone);
-document.querySelectorAll("form[data-confirm]").forEach((form) => {
-  form.addEventListener("submit", (event) => confirm(form.dataset.confirm) || event.preventDefault());
-});

@@ -66,10 +66,6 @@ def store_check(version: Version, checked: Checked) -> None:
         return
     if isinstance(checked.findings, str):
         version.status, version.verdict = Version.FAILED, for_terminal(checked.findings)
-        if "--build-" in version.verdict:
-            version.verdict += (
-                "\n\nOn this site, builds have no network and fixed limits. Upload all that the bot needs."
-            )
     else:
         checkup, conditions = checked.findings
         version.status = Version.PASSED if checkup.has_passed else Version.FAILED

@@ -2,8 +2,9 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
-from datetime import timedelta
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -14,15 +15,24 @@ from django.db import transaction
 from django.db.models import Sum
 from django.utils import timezone
 
+from arena.bots import cache
+from arena.bots.archives import SUFFIXES
 from arena.bots.bundled import HOUSE_BOT
-from arena.bots.snapshot import Snapshot, cached_snapshot, install, size_of, take_snapshot
+from arena.bots.snapshot import Snapshot, cached_snapshot, house_digest, install, size_of, take_snapshot
 from arena.errors import HostError, InputError
 from arena.execution.field import StoredBots
 from arena.limits import MB, Limits
+from arena.report.figures import counted
+from arena.site.accounts import throttle
 from arena.site.competitions import teams
+from arena.site.competitions.runtimes import lacking
 from arena.site.models import Competition, Leaderboard, Team, User, Version
 from arena.site.refusal import Refused
+from arena.site.templating import when
+from arena.text import for_terminal
 
+LONGEST_MESSAGE = 200
+_DAY = timedelta(days=1)
 FREE_DISK_MB = 1024
 """Uploads stop while there is still room for results."""
 PACKING_BYTES = 4 * MB
@@ -30,8 +40,18 @@ PACKING_BYTES = 4 * MB
 
 
 def uploads_left(team: Team) -> int:
-    recent = team.uploads.filter(created__gt=timezone.now() - timedelta(days=1)).count()
-    return max(0, team.competition.uploads_per_day - recent)
+    return max(0, team.competition.uploads_per_day - len(_recent_uploads(team)))
+
+
+def next_upload(team: Team) -> datetime | None:
+    """When it has another, if it has none left."""
+    recent, most = _recent_uploads(team), team.competition.uploads_per_day
+    return recent[-most] + _DAY if len(recent) >= most else None
+
+
+def _recent_uploads(team: Team) -> list[datetime]:
+    recent = team.uploads.filter(is_counted=True, created__gt=timezone.now() - _DAY)
+    return list(recent.order_by("created").values_list("created", flat=True))
 
 
 def bytes_left(team: Team) -> int:
@@ -51,15 +71,14 @@ def require_open(user: User, team: Team) -> None:
         raise Refused("The deadline has passed.", HTTPStatus.FORBIDDEN)
     if competition.is_paused:
         raise Refused("The competition is paused.", HTTPStatus.FORBIDDEN)
-    if not uploads_left(team):
-        most = competition.uploads_per_day
-        raise Refused(f"Your team has had its {most} uploads in the last 24 hours.", HTTPStatus.TOO_MANY_REQUESTS)
 
 
-def obstacle(user: User, team: Team) -> str | None:
-    """Why this member of the team cannot upload now."""
+def obstacle(user: User, team: Team, is_new: bool = True) -> str | None:
+    """Why this member of the team cannot now upload a new version, or go back to an earlier one."""
     try:
         require_open(user, team)
+        if is_new:
+            _require_upload_left(team)
     except Refused as refusal:
         return str(refusal)
     return None
@@ -76,48 +95,60 @@ def require_room(user: User, team: Team, size: int) -> None:
         raise Refused("The site's disk is nearly full. Tell an organiser.", HTTPStatus.INSUFFICIENT_STORAGE)
 
 
-def take_upload(user: User, team: Team, file: "UploadedFile[Any]") -> Version:
+def take_upload(user: User, team: Team, file: "UploadedFile[Any]", message: str = "") -> Version:
+    """Files that the team has sent before cost no upload, unless they failed or were benched."""
     require_open(user, team)
     snapshot = _snapshot_of_upload(file, team)
-    size = size_of(snapshot.folder)
-    _keep(snapshot)
-    with transaction.atomic():
+    size, message = size_of(snapshot.folder), for_terminal(" ".join(message.split()))[:LONGEST_MESSAGE]
+    with _kept(snapshot), transaction.atomic():
         team = teams.locked(team)
         require_open(user, team)
         _require_runtime(team.competition, snapshot.manifest.runtime)
-        if not (version := team.versions.filter(digest=snapshot.digest).first()):
-            _require_storage(team, size)
-            version = team.versions.create(
-                number=team.versions.count() + 1, digest=snapshot.digest, size=size, runtime=snapshot.manifest.runtime
-            )
-        elif version.status == Version.FAILED:
-            # The host may since have added what it lacked.
-            version.status = Version.QUEUED
-            version.save(update_fields=["status"])
-        _choose(user, team, version)
+        is_counted = _require_allowance(team, snapshot, size)
+        new = {"number": team.versions.count() + 1, "size": size, "runtime": snapshot.manifest.runtime}
+        version = team.versions.get_or_create(digest=snapshot.digest, defaults=new)[0]
+        # Either gets another try, since the cause may have been mended. Its strikes stand.
+        version.status = Version.QUEUED if version.status == Version.FAILED else version.status
+        version.benched, version.bench_evidence, version.message = "", "", message or version.message
+        version.save(update_fields=["status", "message", *(["benched", "bench_evidence"] if is_counted else [])])
+        _choose(user, team, version, is_counted)
     return version
 
 
-@transaction.atomic
 def activate(user: User, version: Version) -> None:
-    """Go back to an earlier version, which is the same as uploading it again."""
-    team = teams.locked(version.team)
-    require_open(user, team)
-    _require_runtime(team.competition, version.runtime)
-    if version.status != Version.PASSED:
-        raise Refused("That version has not passed its check.", HTTPStatus.CONFLICT)
-    _choose(user, team, version)
+    """Go back to an earlier version, which costs no upload."""
+    require_open(user, version.team)
+    throttle.UPLOADS.spend(version.team_id)
+    with transaction.atomic():
+        team = teams.locked(version.team)
+        require_open(user, team)
+        _require_runtime(team.competition, version.runtime)
+        if version.status != Version.PASSED:
+            raise Refused("That version has not passed its check.", HTTPStatus.CONFLICT)
+        if version.benched:
+            raise Refused("That version is benched. Upload it again to give it another try.", HTTPStatus.CONFLICT)
+        _choose(user, team, version, is_counted=False)
+
+
+def discard_unused(digests: Iterable[str]) -> None:
+    """Remove the files of those that no version needs."""
+    for digest in digests:
+        with cache.lock(f"upload-{digest}"):
+            if not Version.objects.filter(digest=digest, team__is_erased=False).exists():
+                settings.FOLDER.source_of(digest).unlink(missing_ok=True)
+                if settings.FOLDER.owns_cache and digest != house_digest():
+                    cache.forget_bot(digest)
 
 
 def seat_the_house(competition: Competition) -> None:
     """A competition keeps its own copy of the house bot, so that an upgrade cannot move the zero of its scale."""
     snapshot = take_snapshot(HOUSE_BOT, Limits().bot_mb)
-    _keep(snapshot)
-    team = competition.teams.create(name=HOUSE_BOT, folded_name=HOUSE_BOT, is_house=True)
-    team.active = team.versions.create(
-        number=1, digest=snapshot.digest, size=0, runtime=snapshot.manifest.runtime, status=Version.PASSED
-    )
-    team.save()
+    with _kept(snapshot):
+        team = competition.teams.create(name=HOUSE_BOT, folded_name=HOUSE_BOT, is_house=True)
+        team.active = team.versions.create(
+            number=1, digest=snapshot.digest, size=0, runtime=snapshot.manifest.runtime, status=Version.PASSED
+        )
+        team.save()
     Leaderboard.objects.create(competition=competition)
 
 
@@ -136,16 +167,36 @@ def _snapshot_of(digest: str, name: str) -> Snapshot:
     return snapshot
 
 
-def _choose(user: User, team: Team, version: Version) -> None:
-    # A benched version gets another try, since the cause may have been mended. Its strikes stand.
-    team.versions.filter(pk=version.pk).update(benched="", bench_evidence="")
-    team.uploads.create(version=version, user=user)
+def _choose(user: User, team: Team, version: Version, is_counted: bool) -> None:
+    team.uploads.create(version=version, user=user, is_counted=is_counted)
     teams.settle_active(team)
 
 
 def _require_runtime(competition: Competition, runtime: str) -> None:
     if runtime not in competition.runtimes:
         raise Refused(f"This competition does not take the {runtime} runtime, only: {', '.join(competition.runtimes)}.")
+
+
+def _require_allowance(team: Team, snapshot: Snapshot, size: int) -> bool:
+    """Returns whether these files cost an upload."""
+    earlier = team.versions.filter(digest=snapshot.digest).values_list("status", "benched").first()
+    if earlier and earlier[0] != Version.FAILED and not earlier[1]:
+        return False
+    _require_upload_left(team)
+    if not earlier:
+        _require_storage(team, size)
+    return True
+
+
+def _require_upload_left(team: Team) -> None:
+    if moment := next_upload(team):
+        competition = team.competition
+        raise Refused(
+            f"Your team has had its {counted(competition.uploads_per_day, 'upload')} for 24 hours. The next is free on "
+            f"{when(moment + timedelta(minutes=1), competition.time_zone)}. "
+            "You can still go back to an earlier version.",
+            HTTPStatus.TOO_MANY_REQUESTS,
+        )
 
 
 def _require_storage(team: Team, size: int) -> None:
@@ -159,10 +210,13 @@ def _snapshot_of_upload(file: "UploadedFile[Any]", team: Team) -> Snapshot:
 
     def admit(snapshot: Snapshot, size: int) -> None:
         _require_runtime(competition, snapshot.manifest.runtime)
-        if not team.versions.filter(digest=snapshot.digest).exists():
-            _require_storage(team, size)
+        if lacking([runtime := snapshot.manifest.runtime]):
+            raise Refused(f"The server has no {runtime} toolchain. Tell an organiser.", HTTPStatus.CONFLICT)
+        _require_allowance(team, snapshot, size)
 
-    name = "bot.py" if str(file.name).lower().endswith(".py") else "bot.zip"
+    # One with no known ending may still be a zip, as from a script.
+    suffixes = (*SUFFIXES, ".py", ".ipynb", ".rar", ".7z")
+    name = "bot" + next((each for each in suffixes if str(file.name).lower().endswith(each)), ".zip")
     with tempfile.TemporaryDirectory(dir=settings.FOLDER.scratch) as folder:
         with Path(folder, name).open("wb") as copy:
             shutil.copyfileobj(file, copy)
@@ -174,7 +228,11 @@ def _snapshot_of_upload(file: "UploadedFile[Any]", team: Team) -> Snapshot:
             raise Refused(str(error).replace(copy.name, str(file.name))) from None
 
 
-def _keep(snapshot: Snapshot) -> None:
-    if not (source := settings.FOLDER.source_of(snapshot.digest)).exists():
-        with settings.FOLDER.writing(source) as file:
-            snapshot.write_zip(file)
+@contextmanager
+def _kept(snapshot: Snapshot) -> Iterator[None]:
+    """Its files are stored, and cannot be discarded until the block has made a row that needs them."""
+    with cache.lock(f"upload-{snapshot.digest}"):
+        if not (source := settings.FOLDER.source_of(snapshot.digest)).exists():
+            with settings.FOLDER.writing(source) as file:
+                snapshot.write_zip(file)
+        yield

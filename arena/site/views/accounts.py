@@ -1,8 +1,9 @@
 """Signing up and in, and one's own account."""
 
+from http import HTTPStatus
+
 from django.contrib import messages
 from django.contrib.auth import login, logout, update_session_auth_hash
-from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse
@@ -11,12 +12,13 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from arena.site.accounts import credentials, throttle
+from arena.site.class_lists.changes import person_of
 from arena.site.competitions import teams
 from arena.site.forms import SignInForm, SignUpForm
 from arena.site.models import Invitation, User
 from arena.site.refusal import Refused
-from arena.site.views.helpers import SignedIn, page, posted
-from arena.text import for_terminal
+from arena.site.views.guards import signed_in, try_signing_in
+from arena.site.views.helpers import SignedIn, page, posted, typed_text
 
 
 def sign_up(request: HttpRequest) -> HttpResponse:
@@ -31,17 +33,11 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 
 def sign_in(request: HttpRequest) -> HttpResponse:
     form = SignInForm(posted(request))
-    status = None
-    if form.is_valid():
-        try:
-            login(request, credentials.checked_user(request, **form.cleaned_data))
-            return _onwards(request)
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-            status = refusal.status
+    if not (status := try_signing_in(request, form)):
+        return _onwards(request)
     hint = "If you have forgotten your password, an organiser can give you a link to set a new one."
     response = page(request, "form", form=form, title="Sign in", hint=hint, other=("sign_up", "I need an account"))
-    response.status_code = status or response.status_code
+    response.status_code = status if form.is_bound else HTTPStatus.OK
     return response
 
 
@@ -72,7 +68,12 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
     """Signing up from here is not throttled, since a whole class may do it at once from one address."""
     found = get_object_or_404(Invitation, code=code)
     if found.user and found.user != request.user:
-        raise Refused("That invitation has been accepted. Sign in with the account that accepted it.")
+        raise Refused(
+            "That invitation has been accepted. Sign in with the account that accepted it, "
+            "or if that was not you, ask an organiser for a new link."
+        )
+    if found.user and request.method != "POST":
+        return redirect("team", found.competition.slug)
     form = None if isinstance(request.user, User) else SignUpForm(posted(request))
     if request.method == "POST" and (not form or form.is_valid()):
         with transaction.atomic():
@@ -81,17 +82,20 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
             teams.accept(user, found)
         login(request, user)
         return redirect("team", found.competition.slug)
-    hint = f"This invitation is for {found.name or found.email or found.student_id}."
+    hint = f"This invitation is for {person_of(found).label}."
+    if isinstance(request.user, User):
+        hint += f" You are signed in as {request.user.username}. If that is someone else's account, sign out first."
     other = ("sign_in", "I have an account") if form else None
     title = f"Enter {found.competition.name}"
     return page(request, "form", form=form, title=title, hint=hint, button="Accept", other=other, onwards=request.path)
 
 
-@login_required
+@signed_in
 def account(request: SignedIn) -> HttpResponse:
     form = PasswordChangeForm(request.user, posted(request))
     if form.is_bound:
-        throttle.SIGN_INS_AS_ONE_USER.spend(request.user.pk)
+        with throttle.SIGN_INS_AS_ONE_USER.refunded_unless_failed(request.user.pk) as this_try:
+            this_try.has_failed = form.has_error("old_password", "password_incorrect")
     if form.is_valid():
         with transaction.atomic():
             credentials.hold_unchanged(request.user)
@@ -102,14 +106,29 @@ def account(request: SignedIn) -> HttpResponse:
 
 
 @require_POST
-@login_required
+@signed_in
 def new_token(request: SignedIn) -> HttpResponse:
-    secret = credentials.new_token(request.user, for_terminal(request.POST.get("name", ""))[:80].strip() or "token")[1]
-    return page(request, "secret", title="Your new token", hint="Copy it now. It is not shown again.", secret=secret)
+    name, receipt = typed_text(request.POST.get("name", ""))[:80] or "token", credentials.new_receipt()
+    credentials.new_token(request.user, name, receipt)
+    return redirect("secret", receipt)
+
+
+@signed_in
+def secret(request: SignedIn, receipt: str) -> HttpResponse:
+    """A token or a link that this person has just made."""
+    copy_it = f"Copy it now. It is shown for {credentials.SHOWN_FOR.seconds // 60} minutes, and never again."
+    if token := credentials.token_just_made(request.user, receipt):
+        return page(request, "secret", title="Your new token", hint=copy_it, secret=token)
+    if made := credentials.link_just_made(request.user, receipt):
+        hint = f"Give this link to {made[0].user}. It works once, within {credentials.TICKET_DAYS} days. {copy_it}"
+        return page(
+            request, "secret", title="A link to set a password", hint=hint, secret=request.build_absolute_uri(made[1])
+        )
+    raise Refused("That is no longer shown. If you did not copy it, make another.", HTTPStatus.NOT_FOUND)
 
 
 @require_POST
-@login_required
+@signed_in
 def revoke_token(request: SignedIn, number: int) -> HttpResponse:
     get_object_or_404(request.user.tokens, pk=number).delete()
     return redirect("account")

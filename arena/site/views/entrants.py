@@ -1,9 +1,12 @@
 """A team's own pages."""
 
+from http import HTTPStatus
+
 from django.conf import settings
-from django.contrib.auth.decorators import login_required
+from django.contrib import messages
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from arena.site.competitions import admission, teams
@@ -11,15 +14,17 @@ from arena.site.competitions.access import competition_at, log_of, own_team, pri
 from arena.site.models import Version
 from arena.site.refusal import Refused
 from arena.site.submissions import uploads
+from arena.site.views.guards import signed_in
 from arena.site.views.helpers import SignedIn, page, plain_text
 
 
-@login_required
+@signed_in
 def team(request: SignedIn, slug: str) -> HttpResponse:
     competition = competition_at(slug)
     if not (own := team_of(request.user, competition)):
         may_enter = admission.may_enter(request.user, competition)
-        return page(request, "no_team", competition=competition, may_enter=may_enter)
+        may_join = not competition.has_closed or competition.teams.filter(extension__gt=timezone.now()).exists()
+        return page(request, "no_team", competition=competition, may_enter=may_enter, may_join=may_join)
     return page(
         request,
         "team",
@@ -27,6 +32,8 @@ def team(request: SignedIn, slug: str) -> HttpResponse:
         team=own,
         versions=own.versions.defer(*Version.LONG_FIELDS).order_by("-number"),
         obstacle=uploads.obstacle(request.user, own),
+        may_activate=not uploads.obstacle(request.user, own, is_new=False),
+        removable=teams.removable(request.user, own),
         exclusion=admission.exclusions(competition).get(own.pk),
         uploads_left=uploads.uploads_left(own),
         bytes_left=uploads.bytes_left(own),
@@ -34,7 +41,7 @@ def team(request: SignedIn, slug: str) -> HttpResponse:
 
 
 @require_POST
-@login_required
+@signed_in
 def change_team(request: SignedIn, slug: str) -> HttpResponse:
     competition = competition_at(slug)
     match request.POST.get("action"):
@@ -44,6 +51,8 @@ def change_team(request: SignedIn, slug: str) -> HttpResponse:
             teams.join_team(request.user, competition, request.POST.get("code", ""))
         case "leave":
             teams.leave_team(request.user, own_team(request.user, competition))
+        case "remove":
+            teams.remove_member(request.user, own_team(request.user, competition), request.POST.get("member", ""))
         case "renew":
             teams.renew_code(own_team(request.user, competition))
         case _:
@@ -52,33 +61,40 @@ def change_team(request: SignedIn, slug: str) -> HttpResponse:
 
 
 @require_POST
-@login_required
+@signed_in
 def upload(request: SignedIn, slug: str) -> HttpResponse:
     if "file" not in request.FILES:
         raise Refused("Choose a file first.")
-    version = uploads.take_upload(request.user, own_team(request.user, competition_at(slug)), request.FILES["file"])  # type: ignore[arg-type]
+    own = own_team(request.user, competition_at(slug))
+    left = uploads.uploads_left(own)
+    version = uploads.take_upload(request.user, own, request.FILES.getlist("file")[0], request.POST.get("message", ""))
+    if uploads.uploads_left(own) >= left:
+        messages.success(request, f"Those files are already v{version.number}, so they cost no upload.")
     return redirect("version", version.pk)
 
 
 @require_POST
-@login_required
+@signed_in
 def activate(request: SignedIn, number: int) -> HttpResponse:
     version = private_version(request.user, number)
     uploads.activate(request.user, version)
+    messages.success(request, f"v{version.number} is now active. That cost no upload.")
     return redirect("team", version.team.competition.slug)
 
 
-@login_required
+@signed_in
 def source(request: SignedIn, number: int) -> FileResponse:
     return source_response(private_version(request.user, number))
 
 
 def source_response(version: Version) -> FileResponse:
+    if version.team.is_erased:
+        raise Refused("That code was deleted with its author's account.", HTTPStatus.GONE)
     return FileResponse(
         settings.FOLDER.source_of(version.digest).open("rb"), as_attachment=True, filename=f"{version.label}.zip"
     )
 
 
-@login_required
+@signed_in
 def match_log(request: SignedIn, number: int, index: int) -> HttpResponse:
     return plain_text(log_of(request.user, number, index))

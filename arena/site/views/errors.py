@@ -1,20 +1,40 @@
-"""Every refusal looks the same: a page, or JSON from the API."""
+"""Every refusal looks the same: a notice on a page, or JSON from the API."""
 
+import errno
+import sys
 from http import HTTPStatus
+from urllib.parse import urlsplit
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.contrib import messages
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
 from arena.site.refusal import Refused
+from arena.site.views.guards import send_again
+from arena.site.views.helpers import keep_typed
+
+
+class SentBack(HttpResponseRedirect):
+    """To the page of a form that was refused."""
 
 
 def refusal_response(request: HttpRequest, refusal: Refused) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": str(refusal)}, status=refusal.status)
-    back = request.headers.get("Referer", "")
-    is_ours = back.startswith(request.build_absolute_uri("/"))
-    context = {"text": str(refusal), "back": back if is_ours else None}
+    context = {"text": str(refusal), "back": _own_referrer(request)}
     return render(request, "site/refusal.html", context, status=refusal.status)
+
+
+def refused_form(request: HttpRequest, refusal: Refused) -> HttpResponse:
+    """The reason is shown above the form, which still holds what was typed."""
+    is_form = request.method == "POST" and not request.path.startswith("/api/") and request.user.is_authenticated
+    if not (is_form and (back := _own_referrer(request))):
+        return refusal_response(request, refusal)
+    messages.error(request, str(refusal))
+    keep_typed(request)
+    return SentBack(back)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -22,5 +42,27 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in again, in any tab, outdates every form that is open."""
+    # A browser states the origin itself, so no other site can have its form sent again.
+    if request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}" and request.POST:
+        return send_again(request, HTTPStatus.FORBIDDEN)
     text = "That form is out of date, or came from another site. Load its page again, and retry."
     return refusal_response(request, Refused(text, HTTPStatus.FORBIDDEN))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    """It asks nothing of the database, which may be what has failed."""
+    error = sys.exception()
+    text, status = "The site has failed. Try again in a minute, and if it goes on, tell an organiser.", 500
+    is_database_full = isinstance(error, OperationalError) and any(each in str(error) for each in ("full", "No space"))
+    if is_database_full or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
+        text, status = "The site's disk is full, so nothing could be saved. Tell an organiser.", 507
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": text}, status=status)
+    return HttpResponse(render_to_string("site/failure.html", {"text": text}), status=status)
+
+
+def _own_referrer(request: HttpRequest) -> str | None:
+    back = request.headers.get("Referer", "")
+    is_ours = back.startswith(request.build_absolute_uri("/")) and not urlsplit(back).path.startswith("//")
+    return back if is_ours else None

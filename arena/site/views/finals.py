@@ -3,7 +3,6 @@
 import json
 import re
 
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -17,6 +16,7 @@ from arena.site.competitions import publishing
 from arena.site.competitions.access import Visitor, competition_at, require_insider, team_of
 from arena.site.competitions.finals import folder_of
 from arena.site.models import Final, User, Version
+from arena.site.views.guards import signed_in
 from arena.site.views.helpers import SignedIn, attachment, page, spreadsheet
 from arena.site.views.public import ROWS_PER_PAGE
 
@@ -66,14 +66,14 @@ def report(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
     return serve(request, path, str(folder))
 
 
-@login_required
+@signed_in
 def log(request: SignedIn, slug: str, number: int) -> FileResponse:
     found = _finished(slug)
     path = log_path(folder_of(found), _own_entry(request.user, found, number))
     return FileResponse(path.open("rb"), as_attachment=True, content_type="text/plain; charset=utf-8")
 
 
-@login_required
+@signed_in
 def notes(request: SignedIn, slug: str, number: int) -> StreamingHttpResponse:
     found = _finished(slug)
     name = _own_entry(request.user, found, number)

@@ -5,9 +5,10 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from http import HTTPStatus
+from itertools import islice
 from typing import Any, TypeVar, cast
 
-from django.contrib.auth.decorators import login_required
+from django.contrib.messages import get_messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_page
@@ -15,7 +16,9 @@ from django.views.decorators.cache import cache_page
 from arena.report.text.tables import write_csv
 from arena.site.models import User
 from arena.site.refusal import Refused
+from arena.text import for_terminal
 
+_MOST_TYPED = 20
 V = TypeVar("V", bound=Callable[..., Any])
 
 
@@ -23,16 +26,6 @@ class SignedIn(HttpRequest):
     """A request from someone who is signed in."""
 
     user: User
-
-
-def for_organisers(view: V) -> V:
-    @wraps(view)
-    def guarded(request: SignedIn, **arguments: Any) -> Any:
-        if not request.user.is_organiser:
-            raise Refused("That is for organisers only.", HTTPStatus.FORBIDDEN)
-        return view(request, **arguments)
-
-    return cast(V, login_required(guarded))
 
 
 def shared(view: V) -> V:
@@ -49,10 +42,24 @@ def shared(view: V) -> V:
 
 def page(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
     """A form with errors makes it a bad request."""
+    # A page that is updating itself leaves the notices for the next one that is opened.
+    is_opened = "X-Live" not in request.headers
+    context["notices"] = list({each.message: each for each in get_messages(request)}.values()) if is_opened else []
+    context["typed"] = request.session.pop("typed", {}) if context["notices"] else {}
     is_wrong = bool(getattr(context.get("form"), "errors", None))
     return render(
         request, f"site/{template}.html", context, status=HTTPStatus.BAD_REQUEST if is_wrong else HTTPStatus.OK
     )
+
+
+def keep_typed(request: HttpRequest) -> None:
+    """For the page that is shown next, as `typed`."""
+    fields = islice(request.POST.dict().items(), _MOST_TYPED)
+    request.session["typed"] = {name[:40]: text[:500] for name, text in fields if "password" not in name}
+
+
+def typed_text(text: str) -> str:
+    return for_terminal(" ".join(text.split()))
 
 
 def posted(request: HttpRequest) -> Any:
@@ -63,7 +70,7 @@ def posted(request: HttpRequest) -> Any:
 def require_unchanged(request: HttpRequest, what: str, now: object) -> None:
     """For a small form, whose hidden input `shown` has what it was about when it was drawn."""
     if request.POST.get("shown", str(now)) != str(now):
-        text = f"{what} has changed since you opened that page, so nothing was done. Go back, reload it and look again."
+        text = f"{what} has changed since you opened that page, so nothing was done. Look at it again."
         raise Refused(text, HTTPStatus.CONFLICT)
 
 

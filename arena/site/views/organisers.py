@@ -12,18 +12,17 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from arena.execution.jobs import Checked
-from arena.report.figures import counted
 from arena.site.accounts import credentials
-from arena.site.competitions import admission, class_lists, finals, sheets, teams
+from arena.site.competitions import admission, finals, hiding, sheets, teams
 from arena.site.competitions.access import competition_at
-from arena.site.competitions.settings_form import CompetitionForm
+from arena.site.competitions.settings_form import CompetitionForm, ask_the_server_first
 from arena.site.forms import ExtensionForm, FinalForm, PublicValueForm
 from arena.site.models import Competition, Failure, Final, Team, User, Version
 from arena.site.refusal import Refused
 from arena.site.submissions import uploads
 from arena.site.submissions.checks import store_check
-from arena.site.views.helpers import SignedIn, for_organisers, page, posted, require_unchanged, spreadsheet
-from arena.text import for_terminal
+from arena.site.views.guards import for_organisers
+from arena.site.views.helpers import SignedIn, page, posted, require_unchanged, spreadsheet, typed_text
 
 _PER_PAGE = 100
 
@@ -31,7 +30,9 @@ _PER_PAGE = 100
 @for_organisers
 def overview(request: SignedIn) -> HttpResponse:
     queue = Version.objects.filter(status=Version.QUEUED).select_related("team__competition").order_by("pk")
-    users = User.objects.filter(username__contains=_typed(request.GET.get("find", "")).casefold()).order_by("username")
+    users = User.objects.filter(username__contains=typed_text(request.GET.get("find", "")).casefold()).order_by(
+        "username"
+    )
     benched = Version.objects.filter(team__active=F("pk")).exclude(benched="").select_related("team__competition")
     return page(
         request,
@@ -65,9 +66,8 @@ def reject(request: SignedIn, number: int) -> HttpResponse:
 def change_user(request: SignedIn, number: int) -> HttpResponse:
     user = get_object_or_404(User, pk=number)
     if (action := request.POST.get("action")) == "reset":
-        hint = f"Give this link to {user.username}. It works once, within {credentials.TICKET_DAYS} days."
-        link = request.build_absolute_uri(credentials.new_ticket(user, request.user))
-        return page(request, "secret", title="A link to set a password", hint=hint, secret=link)
+        credentials.new_ticket(user, request.user, receipt := credentials.new_receipt())
+        return redirect("secret", receipt)
     if user == request.user or action not in ("promote", "demote"):
         raise Refused("Organisers can change each other's role, but not their own.")
     with transaction.atomic():
@@ -81,6 +81,7 @@ def change_user(request: SignedIn, number: int) -> HttpResponse:
 @for_organisers
 def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
     competition = competition_at(slug) if slug else None
+    ask_the_server_first(posted(request), competition)
     with transaction.atomic():
         form = CompetitionForm(posted(request), instance=competition and teams.locked_competition(competition))
         if form.is_valid():
@@ -88,6 +89,7 @@ def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
             if not competition:
                 uploads.seat_the_house(saved)
             teams.mark_stale(saved)
+            messages.success(request, "Saved.")
             return redirect("manage", saved.slug)
     return page(request, "edit", form=form, **({"competition": competition} if competition else {}))
 
@@ -95,7 +97,11 @@ def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
 @for_organisers
 def manage(request: SignedIn, slug: str) -> HttpResponse:
     competition = competition_at(slug)
-    listed = competition.teams.filter(is_house=False).select_related("active", "merged_into").order_by("folded_name")
+    listed = (
+        competition.teams.filter(is_house=False, is_erased=False)
+        .select_related("active", "merged_into")
+        .order_by("folded_name")
+    )
     listed = listed.defer("active__log", "active__verdict").prefetch_related("members__user")
     return page(
         request,
@@ -124,10 +130,8 @@ def change_competition(request: SignedIn, slug: str) -> HttpResponse:
                 competition = teams.locked_competition(competition)
                 require_unchanged(request, "The final", competition.has_final and competition.final.stage)
                 finals.abandon_final(competition)
-        case "invite" if "file" in request.FILES:
-            students = class_lists.read_class_list(request.FILES["file"].read())  # type: ignore[union-attr]
-            added = counted(class_lists.invite(competition, students), "person", "people")
-            messages.success(request, f"Added {added}. Each one's link is in the grading sheet.")
+        case "hide" | "show" as action:
+            hiding.set_hidden(competition, action == "hide")
         case _:
             raise Refused("There is no such action.")
     return redirect("manage", slug)
@@ -136,7 +140,7 @@ def change_competition(request: SignedIn, slug: str) -> HttpResponse:
 @for_organisers
 @transaction.atomic
 def manage_team(request: SignedIn, number: int) -> HttpResponse:
-    team = teams.locked(get_object_or_404(Team, pk=number, is_house=False))
+    team = teams.locked(get_object_or_404(Team, pk=number, is_house=False, is_erased=False))
     if team.merged_into:
         raise Http404
     action = request.POST.get("action")
@@ -152,17 +156,20 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
     elif action == "merge":
         teams.merge(team, [_user_named(name) for name in request.POST.get("users", "").replace(",", " ").split()])
     elif action == "disqualify":
-        if not 1 <= len(reason := _typed(request.POST.get("reason", ""))) <= 300:
+        if not 1 <= len(reason := typed_text(request.POST.get("reason", ""))) <= 300:
             raise Refused("Give a reason of up to 300 characters, which the team will see.")
         teams.disqualify(team, reason)
     elif action == "reinstate":
         teams.disqualify(team, "")
+    elif action == "remove":
+        teams.remove_member(request.user, team, request.POST.get("member", ""))
     elif action == "unbench":
         team.versions.update(benched="", bench_evidence="", strikes=0)
         teams.mark_stale(team.competition)
     else:
         versions = team.versions.defer(*Version.LONG_FIELDS).order_by("-number")
-        return page(request, "manage_team", competition=team.competition, team=team, form=form, versions=versions)
+        context = {"team": team, "form": form, "versions": versions, "removable": teams.removable(request.user, team)}
+        return page(request, "manage_team", competition=team.competition, **context)
     messages.success(request, "Saved.")
     return redirect("manage_team", number)
 
@@ -200,9 +207,13 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
 def public_value(request: SignedIn, slug: str) -> HttpResponse:
     competition, form = competition_at(slug), PublicValueForm(posted(request))
     if form.is_valid():
-        finals.enter_public_value(competition, form.cleaned_data["public_value"])
-        return redirect("final", slug)
-    hint = f"As it was drawn: {get_object_or_404(Final, competition=competition).public_source}"
+        try:
+            finals.enter_public_value(competition, form.cleaned_data["public_value"])
+            return redirect("final", slug)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    source = get_object_or_404(Final, competition=competition).public_source
+    hint = f"As it was drawn: {source}. Play begins at once. To correct it later throws the deals away, in public."
     title, button = "Enter the public value", "Start the final"
     return page(request, "form", competition=competition, form=form, title=title, hint=hint, button=button)
 
@@ -219,11 +230,7 @@ def sources(request: SignedIn, slug: str) -> FileResponse:
     return FileResponse(sheets.final_sources(competition_at(slug)), as_attachment=True, filename=f"{slug}-sources.zip")
 
 
-def _typed(text: str) -> str:
-    return for_terminal(" ".join(text.split()))
-
-
 def _user_named(name: str) -> User:
-    if user := User.objects.filter(username=User.normalize_username(_typed(name))).first():
+    if user := User.objects.filter(username=User.normalize_username(typed_text(name))).first():
         return user
     raise Refused(f'There is no account called "{name}".')

@@ -76,11 +76,11 @@ function log(frame) {
     if (move.kind !== "card" && (!rounds.length || column < rounds.at(-1).length)) rounds.push([]);
     (move.kind === "card" ? (tricks[move.trick] ??= []) : rounds.at(-1))[column] = move;
   }
-  const row = (label, moves) => make("tr", "", make("th", "", label), SEATS.map((_, seat) => logCell(frame, moves[seat])));
+  const row = (label, moves) => make("tr", "", make(label ? "th" : "td", "", label), SEATS.map((_, seat) => logCell(frame, moves[seat])));
   return make(
     "table",
     "log",
-    make("thead", "", make("tr", "", ["", ...SEATS].map((seat) => make("th", "", seat)))),
+    make("thead", "", make("tr", "", make("td"), SEATS.map((seat) => make("th", "", seat)))),
     make("tbody", "", rounds.map((moves, index) => row(index ? "" : "Calls", moves))),
     make("tbody", "", tricks.map((moves, index) => row(String(index + 1), moves))),
   );
@@ -105,6 +105,6 @@ function scores() {
     return row;
   });
   const seats = SEATS.map((seat) => make("th", marked(seat), SEAT_NAMES[seat]));
-  const head = make("tr", "", make("th"), make("th", "", "Result"), seats);
+  const head = make("tr", "", make("td"), make("th", "", "Result"), seats);
   return make("table", "scores", make("thead", "", head), make("tbody", "", rows));
 }

@@ -63,15 +63,18 @@ function look(seat) {
 
 /** Auctions differ in length, so play carries on from the same card of the same trick. */
 function rotate(rotation) {
-  const played = cardsPlayed(state.frames[state.at]).length;
-  const wasAtEnd = state.at === state.frames.length - 1;
+  const frame = state.frames[state.at];
+  // A deal that was thrown in has no such card, so the place from before it is kept for the next.
+  if (state.at !== landed?.at || state.board !== landed.board) {
+    landed = { board: state.board, played: cardsPlayed(frame).length, made: state.at, wasAtEnd: state.at === state.frames.length - 1 };
+  }
   state.rotation = rotation;
   state.frames = framesOf(currentRotation());
-  const last = state.frames.at(-1);
-  const firstLead = state.frames.length - 1 - cardsPlayed(last).length;
-  state.at = clamp(wasAtEnd ? Infinity : played ? firstLead + played : Math.min(state.at, firstLead));
+  const firstLead = state.frames.length - 1 - cardsPlayed(state.frames.at(-1)).length;
+  state.at = landed.at = clamp(landed.wasAtEnd ? Infinity : landed.played ? firstLead + landed.played : Math.min(landed.made, firstLead));
   go(state.at);
 }
+let landed = null;
 
 function onKey(event) {
   const isTyping = event.target.matches?.("select, textarea, input:not([type=range])");
@@ -109,6 +112,9 @@ async function openAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
   const number = (name) => (/^\d+$/.test(fields.get(name)) ? Number(fields.get(name)) : null);
   const seat = (name) => (SEATS.includes(fields.get(name)) ? fields.get(name) : null);
+  // On a site each board has a page of its own.
+  const page = root.dataset.url && number("board") !== null && new URL(`../${number("board")}/`, location.href);
+  if (page && page.pathname !== location.pathname) return location.replace(page.pathname + location.hash);
   const opening = ++latestOpening;
   const loading = root.dataset.url ? fetchBoard() : reportBoard(number("match"), number("board"));
   const board = await loading.catch((error) => error);

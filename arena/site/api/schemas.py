@@ -11,6 +11,12 @@ from arena.site.submissions import uploads
 Text = Annotated[str, Field(max_length=200)]
 
 
+class Problem(Schema):
+    """Why a request was refused."""
+
+    detail: str | list[dict[str, Any]] = Field(description="A sentence. With status 422, a list of what is wrong.")
+
+
 class Credentials(Schema):
     """What is given for a token."""
 
@@ -56,6 +62,7 @@ class CompetitionOut(Schema):
     time_zone: str
     is_open: bool
     is_paused: bool
+    has_final: bool
     team_size: int
     uploads_per_day: int
     runtimes: list[str]
@@ -124,12 +131,23 @@ class VersionOut(Schema):
         return version.team.active_id == version.pk
 
 
+class OwnVersionOut(VersionOut):
+    """A version, as its team sees it."""
+
+    message: str
+    rating: float | None = Field(description="Its latest, in chips per 100 deals.")
+    low: float | None
+    high: float | None
+
+
 class CheckOut(Schema):
     """What the check of a version found."""
 
     status: Literal["queued", "passed", "failed"]
     verdict: str
     log: str
+    message: str = Field(description="What its author said of it.")
+    bench_evidence: str
 
 
 class TeamOut(Schema):
@@ -142,6 +160,7 @@ class TeamOut(Schema):
     active_id: int | None = Field(description="The active version.")
     deadline: datetime
     uploads_left: int
+    next_upload: datetime | None = Field(description="When there is another, if none is left.")
     bytes_left: int
     bot_mb: int
     obstacle: str | None = Field(description="Why you cannot upload now.")
@@ -159,6 +178,7 @@ class TeamOut(Schema):
         return team.competition.settings.limits.bot_mb
 
     resolve_uploads_left = staticmethod(uploads.uploads_left)
+    resolve_next_upload = staticmethod(uploads.next_upload)
     resolve_bytes_left = staticmethod(uploads.bytes_left)
 
     @staticmethod
@@ -172,6 +192,7 @@ class Me(Schema):
     username: str
     token: int = Field(description="The id of the token that asked.")
     teams: list[TeamOut]
+    may_enter: list[str] = Field(description="The competitions in which you could start or join a team.")
 
 
 class PlaceOut(Schema):

@@ -1,0 +1,124 @@
+"""The files of a bot, from a zip or a tar as people really make one."""
+
+import gzip
+import tarfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple, cast
+
+from arena.bots import cache
+from arena.bots.manifest import FILE_NAME, is_manifest_name
+from arena.bots.sources import FOLDER_MARKERS, MAX_FILES, RESULTS_FILE, Parts, SourceFile, is_clutter, safe_parts
+from arena.bots.zips import ZIP_ERRORS, SmallReads, has_known_name, opened_zip, require_readable
+from arena.limits import MB
+
+SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
+ARCHIVE_ERRORS = (*ZIP_ERRORS, tarfile.TarError, gzip.BadGzipFile, RecursionError)
+"""What is raised for an archive that is damaged."""
+_MOST_MEMBERS = 10 * MAX_FILES
+_ROOM_FOR_CLUTTER = 2
+"""A tar must be unpacked whole before anything can be left out of it."""
+
+
+class _Member(NamedTuple):
+    parts: Parts
+    size: int
+    open: Callable[[], IO[bytes]]
+    """Raises `ValueError` for one that a bot may not have."""
+
+
+def suffix_of(name: str) -> str | None:
+    return next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), None)
+
+
+def archive_files(path: Path, limit_mb: int, opened: ExitStack) -> Iterator[SourceFile]:
+    """They can be read until `opened` is closed. Raises `ValueError` or one of `ARCHIVE_ERRORS`."""
+    members = _members(path, limit_mb, opened)
+    kept = [member for member in members if not is_clutter(member.parts)]
+    if len(kept) == 1 and (suffix := suffix_of(kept[0].parts[-1])):
+        # Zipped twice, as some course systems and CI services hand a file back.
+        inner = opened.enter_context(cache.draft()) / f"inner{suffix}"
+        with kept[0].open() as file:
+            _copy(file, inner, limit_mb)
+        members = _members(inner, limit_mb, opened)
+    return _bot_among(members)
+
+
+def _members(path: Path, limit_mb: int, opened: ExitStack) -> list[_Member]:
+    listed = _zip_members(path, opened) if suffix_of(path.name) == ".zip" else _tar_members(path, limit_mb, opened)
+    return [member for member in listed if member.parts]
+
+
+def _zip_members(path: Path, opened: ExitStack) -> Iterator[_Member]:
+    archive = opened.enter_context(opened_zip(path))
+
+    def open_member(index: int) -> IO[bytes]:
+        require_readable(info := archive.filelist[index])
+        if not has_known_name(archive, info):
+            raise ValueError(
+                f"the zip does not say how to spell {info.filename.encode('ascii', 'replace').decode()}, as those of "
+                "Windows Explorer do not. Rename that file with the letters A to Z, or send the folder itself"
+            )
+        return archive.open(info)
+
+    for index, info in enumerate(archive.filelist):
+        name = info.filename.replace("\\", "/")
+        parts = safe_parts(name)
+        if not name.endswith("/"):
+            yield _Member(parts, info.file_size, partial(open_member, index))
+
+
+def _tar_members(path: Path, limit_mb: int, opened: ExitStack) -> Iterator[_Member]:
+    if suffix_of(path.name) != ".tar":
+        packed, path = path, opened.enter_context(cache.draft()) / "unpacked.tar"
+        with gzip.open(packed) as unpacked:
+            _copy(cast(IO[bytes], unpacked), path, _ROOM_FOR_CLUTTER * limit_mb)
+    file = opened.enter_context(closing(SmallReads(path, MB, "a header is too large")))
+    archive = tarfile.open(fileobj=cast(IO[bytes], file), mode="r:")  # noqa: SIM115
+
+    def open_member(info: tarfile.TarInfo) -> IO[bytes]:
+        if not info.isfile() or info.issparse():
+            raise ValueError(f"{info.name} is a link or a special file")
+        return cast(IO[bytes], archive.extractfile(info))
+
+    for count, info in enumerate(archive):
+        if count > _MOST_MEMBERS:
+            raise ValueError(f"it lists far more than the limit of {MAX_FILES:,} files")
+        if info.size < 0:
+            raise tarfile.ReadError("a size is below zero")
+        if not info.isdir():
+            yield _Member(safe_parts(info.name), info.size, partial(open_member, info))
+
+
+def _copy(source: IO[bytes], target: Path, limit_mb: int) -> None:
+    with target.open("wb") as file:
+        while data := source.read(MB):
+            if file.write(data) and file.tell() > limit_mb * MB:
+                raise ValueError(f"it unpacks to more than {limit_mb} MB")
+
+
+def _bot_among(members: list[_Member]) -> Iterator[SourceFile]:
+    left_out = {each.parts[:-1] for each in members if each.parts[-1] in FOLDER_MARKERS}
+    top = _top_folder([each.parts for each in members])
+    depths = sorted({len(folder) for folder in left_out if len(folder) > len(top)})
+    for parts, size, open_member in members:
+        if parts[: len(top)] != top or not (within := parts[len(top) :]):
+            continue
+        if within == (RESULTS_FILE,):
+            raise ValueError("it holds results as well as a bot, and a bot may not see results")
+        if not is_clutter(within) and not any(parts[:depth] in left_out for depth in depths if depth < len(parts)):
+            yield SourceFile(PurePosixPath("/".join(within)), size, open_member)
+
+
+def _top_folder(paths: list[Parts]) -> Parts:
+    """The one that holds the bot, which may be wrapped in others."""
+    paths = sorted((parts for parts in paths if "__MACOSX" not in parts), key=len)
+    signs: list[Callable[[str], bool]] = [FILE_NAME.__eq__, is_manifest_name, lambda name: name.endswith(".py")]
+    for is_sign in signs:
+        if found := [parts for parts in paths if is_sign(parts[-1])]:
+            if others := [parts for parts in found if len(parts) == len(found[0]) and parts[:-1] != found[0][:-1]]:
+                raise ValueError(f"it holds more than one bot: {'/'.join(found[0])} and {'/'.join(others[0])}")
+            return found[0][:-1]
+    return ()

@@ -1,0 +1,65 @@
+"""A form that is sent twice is done once. The second sending is answered as the first was.
+
+Django masks the CSRF token afresh for each page, so the same token with the same values is the same sending.
+"""
+
+import hashlib
+import time
+from datetime import timedelta
+from http import HTTPStatus
+
+from django.contrib.auth import login
+from django.db import IntegrityError, transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from arena.site.models import Receipt, User
+from arena.site.refusal import Refused
+
+KEPT_FOR = timedelta(minutes=10)
+_PATIENCE_SECONDS = 30
+_POLL_SECONDS = 0.05
+
+
+def claim(request: HttpRequest) -> Receipt | HttpResponse:
+    """A new receipt, which must be settled, or else the answer to the first sending."""
+    key, deadline = _key_of(request), time.monotonic() + _PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        if not (first := Receipt.objects.select_related("user").filter(key=key).first()):
+            try:
+                with transaction.atomic():
+                    return Receipt.objects.create(key=key, expires=timezone.now() + KEPT_FOR)
+            except IntegrityError:
+                continue
+        if first.expires < timezone.now():
+            first.delete()
+        elif first.location:
+            # The browser drops the first answer, and its cookie, when the button is pressed again.
+            if first.user and constant_time_compare(first.session_hash, first.user.get_session_auth_hash()):
+                login(request, first.user)
+            return HttpResponseRedirect(first.location)
+        else:
+            time.sleep(_POLL_SECONDS)
+    raise Refused("That form has been sent already, and is still being dealt with.", HTTPStatus.CONFLICT)
+
+
+def settle(receipt: Receipt, request: HttpRequest, location: str | None) -> None:
+    """With no `location` nothing was done, so the form may be sent again."""
+    row = Receipt.objects.filter(pk=receipt.pk)
+    if not location:
+        row.delete()
+    elif isinstance(request.user, User) and any("password" in name for name in request.POST):
+        row.update(location=location, user=request.user, session_hash=request.user.get_session_auth_hash())
+    else:
+        row.update(location=location)
+
+
+def _key_of(request: HttpRequest) -> str:
+    digests = []
+    for name in request.FILES:
+        for file in request.FILES.getlist(name):
+            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
+            file.seek(0)
+    sent = repr((request.path, list(request.POST.lists()), digests))
+    return salted_hmac(__name__, sent, algorithm="sha256").hexdigest()

@@ -1,0 +1,336 @@
+"""The JSON API. It heeds tokens only, never cookies, so no other site can make a browser use it."""
+
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.http import FileResponse, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from ninja import Field, File, Form, NinjaAPI, Schema, Status, UploadedFile
+from ninja.pagination import PageNumberPagination, paginate
+from ninja.security import HttpBearer
+
+from arena.site.accounts import credentials
+from arena.site.api import schemas as out
+from arena.site.api.description import described
+from arena.site.competitions import teams
+from arena.site.competitions.access import Visitor, competition_at, log_of, own_team, private_version, visible_version
+from arena.site.competitions.admission import may_enter
+from arena.site.competitions.hiding import visible_competitions
+from arena.site.competitions.listings import matches_of, rated_versions
+from arena.site.competitions.publishing import with_table
+from arena.site.competitions.replays import export_of, replay_of
+from arena.site.models import Final, Match, Team, Token, Version
+from arena.site.refusal import Refused
+from arena.site.submissions import uploads
+from arena.site.views.entrants import source_response
+from arena.site.views.errors import refusal_response
+from arena.site.views.helpers import plain_text
+from arena.text import for_terminal
+
+
+class WithToken(HttpRequest):
+    """A request whose token has been checked."""
+
+    auth: Token
+
+
+class Bearer(HttpBearer):
+    """Finds a request's token."""
+
+    def authenticate(self, request: HttpRequest, token: str) -> Token | None:
+        return credentials.token_of(request)
+
+
+class Pages(PageNumberPagination):
+    """Cuts a long list into numbered pages."""
+
+    class Input(Schema):
+        page: int = Field(1, ge=1, le=10**9)
+        page_size: int | None = Field(None, ge=1)
+
+
+api = NinjaAPI(
+    title="Solo Whist arena",
+    description="Get a token from POST /api/tokens or your account's page, and send it as Authorization: Bearer TOKEN. "
+    'A refusal is {"detail": ...}.',
+    auth=Bearer(),
+    urls_namespace="api",
+    docs_url=None,
+)
+api.add_exception_handler(Refused, refusal_response)  # type: ignore[arg-type]
+paged = paginate(Pages, page_size=100, max_page_size=100)
+
+_COMPETITION = "/competitions/{slug:slug}"
+_NOT_JSON = {400: "The body is not JSON."}
+_NO_COMPETITION = {404: "There is no such competition."}
+_NO_TEAM = _NO_COMPETITION | {403: "You have no team in it."}
+_NO_VERSION = {404: "There is no such version, or it is another team's and has not passed its check."}
+_NOT_YOUR_VERSION = _NO_VERSION | {403: "It is another team's."}
+_NO_REPLAY = {404: "There is no such match or board.", 410: "Its replay has been pruned."}
+_MAY_NOT_ENTER = "The deadline has passed, or you are not on the class list."
+_MAY_NOT_CHANGE = (
+    "You cannot change this entry: it is not yours, the deadline has passed, or the competition is paused."
+)
+_TOO_OFTEN = {429: "You have tried too often. The detail says when you may again."}
+
+
+@api.post(
+    "/tokens",
+    response={201: out.NewToken},
+    url_name="tokens",
+    **described(
+        "account",
+        _NOT_JSON | _TOO_OFTEN | {401: "The password is wrong.", 409: "You have too many tokens."},
+        is_public=True,
+    ),
+)
+def make_token(request: HttpRequest, body: out.Credentials) -> Any:
+    """Make a token from a user name and a password."""
+    user = credentials.checked_user(request, body.username, body.password)
+    token, secret = credentials.new_token(user, for_terminal(body.name)[:80])
+    return Status(201, {"id": token.pk, "token": secret})
+
+
+@api.get("/tokens", response=list[out.TokenOut], url_name="tokens", **described("account"))
+def list_tokens(request: WithToken) -> Any:
+    """List your tokens."""
+    return request.auth.user.tokens.order_by("pk")
+
+
+@api.delete("/tokens/{int:number}", response={204: None}, **described("account", {404: "You have no such token."}))
+def revoke_token(request: WithToken, number: int) -> Any:
+    """Revoke one of your tokens."""
+    get_object_or_404(request.auth.user.tokens, pk=number).delete()
+    return Status(204, None)
+
+
+@api.get("/me", response=out.Me, **described("account"))
+def me(request: WithToken) -> Any:
+    """Say whose token this is, and which teams they are in."""
+    user, visible = request.auth.user, visible_competitions(request)
+    others = visible.filter(deadline__gt=timezone.now()).exclude(member__user=user)
+    return {
+        "username": user.username,
+        "token": request.auth.pk,
+        "teams": Team.objects.filter(members__user=user, competition__in=visible),
+        "may_enter": [each.slug for each in others if may_enter(user, each)],
+    }
+
+
+@api.get("/competitions", response=list[out.CompetitionOut], **described("competitions", is_public=True))
+@paged
+def competitions(request: HttpRequest) -> Any:
+    """List the competitions, the latest first."""
+    return visible_competitions(request).order_by("-pk")
+
+
+_OF_A_COMPETITION = described("competitions", _NO_COMPETITION, is_public=True)
+
+
+@api.get(_COMPETITION, response=out.CompetitionOut, **_OF_A_COMPETITION)
+def competition(request: HttpRequest, slug: str) -> Any:
+    """Give a competition's terms."""
+    return competition_at(slug)
+
+
+@api.get(f"{_COMPETITION}/rules", **described("competitions", _NO_COMPETITION, True, ("text/plain", "TOML.")))
+def rules(request: HttpRequest, slug: str) -> HttpResponse:
+    """Give its rules and limits, as a settings file for --config."""
+    return plain_text(competition_at(slug).settings.to_toml())
+
+
+@api.get(f"{_COMPETITION}/standings", response=list[out.StandingOut], **_OF_A_COMPETITION)
+@paged
+def standings(request: HttpRequest, slug: str) -> Any:
+    """List the ladder, the best first."""
+    return competition_at(slug).leaderboard.rows
+
+
+@api.get(f"{_COMPETITION}/final", response=out.FinalOut, **described("competitions", {404: "It has no final."}, True))
+def final(request: HttpRequest, slug: str) -> Any:
+    """Give the final's progress, and its table once it has ended."""
+    found = get_object_or_404(Final.objects.defer("plan"), competition=competition_at(slug))
+    if not found.finished:
+        return vars(found) | {"deals": found.deals, "secret": None, "standings": []}
+    return vars(with_table(found)) | {"deals": found.deals, "secret": found.competition.secret}
+
+
+@api.post(
+    f"{_COMPETITION}/team",
+    response={201: out.TeamOut},
+    url_name="team",
+    **described(
+        "teams",
+        _NO_COMPETITION
+        | {400: "That cannot name a team.", 403: _MAY_NOT_ENTER, 409: "The name is taken, or you have a team."},
+    ),
+)
+def start_team(request: WithToken, slug: str, body: out.TeamName) -> Any:
+    """Start a team."""
+    return Status(201, teams.start_team(request.auth.user, competition_at(slug), body.name))
+
+
+@api.get(f"{_COMPETITION}/team", response=out.TeamOut, url_name="team", **described("teams", _NO_TEAM))
+def team(request: WithToken, slug: str) -> Any:
+    """Give your team, with its join code and what it has left."""
+    return own_team(request.auth.user, competition_at(slug))
+
+
+@api.delete(
+    f"{_COMPETITION}/team",
+    response={204: None},
+    url_name="team",
+    **described("teams", _NO_TEAM | {403: "You have no team, or it has uploaded.", 409: "It has just been deleted."}),
+)
+def leave_team(request: WithToken, slug: str) -> Any:
+    """Leave a team that has uploaded nothing."""
+    teams.leave_team(request.auth.user, own_team(request.auth.user, competition_at(slug)))
+    return Status(204, None)
+
+
+@api.post(
+    f"{_COMPETITION}/team/join",
+    response=out.TeamOut,
+    **described(
+        "teams",
+        _NOT_JSON
+        | _TOO_OFTEN
+        | {403: _MAY_NOT_ENTER, 404: "No team has that code.", 409: "It is full, or you have a team."},
+    ),
+)
+def join_team(request: WithToken, slug: str, body: out.JoinCode) -> Any:
+    """Join a team by its code.
+
+    Once the team has uploaded, it cannot be left.
+    """
+    return teams.join_team(request.auth.user, competition_at(slug), body.code)
+
+
+@api.get(f"{_COMPETITION}/team/versions", response=list[out.OwnVersionOut], **described("teams", _NO_TEAM))
+@paged
+def versions(request: WithToken, slug: str) -> Any:
+    """List your team's versions, the latest first."""
+    return rated_versions(own_team(request.auth.user, competition_at(slug)))
+
+
+@api.post(
+    f"{_COMPETITION}/uploads",
+    response={201: out.VersionOut},
+    **described(
+        "bots",
+        _NO_COMPETITION
+        | _TOO_OFTEN
+        | {
+            400: "That is not a bot that the competition takes.",
+            403: _MAY_NOT_CHANGE,
+            409: "The server lacks its toolchain.",
+            413: "It passes the limit of a bot, or your team's storage.",
+            507: "The site's disk is full.",
+        },
+    ),
+)
+def upload(request: WithToken, slug: str, file: File[UploadedFile], message: Form[str] = "") -> Any:
+    """Upload a bot: a zip or a .tar.gz of its folder, or one .py file.
+
+    Then ask for the version until it is no longer queued. Files that have passed before cost no upload.
+    """
+    user = request.auth.user
+    taken = uploads.take_upload(user, own_team(user, competition_at(slug)), file, message)
+    return Status(201, Version.objects.get(pk=taken.pk))
+
+
+@api.get("/versions/{int:number}", response=out.VersionOut, **described("bots", _NO_VERSION, is_public=True))
+def version(request: HttpRequest, number: int) -> Any:
+    """Give a version and its record.
+
+    Until it has passed its check, that needs its team's token.
+    """
+    return visible_version(_visitor(request), number)
+
+
+@api.get("/versions/{int:number}/check", response=out.CheckOut, **described("bots", _NOT_YOUR_VERSION))
+def check(request: WithToken, number: int) -> Any:
+    """Give the verdict of its check, and all that it printed there."""
+    return private_version(request.auth.user, number)
+
+
+@api.get(
+    "/versions/{int:number}/source",
+    **described("bots", _NOT_YOUR_VERSION | {410: "It has been deleted."}, gives=("application/zip", "Its files.")),
+)
+def source(request: WithToken, number: int) -> FileResponse:
+    """Download its code."""
+    return source_response(private_version(request.auth.user, number))
+
+
+@api.post(
+    "/versions/{int:number}/activate",
+    response={204: None},
+    **described(
+        "bots",
+        _NO_VERSION
+        | _TOO_OFTEN
+        | {400: "Its runtime is no longer taken.", 403: _MAY_NOT_CHANGE, 409: "It has not passed, or is benched."},
+    ),
+)
+def activate(request: WithToken, number: int) -> Any:
+    """Make an earlier version the one that plays, which costs no upload."""
+    uploads.activate(request.auth.user, private_version(request.auth.user, number))
+    return Status(204, None)
+
+
+@api.get(
+    f"{_COMPETITION}/matches",
+    response=list[out.MatchOut],
+    **described("matches", {404: "There is no such competition or version."}, is_public=True),
+)
+@paged
+def matches(request: HttpRequest, slug: str, version: int | None = None) -> Any:
+    """List the ladder's matches, the latest first: all, or those of one version's id."""
+    return matches_of(competition_at(slug), None if version is None else get_object_or_404(Version, pk=version))
+
+
+@api.get("/matches/{int:number}", response=out.MatchOut, **described("matches", {404: "There is no such match."}, True))
+def match(request: HttpRequest, number: int) -> Any:
+    """Give a match, and how each bot did."""
+    return get_object_or_404(Match, pk=number)
+
+
+@api.get(
+    "/matches/{int:number}/export", **described("matches", _NO_REPLAY, True, ("application/jsonl", "A deal a line."))
+)
+def export(request: HttpRequest, number: int, board: int | None = None) -> HttpResponse:
+    """Give a match's deals, or one board's, as export lines.
+
+    The commands verify, replay and review read them, and so does --boards. With a token, they have your team's notes.
+    """
+    return HttpResponse(export_of(_visitor(request), number, board), "application/jsonl")
+
+
+@api.get("/matches/{int:number}/boards/{int:board}", response=dict[str, Any], **described("matches", _NO_REPLAY, True))
+def board(request: HttpRequest, number: int, board: int) -> Any:
+    """Give a board in all its rotations, as the replay viewer reads it.
+
+    With a token, it has your team's notes. For any other use, take the export.
+    """
+    return replay_of(_visitor(request), number, board)
+
+
+@api.get(
+    "/matches/{int:number}/logs/{int:index}",
+    **described(
+        "matches",
+        {403: "It is another team's.", 404: "There is no such match or place.", 410: "It has been pruned."},
+        gives=("text/plain", "Its first fault, and its output."),
+    ),
+)
+def log(request: WithToken, number: int, index: int) -> HttpResponse:
+    """Give what your bot printed in a match, by the index of its place."""
+    return plain_text(log_of(request.auth.user, number, index))
+
+
+def _visitor(request: HttpRequest) -> Visitor:
+    """For what anyone may ask, and a token's owner is told more."""
+    token = credentials.token_of(request)
+    return token.user if token else AnonymousUser()

@@ -1,0 +1,78 @@
+"""The API's page, drawn from its OpenAPI file."""
+
+from typing import Any, NamedTuple
+
+from django.http import HttpRequest, HttpResponse
+
+from arena.site.api.operations import api
+from arena.site.views.helpers import page
+
+
+class _Shape(NamedTuple):
+    text: str
+    link: str = ""
+
+
+class _Field(NamedTuple):
+    name: str
+    shape: _Shape
+    is_required: bool
+    description: str
+
+
+def api_docs(request: HttpRequest) -> HttpResponse:
+    document = api.get_openapi_schema()
+    operations = [
+        _operation(method, path, operation)
+        for path, methods in document["paths"].items()
+        for method, operation in methods.items()
+    ]
+    schemas = document["components"]["schemas"]
+    shapes = {name: (each.get("description", ""), _fields(each)) for name, each in sorted(schemas.items())}
+    shapes.pop("Input", None)
+    return page(request, "api_docs", description=document["info"]["description"], operations=operations, shapes=shapes)
+
+
+def _operation(method: str, path: str, operation: dict[str, Any]) -> dict[str, Any]:
+    summary, _, description = operation["description"].partition("\n")
+    takes = [
+        _Field(each["name"], _shape(each["schema"]), each["required"], each.get("description", ""))
+        for each in operation["parameters"]
+    ]
+    for body in operation.get("requestBody", {}).get("content", {}).values():
+        takes += _fields(body["schema"]) or [_Field("a body of JSON", _shape(body["schema"]), True, "")]
+    answers = [
+        (
+            str(status),
+            answer["description"],
+            next((_shape(each["schema"]) for each in answer.get("content", {}).values()), None),
+        )
+        for status, answer in sorted(operation["responses"].items())
+    ]
+    return {
+        "tag": operation["tags"][0],
+        "method": method.upper(),
+        "path": path,
+        "summary": summary,
+        "description": description,
+        "needs_token": "security" in operation,
+        "takes": takes,
+        "answers": answers,
+    }
+
+
+def _fields(schema: dict[str, Any]) -> list[_Field]:
+    return [
+        _Field(name, _shape(each), name in schema.get("required", ()) or "default" in each, each.get("description", ""))
+        for name, each in schema.get("properties", {}).items()
+    ]
+
+
+def _shape(schema: dict[str, Any]) -> _Shape:
+    if "$ref" in schema:
+        return _Shape(name := schema["$ref"].rpartition("/")[2], name)
+    if "anyOf" in schema:
+        return _Shape(" or ".join(_shape(each).text for each in schema["anyOf"]))
+    if "items" in schema:
+        return _Shape(f"a list of {(item := _shape(schema['items'])).text}", item.link)
+    return _Shape(" or ".join(schema.get("enum", ())) or schema.get("format") or schema.get("type", "anything"))

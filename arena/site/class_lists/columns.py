@@ -1,0 +1,75 @@
+"""What each column of a class list holds, going by the headings that course systems give them."""
+
+import re
+from collections.abc import Sequence
+
+from arena.spelling import plain
+
+TITLE_LINES = 10
+"""The headings must be among this many rows."""
+MEANINGS = {
+    "name": "Name",
+    "first": "First name",
+    "last": "Last name",
+    "email": "Email",
+    "student_id": "Student id",
+    "login": "Login",
+    "role": "Role",
+    "kept": "Only for the grading sheet",
+    "": "Not used",
+}
+# Without case, accents, spaces or punctuation. Where a list has two with one meaning, the earlier here is taken.
+_HEADINGS = {
+    "name": "fullname studentname name student displayname vollstandigername nomcomplet nombrecompleto naam",
+    "first": "firstname givenname forename first vorname prenom nombre voornaam fornavn fornamn",
+    "last": "lastname surname familyname last nachname familienname nomdefamille nom apellidos apellido achternaam "
+    "etternavn efternamn",
+    "email": "email emailaddress studentemail mail emailadresse adressedecourriel courriel direcciondecorreo correo "
+    "correoelectronico emailadres epost",
+    "student_id": "sisuserid studentid studentnumber studentno sid orgdefinedid idnumber matrikelnummer matrikelnr "
+    "matriculationnumber idnummer numerodidentification numerodeid studentnummer id userid",
+    "login": "sisloginid username loginid login netid anmeldename benutzername identifier githubusername",
+    "role": "role availability",
+    # A course system wants these back beside the marks.
+    "kept": "integrationid rootaccount section endoflineindicator githubid",
+}
+_KNOWN = {
+    heading: (meaning, rank) for meaning, headings in _HEADINGS.items() for rank, heading in enumerate(headings.split())
+}
+_LONGEST_HEADING = 60
+
+
+def known_headings(cells: Sequence[str]) -> int:
+    return len({_bare(cell) for cell in cells[:100]} & _KNOWN.keys())
+
+
+def meanings_of_headings(headings: Sequence[str]) -> list[str]:
+    found = [_KNOWN.get(_bare(heading), ("", 0)) for heading in headings]
+    best = {
+        meaning: index for index, (meaning, _) in sorted(enumerate(found), key=lambda each: (-each[1][1], -each[0]))
+    }
+    meanings = [
+        meaning if best[meaning] == index or not meaning else "kept" for index, (meaning, _) in enumerate(found)
+    ]
+    # Beside "Surname" or "Vorname", "Name" is the other half.
+    halves = {"first", "last"} - set(meanings)
+    if len(halves) == 1 and "name" in meanings and _bare(headings[best["name"]]) in ("name", "naam"):
+        meanings[best["name"]] = halves.pop()
+    return meanings
+
+
+def with_guesses(meanings: Sequence[str], rows: Sequence[Sequence[str]], has_headings: bool) -> list[str]:
+    """An address is plain to see in any language. With no headings at all, so are an id and a name."""
+    looks = {"email": r"\S+@\S+"} | ({} if has_headings else {"student_id": r"\S*\d\S*", "name": r"\D+"})
+    guessed = list(meanings)
+    for meaning, pattern in looks.items():
+        for index in range(len(guessed)):
+            cells = [row[index] for row in rows if index < len(row)]
+            matches = sum(bool(re.fullmatch(pattern, cell[:200])) for cell in cells)
+            if meaning not in guessed and not guessed[index] and 2 * matches >= len(rows) > 0:
+                guessed[index] = meaning
+    return guessed
+
+
+def _bare(heading: str) -> str:
+    return re.sub(r"[\W_]", "", plain(heading[:_LONGEST_HEADING]))

@@ -1,0 +1,96 @@
+"""An import that an organiser is still looking over. Nothing changes until it is finished."""
+
+from collections import Counter
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from arena.results.final import hash_of
+from arena.site.class_lists import changes
+from arena.site.class_lists.columns import MEANINGS
+from arena.site.class_lists.files import ENCODINGS, MOST_ROWS, read_sheet
+from arena.site.class_lists.reading import Line, Person, Table
+from arena.site.competitions.teams import mark_stale
+from arena.site.models import Competition, ListDraft
+from arena.site.refusal import Refused
+from arena.text import for_terminal
+
+_SAMPLES = 3
+
+
+def start_draft(competition: Competition, name: str, data: bytes) -> ListDraft:
+    read_sheet(data)
+    return competition.list_drafts.create(name=for_terminal(name)[:200], data=data)
+
+
+class Preview:
+    """A draft, read with its corrections, beside the list as it now stands."""
+
+    def __init__(self, draft: ListDraft) -> None:
+        self.draft = draft
+        self.sheet = read_sheet(bytes(draft.data), draft.encoding)
+        self.table = Table.of(self.sheet)
+        self.meanings: list[str] = draft.meanings or self.table.guessed_meanings()
+        listed = list(draft.competition.invitations.order_by("pk"))
+        choices = {int(number): choice for number, choice in draft.choices.items()}
+        self.changes = changes.changes_of(map(self._edited, self.table.lines(self.meanings)), choices, listed)
+        self.absent = changes.absent(self.changes, listed)
+        self.counts = Counter(change.outcome for change in self.changes)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes if the import would do anything else."""
+        outcomes = [(each.line.person, each.outcome, each.why, each.listed and each.listed.pk) for each in self.changes]
+        return hash_of(repr((outcomes, [each.pk for each in self.absent])))
+
+    def columns(self) -> list[tuple[str, str, list[str]]]:
+        """Each one's heading, meaning and first few cells."""
+        rows = [row.cells for row in self.table.rows[: 5 * _SAMPLES]]
+        return [
+            (
+                self.table.headings[index] if self.table.headings else f"Column {index + 1}",
+                meaning,
+                [row[index][:40] for row in rows if index < len(row) and row[index]][:_SAMPLES],
+            )
+            for index, meaning in enumerate(self.meanings)
+        ]
+
+    def correct(self, typed: Mapping[str, str]) -> bool:
+        """Keep whatever differs from what was shown. Returns whether the file must now be read in another way."""
+        draft = self.draft
+        for change in self.changes:
+            number, shown = change.line.number, change.line.person
+            person = Person.of({field: typed.get(f"{field}-{number}", cell) for field, cell in shown._asdict().items()})
+            # A cell that could not be stored is shown cut short, so it counts as edited only if it has been mended.
+            if person != shown and not person.problem:
+                edited = {field: cell for field, cell in person._asdict().items() if cell != getattr(shown, field)}
+                draft.edits[str(number)] = draft.edits.get(str(number), {}) | edited
+            choice = typed.get(f"choice-{number}", change.choice)
+            if choice != change.choice and choice in (changes.TAKE, changes.SKIP, changes.SAME):
+                draft.choices[str(number)] = choice
+        meanings = [typed.get(f"column-{index}", meaning) for index, meaning in enumerate(self.meanings)]
+        encoding = typed.get("encoding", draft.encoding)
+        if not (set(meanings) <= MEANINGS.keys() and encoding in ENCODINGS):
+            raise Refused("That form is damaged. Open the page again.")
+        if twice := next((each for each in meanings if each not in ("", "kept") and meanings.count(each) > 1), None):
+            raise Refused(f'Only one column can be "{MEANINGS[twice]}".')
+        is_read_anew = (meanings, encoding) != (self.meanings, draft.encoding)
+        read_sheet(bytes(draft.data), encoding)
+        draft.meanings, draft.encoding = meanings if encoding == draft.encoding else None, encoding
+        draft.save(update_fields=["edits", "choices", "meanings", "encoding"])
+        return is_read_anew
+
+    def finish(self, removes_absent: bool) -> None:
+        """The competition must be locked."""
+        competition = self.draft.competition
+        if removes_absent:
+            for invitation in self.absent:
+                invitation.delete()
+        if competition.invitations.count() + self.counts["new"] > MOST_ROWS:
+            raise Refused(f"That would pass the limit of {MOST_ROWS:,} people.", HTTPStatus.CONFLICT)
+        changes.apply(competition, self.changes)
+        mark_stale(competition)
+        self.draft.delete()
+
+    def _edited(self, line: Line) -> Line:
+        edits = self.draft.edits.get(str(line.number))
+        return line._replace(person=line.person._replace(**edits)) if edits else line

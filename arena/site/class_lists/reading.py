@@ -1,0 +1,120 @@
+"""The people in a class list's rows, and why a row may be nobody."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from arena.site.class_lists.columns import TITLE_LINES, known_headings, meanings_of_headings, with_guesses
+from arena.site.class_lists.files import Row, Sheet
+from arena.text import for_terminal, is_printable
+
+LONGEST_CELL = 200
+_ROWS_SAMPLED = 50
+_LABEL = re.compile(r"(?i)(points( possible)?|date|totals?|sum|count|(class )?average|summe|anzahl|gesamt)\b[\W\d]*")
+_TEST_STUDENT = re.compile(r"(?i)student, test|test student|.*_previewuser")
+_NOT_A_STUDENT = re.compile(r"(?i)(non-editing )?teacher|instructor|ta|teaching assistant|reader|grader|observer|no")
+
+
+class Person(NamedTuple):
+    """What the site knows of someone who is invited."""
+
+    name: str = ""
+    email: str = ""
+    student_id: str = ""
+    login: str = ""
+
+    @staticmethod
+    def of(cells: Mapping[str, str]) -> "Person":
+        name, email, student_id, login = (" ".join(cells.get(field, "").split()) for field in Person._fields)
+        return Person(name, email.lower(), student_id, login)
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        """What tells them from everyone else, as a name does not."""
+        return [(field, value.casefold()) for field, value in self._asdict().items() if value and field != "name"]
+
+    @property
+    def label(self) -> str:
+        return next(filter(None, self), "")
+
+    @property
+    def problem(self) -> str:
+        """Why they cannot be stored."""
+        if not any(self):
+            return "It has no name, email, id or login."
+        if any(len(cell) > LONGEST_CELL or not is_printable(cell) for cell in self):
+            return f"It has a control character, or a cell of more than {LONGEST_CELL} characters."
+        return ""
+
+
+class Line(NamedTuple):
+    """A row below the headings."""
+
+    number: int
+    person: Person
+    course_columns: dict[str, str]
+    """The cells by which the course system knows them, exactly as they were, by heading."""
+    doubt: str
+    """Why it seems not to be a student."""
+
+
+class Table(NamedTuple):
+    """A sheet, divided at its headings."""
+
+    titles: list[Row]
+    headings: list[str]
+    """Empty if it has none."""
+    rows: list[Row]
+
+    @staticmethod
+    def of(sheet: Sheet) -> "Table":
+        index = max(range(min(TITLE_LINES, len(sheet.rows))), key=lambda each: known_headings(sheet.rows[each].cells))
+        if not known_headings(sheet.rows[index].cells):
+            return Table([], [], sheet.rows)
+        headings = [for_terminal(" ".join(cell.split()))[:LONGEST_CELL] for cell in sheet.rows[index].cells]
+        return Table(sheet.rows[:index], headings, sheet.rows[index + 1 :])
+
+    @property
+    def width(self) -> int:
+        return len(self.headings) or max(len(row.cells) for row in self.rows)
+
+    def guessed_meanings(self) -> list[str]:
+        meanings = meanings_of_headings(self.headings) or [""] * self.width
+        return with_guesses(meanings, [row.cells for row in self.rows[:_ROWS_SAMPLED]], bool(self.headings))
+
+    def lines(self, meanings: Sequence[str]) -> list[Line]:
+        used = [(index, meaning) for index, meaning in enumerate(meanings) if meaning]
+        return [self._line(row, used) for row in self.rows]
+
+    def _line(self, row: Row, used: Sequence[tuple[int, str]]) -> Line:
+        present = [(index, meaning, row.cells[index]) for index, meaning in used if index < len(row.cells)]
+        # Brightspace begins an id with a #, so that a spreadsheet keeps its zeros.
+        cells = {meaning: cell.removeprefix("#") for _, meaning, cell in present}
+        cells["name"] = cells.get("name") or f"{cells.get('first', '')} {cells.get('last', '')}"
+        if not cells.get("email") and "@" in cells.get("login", ""):
+            cells["email"] = cells["login"]
+        person = Person.of(cells)
+        kept = {
+            self.headings[index]: for_terminal(cell[:LONGEST_CELL])
+            for index, meaning, cell in present
+            if self.headings and cell and meaning != "role"
+        }
+        return Line(row.line, person, kept, self._doubt(row, person, cells.get("role", "")))
+
+    def _doubt(self, row: Row, person: Person, role: str) -> str:
+        filled = [cell for cell in person if cell]
+        if self.headings and len(row.cells) > len(self.headings):
+            return "It has more cells than there are headings, so they may have slipped."
+        if any("\n" in cell for cell in row.cells if " ".join(cell.split()) in person):
+            return "It runs over several lines, so a quotation mark may be missing."
+        if self.headings and known_headings(row.cells) == known_headings(self.headings):
+            return "It repeats the headings."
+        if len(filled) == 1 and (_LABEL.fullmatch(filled[0]) or not any(map(str.isalnum, filled[0]))):
+            return "It looks like a label, and not a person."
+        if not person.student_id and any(map(_TEST_STUDENT.fullmatch, (person.name, person.login))):
+            return "It is the course system's test student."
+        if _NOT_A_STUDENT.fullmatch(role):
+            return "They are marked as unavailable." if role.lower() == "no" else f"Their role is {role}."
+        if person.email and "@" not in person.email:
+            return "Its email is not an address."
+        return ""

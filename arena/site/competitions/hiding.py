@@ -1,0 +1,47 @@
+"""A hidden competition is not there, for anyone but an organiser. Every request is held to that in one place."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.core.cache import cache
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from arena.site.accounts.credentials import token_of
+from arena.site.models import Competition, User
+from arena.site.refusal import Refused
+
+_KEY = "hidden-slugs"
+_BY_ADDRESS = {
+    ("c/", "api/competitions/"): ("slug", "slug"),
+    ("join/",): ("code", "invitations__code"),
+    ("bots/", "api/versions/"): ("number", "teams__versions"),
+    ("matches/", "api/matches/"): ("number", "matches"),
+}
+"""For addresses that begin so: the argument that leads to a competition, and how."""
+
+
+def visible_competitions(request: HttpRequest) -> QuerySet[Competition]:
+    return Competition.objects.all() if _is_organiser(request) else Competition.objects.filter(is_hidden=False)
+
+
+def require_unhidden(request: HttpRequest, arguments: dict[str, Any]) -> None:
+    # The leaderboard is read a thousand times a second, so this is asked only once in each.
+    hidden = Competition.objects.filter(is_hidden=True)
+    slugs = cache.get_or_set(_KEY, lambda: set(hidden.values_list("slug", flat=True)), 1)
+    for beginnings, (argument, lookup) in _BY_ADDRESS.items():
+        if slugs and request.path[1:].startswith(beginnings) and argument in arguments:
+            value = arguments[argument]
+            is_hidden = value in slugs if argument == "slug" else hidden.filter(**{lookup: value}).exists()
+            if is_hidden and not _is_organiser(request):
+                raise Refused("There is nothing here.", HTTPStatus.NOT_FOUND)
+
+
+def set_hidden(competition: Competition, is_hidden: bool) -> None:
+    Competition.objects.filter(pk=competition.pk).update(is_hidden=is_hidden)
+    cache.delete(_KEY)
+
+
+def _is_organiser(request: HttpRequest) -> bool:
+    user = getattr(token_of(request), "user", None) if request.path.startswith("/api/") else request.user
+    return isinstance(user, User) and user.is_organiser

@@ -1,0 +1,57 @@
+"""Which languages and packages this server can really provide. Asking takes seconds, so the answers are kept."""
+
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+
+from django.conf import settings
+from django.core.cache import cache
+
+from arena.bots.builder import runtime_named
+from arena.errors import HostError
+from arena.results.final import hash_of
+
+_KEEP_YES_SECONDS, _KEEP_NO_SECONDS = 3600, 20
+_PIP_SECONDS = 40
+
+
+def lacking(runtimes: Iterable[str]) -> list[str]:
+    """Those that have no toolchain here. Docker and a cluster bring their own."""
+    return [name for name in runtimes if name != "docker" and settings.USES_OWN_TOOLCHAINS and _lacks(name)]
+
+
+def offered(runtimes: Sequence[str]) -> list[str]:
+    missing = lacking(runtimes)
+    return [name for name in runtimes if name not in missing]
+
+
+def _lacks(name: str) -> bool:
+    if (is_lacking := cache.get(key := f"lacks:{name}")) is None:
+        try:
+            is_lacking = not runtime_named(name).locate()
+        except HostError:
+            is_lacking = True
+        cache.set(key, is_lacking, _KEEP_NO_SECONDS if is_lacking else _KEEP_YES_SECONDS)
+    return bool(is_lacking)
+
+
+def package_problem(pins: Sequence[str]) -> str:
+    """Why these could not be fetched, in pip's words."""
+    if (problem := cache.get(key := f"packages:{hash_of(repr(pins))}")) is None:
+        problem = _pip_complaint(pins) if pins and settings.USES_OWN_TOOLCHAINS else ""
+        cache.set(key, problem, _KEEP_NO_SECONDS if problem else _KEEP_YES_SECONDS)
+    return str(problem)
+
+
+def _pip_complaint(pins: Sequence[str]) -> str:
+    options = ["--dry-run", "--ignore-installed", "--only-binary=:all:", "--quiet", "--retries=1"]
+    command = [sys.executable, "-P", "-m", "pip", "--disable-pip-version-check", "install", *options, *pins]
+    try:
+        run = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PIP_SECONDS
+        )
+    except subprocess.TimeoutExpired:
+        # A version that does not exist is found out at once. This is a large download.
+        return ""
+    errors = [line.removeprefix("ERROR: ") for line in run.stderr.splitlines() if line.startswith("ERROR: ")]
+    return errors[-1][:300] if errors else ""

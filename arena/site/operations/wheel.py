@@ -1,0 +1,67 @@
+"""This very arena as a wheel, so that entrants play and check with the same code as the site."""
+
+import base64
+import csv
+import hashlib
+import importlib.metadata
+import io
+import zipfile
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import arena
+from arena.bots.bundled import shipped
+from arena.bots.sources import folder_files
+
+_DISTRIBUTION = "solo_whist_arena"
+_WHEEL = b"Wheel-Version: 1.0\nGenerator: arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+class Wheel(NamedTuple):
+    """A file that pip can install."""
+
+    name: str
+    content: bytes
+
+
+@cache
+def own_wheel() -> Wheel:
+    files, installed = dict(_package_files()), importlib.metadata.distribution(_DISTRIBUTION)
+    # With a hash of the code, or pip would keep another build of the same release.
+    release, digest = installed.version.partition("+")[0], hashlib.sha256(repr(sorted(files.items())).encode())
+    version = f"{release}+h{digest.hexdigest()[:8]}"
+    info = f"{_DISTRIBUTION}-{version}.dist-info"
+    metadata = (installed.read_text("METADATA") or "").replace(
+        f"Version: {installed.version}", f"Version: {version}", 1
+    )
+    files |= {
+        f"{info}/METADATA": metadata.encode(),
+        f"{info}/WHEEL": _WHEEL,
+        f"{info}/entry_points.txt": (installed.read_text("entry_points.txt") or "").encode(),
+        f"{info}/licenses/LICENSE": (installed.read_text("licenses/LICENSE") or "").encode(),
+    }
+    record = io.StringIO()
+    csv.writer(record).writerows([*(_record(*each) for each in files.items()), (f"{info}/RECORD", "", "")])
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in (files | {f"{info}/RECORD": record.getvalue().encode()}).items():
+            archive.writestr(name, data)
+    return Wheel(f"{_DISTRIBUTION}-{version}-py3-none-any.whl", content.getvalue())
+
+
+def _package_files() -> Iterator[tuple[str, bytes]]:
+    """As pyproject.toml packs them, whether this runs from a wheel or from a checkout."""
+    package = Path(arena.__file__).parent
+    for path in package.rglob("*"):
+        if path.is_file() and not {"__pycache__", ".mypy_cache"}.intersection(path.relative_to(package).parts):
+            yield path.relative_to(package.parent).as_posix(), path.read_bytes()
+    for name in ("sample_bots", "proto"):
+        for file in folder_files(shipped(name)):
+            yield f"arena/{name}/{file.path}", (shipped(name) / file.path).read_bytes()
+    yield "arena/docs/rules.md", (shipped("docs") / "rules.md").read_bytes()
+
+
+def _record(name: str, data: bytes) -> tuple[str, str, int]:
+    return name, f"sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')}", len(data)

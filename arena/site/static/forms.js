@@ -1,0 +1,49 @@
+// Asks before a step that cannot be undone, and keeps a chosen file through a sign-in that has lapsed.
+"use strict";
+
+{
+  const csrfCookie = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  const isSignedIn = async () => (await fetch("/account/", { method: "HEAD", redirect: "manual" }).catch(() => null))?.type !== "opaqueredirect";
+  const pageAt = async (...request) => new DOMParser().parseFromString(await (await fetch(...request)).text(), "text/html");
+
+  /** The sign-in page's own form, in a dialog. Resolves to whether they signed in. */
+  const signIn = async () => {
+    const dialog = document.body.appendChild(document.createElement("dialog"));
+    const show = (page) => {
+      const reason = Object.assign(document.createElement("p"), { textContent: "Your sign-in has lapsed. Sign in, and your file will be sent." });
+      dialog.replaceChildren(reason, page.querySelector("main form"));
+    };
+    show(await pageAt("/sign-in/"));
+    dialog.setAttribute("aria-label", "Sign in");
+    dialog.showModal();
+    dialog.addEventListener("submit", async (event) => {
+      event.preventDefault();
+      const page = await pageAt("/sign-in/", { method: "POST", body: new URLSearchParams(new FormData(event.target)) });
+      if (await isSignedIn()) dialog.close("signed in");
+      else show(page);
+    });
+    await new Promise((resolve) => dialog.addEventListener("close", resolve));
+    dialog.remove();
+    return Boolean(dialog.returnValue);
+  };
+
+  let tokenAtOpening = csrfCookie();
+  document.addEventListener("submit", async (event) => {
+    const form = event.target;
+    const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
+    if (question && !confirm(question)) return event.preventDefault();
+    if (form.enctype !== "multipart/form-data") return;
+    // The server can hold any other form while its sender signs in, but not a stranger's file.
+    event.preventDefault();
+    if (!(await isSignedIn()) && !(await signIn())) return;
+    if (csrfCookie() !== tokenAtOpening) {
+      tokenAtOpening = csrfCookie();
+      form.elements.csrfmiddlewaretoken.value = (await pageAt("/account/")).querySelector("[name=csrfmiddlewaretoken]").value;
+    }
+    form.submit();
+  });
+
+  const zones = document.querySelector("select[data-own-zone]");
+  const ownZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+  if (zones && [...zones.options].some((option) => option.value === ownZone)) zones.value = ownZone;
+}

@@ -1,0 +1,67 @@
+"""Who a page is for. A form that is sent after a sign-in has lapsed is kept until its sender has signed in again."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any, TypeVar, cast
+
+from django.contrib.auth import login
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from arena.site.accounts import credentials
+from arena.site.forms import SignInForm
+from arena.site.refusal import Refused
+from arena.site.views.helpers import SignedIn
+
+V = TypeVar("V", bound=Callable[..., Any])
+_PREFIX = "sign-in"
+
+
+def signed_in(view: V) -> V:
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> Any:
+        if not request.user.is_authenticated:
+            if request.method != "POST":
+                return redirect_to_login(request.get_full_path())
+            form = SignInForm(request.POST if f"{_PREFIX}-username" in request.POST else None, prefix=_PREFIX)
+            if status := try_signing_in(request, form):
+                return send_again(request, status, form)
+        return view(request, **arguments)
+
+    return cast(V, guarded)
+
+
+def for_organisers(view: V) -> V:
+    @wraps(view)
+    def guarded(request: SignedIn, **arguments: Any) -> Any:
+        if not request.user.is_organiser:
+            raise Refused("That is for organisers only.", HTTPStatus.FORBIDDEN)
+        return view(request, **arguments)
+
+    return cast(V, signed_in(guarded))
+
+
+def try_signing_in(request: HttpRequest, form: SignInForm) -> int | None:
+    """None if they are now signed in. Otherwise the status of the refusal, whose reason is in the form."""
+    if not form.is_valid():
+        return HTTPStatus.UNAUTHORIZED
+    try:
+        login(request, credentials.checked_user(request, **form.cleaned_data))
+    except Refused as refusal:
+        form.add_error(None, str(refusal))
+        return refusal.status
+    return None
+
+
+def send_again(request: HttpRequest, status: int, form: SignInForm | None = None) -> HttpResponse:
+    """A page that holds what was sent, but for passwords and files, with a button that sends it again."""
+    held = [
+        (name, value)
+        for name, values in request.POST.lists()
+        for value in values
+        if not (name.startswith(_PREFIX) or "password" in name or name == "csrfmiddlewaretoken")
+    ]
+    context = {"form": form, "held": held, "has_file": bool(request.FILES)}
+    return render(request, "site/send_again.html", context, status=status)

@@ -1,0 +1,135 @@
+"""A competition's class list, and imports into it."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from arena.site.class_lists import people as listed
+from arena.site.class_lists.changes import FIELD_NAMES, person_of
+from arena.site.class_lists.columns import MEANINGS
+from arena.site.class_lists.drafts import Preview, start_draft
+from arena.site.class_lists.files import ENCODINGS
+from arena.site.class_lists.reading import Person
+from arena.site.competitions.access import competition_at, team_of
+from arena.site.competitions.teams import locked_competition
+from arena.site.forms import PersonForm
+from arena.site.models import Invitation, Member
+from arena.site.refusal import Refused
+from arena.site.views.guards import for_organisers
+from arena.site.views.helpers import SignedIn, page, posted, require_unchanged, typed_text
+
+_PER_PAGE = 100
+_OUTCOMES = ("left out", "changed", "new", "unchanged")
+"""In the order in which they need looking at."""
+
+
+@for_organisers
+def people(request: SignedIn, slug: str) -> HttpResponse:
+    competition, find = competition_at(slug), typed_text(request.GET.get("find", ""))
+    anywhere = Q(*[(f"{field}__icontains", find) for field in (*Person._fields, "user__username")], _connector=Q.OR)
+    found = competition.invitations.filter(anywhere).select_related("user").order_by("name", "pk")
+    return page(
+        request,
+        "people",
+        competition=competition,
+        people=Paginator(found, _PER_PAGE).get_page(request.GET.get("page")),
+        teams=dict(Member.objects.filter(competition=competition).values_list("user", "team__name")),
+        label_of=lambda invitation: person_of(invitation).label,
+        find=find,
+    )
+
+
+@for_organisers
+@transaction.atomic
+def person(request: SignedIn, slug: str, number: int | None = None) -> HttpResponse:
+    competition = locked_competition(competition_at(slug))
+    found = get_object_or_404(competition.invitations, pk=number) if number else Invitation(competition=competition)
+    shown, action = person_of(found), request.POST.get("action")
+    if number and action == "renew":
+        require_unchanged(request, "Their link", f"{found.code} {found.user_id}")
+        listed.renew_link(found)
+        messages.success(request, f"{shown.label} has a new link, and the old one no longer works.")
+        return redirect("person", slug, number)
+    if number and action == "remove":
+        listed.remove_person(found)
+        messages.success(request, f"{shown.label} is off the list.")
+        return redirect("people", slug)
+    form = PersonForm(posted(request), initial=shown._asdict())
+    if form.is_valid():
+        require_unchanged(request, "This person", shown)
+        try:
+            listed.save_person(found, Person.of(form.cleaned_data))
+            messages.success(request, "Saved.")
+            return redirect("person", slug, found.pk)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    team = found.user and team_of(found.user, competition)
+    return page(request, "person", competition=competition, invitation=found, shown=shown, form=form, team=team)
+
+
+@require_POST
+@for_organisers
+def start_import(request: SignedIn, slug: str) -> HttpResponse:
+    if not (files := request.FILES.getlist("file")):
+        raise Refused("Choose a file first.")
+    return redirect("import_list", slug, start_draft(competition_at(slug), str(files[0].name), files[0].read()).pk)
+
+
+@for_organisers
+def import_list(request: SignedIn, slug: str, number: int) -> HttpResponse:
+    competition = competition_at(slug)
+    if not competition.list_drafts.filter(pk=number).exists():
+        messages.info(request, "That import has been finished or dropped.")
+        return redirect("people", slug)
+    if request.method == "POST":
+        with transaction.atomic():
+            return _corrected(
+                request, Preview(get_object_or_404(locked_competition(competition).list_drafts, pk=number))
+            )
+    preview = Preview(get_object_or_404(competition.list_drafts, pk=number))
+    changes = sorted(preview.changes, key=lambda change: _OUTCOMES.index(change.outcome))
+    return page(
+        request,
+        "import_list",
+        competition=competition,
+        preview=preview,
+        changes=Paginator(changes, _PER_PAGE).get_page(request.GET.get("page")),
+        absent=[person_of(each).label for each in preview.absent],
+        outcomes=_OUTCOMES,
+        meanings=MEANINGS,
+        encodings=ENCODINGS,
+        field_names=FIELD_NAMES,
+    )
+
+
+def _corrected(request: SignedIn, shown: Preview) -> HttpResponse:
+    draft, action = shown.draft, request.POST.get("action", "")
+    slug = draft.competition.slug
+    if action == "drop":
+        draft.delete()
+        return redirect("people", slug)
+    is_stale = request.POST.get("shown") != shown.fingerprint
+    is_read_anew = shown.correct(request.POST.dict())
+    preview = Preview(draft)
+    # A row whose outcome the organiser did not choose, and has not seen, is never imported.
+    pairs = zip(shown.changes, preview.changes, strict=False)
+    has_surprise = any(
+        (now.choice != "skip" and now.obstacle not in ("", before.obstacle if before.choice != "skip" else ""))
+        or (now.is_taken and now.listed not in (before.listed, before.namesake))
+        for before, now in pairs
+    )
+    if action == "import" and not (is_stale or is_read_anew or has_surprise):
+        removes = "remove" in request.POST
+        preview.finish(removes)
+        counts = [f"{preview.counts[outcome]:,} {outcome}" for outcome in reversed(_OUTCOMES)]
+        messages.success(request, f"Imported: {', '.join(counts)}, {len(preview.absent) * removes:,} removed.")
+        return redirect("people", slug)
+    if action == "import":
+        messages.info(
+            request, "Nothing is imported yet, since the outcome has changed. Look it over, and import again."
+        )
+    return redirect(f"{request.path}?page={action if action.isdecimal() and len(action) < 5 else 1}")
