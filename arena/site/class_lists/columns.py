@@ -15,7 +15,7 @@ MEANINGS = {
     "student_id": "Student id",
     "login": "Login",
     "role": "Role",
-    "kept": "Only for the grading sheet",
+    "kept": "Grading sheet only",
     "": "Not used",
 }
 # Without case, accents, spaces or punctuation. Where a list has two with one meaning, the earlier here is taken.

@@ -105,7 +105,9 @@ def words(request: HttpRequest) -> HttpResponse:
 def full_rules(request: HttpRequest) -> HttpResponse:
     # Links to the manual's other pages would lead nowhere here.
     text = re.sub(r"\[([^]]*)\]\([^)#]+\.md[^)]*\)", r"\1", (shipped("docs") / "rules.md").read_text("utf-8"))
-    return page(request, "full_rules", text=Markup(MarkdownIt("js-default").render(text)))
+    # What may scroll sideways must be within the keyboard's reach.
+    html = re.sub("<(table|pre)>", r'<\1 tabindex="0">', MarkdownIt("js-default").render(text))
+    return page(request, "full_rules", text=Markup(html))
 
 
 def rules_file(request: HttpRequest, slug: str) -> HttpResponse:
