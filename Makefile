@@ -24,7 +24,7 @@ $(BIN)/python:
 	@touch $@
 
 demo: .venv/installed
-	$(BIN)/arena round-robin steady steady steady random random --deals 400
+	$(BIN)/arena round-robin learned steady steady@cop=2.1,prop=2.1 steady@solo=5.5 steady@misere=0 --deals 400
 
 test: .venv/installed-test
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow and not matrix'
@@ -57,8 +57,9 @@ lint: .venv/installed-lint
 proto: .venv/installed-lint
 	$(BIN)/python -m grpc_tools.protoc -Iarena/protocol=proto/arena/v1 --python_out=$(PROTO_OUT) --pyi_out=$(PROTO_OUT) arena/protocol/bot.proto
 
-bench: .venv/installed-test
+bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.training
 
 clean:
 	rm -rf .venv dist

@@ -1,4 +1,4 @@
-"""The sample bot `expert`. Its strength takes minutes to measure, and is left to benchmarks/expert.py."""
+"""The sample bot `expert`. Its strength takes minutes to measure, and is left to benchmarks/bundled.py."""
 
 from random import Random
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import arena
 
-BUNDLED = ("random", "steady", "expert")
+BUNDLED = ("random", "steady", "expert", "learned")
 HOUSE_BOT = "steady"
 LANGUAGES = ("python", "javascript", "go", "rust", "java", "cpp", "c", "perl")
 

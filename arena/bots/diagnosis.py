@@ -14,7 +14,7 @@ from arena.spelling import plain
 _NOT_FOUND_STATUS = 127
 _NEEDED_BY_THE_SDK = sys.stdlib_module_names | {"arena", "google", "grpc"}
 _WELL_KNOWN_PACKAGES = {
-    **{name: name for name in ("jax", "lightgbm", "numba", "numpy", "onnxruntime", "pandas", "scipy", "xgboost")},
+    **{name: name for name in ("jax", "lightgbm", "numba", "onnxruntime", "pandas", "scipy", "xgboost")},
     **{name: name for name in ("joblib", "keras", "tensorflow", "torch")},
     "sklearn": "scikit-learn",
     "yaml": "PyYAML",

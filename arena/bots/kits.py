@@ -10,18 +10,27 @@ from arena.bots.manifest import FILE_NAME, clean_name
 from arena.bots.sources import folder_files
 from arena.errors import InputError
 
+_SEARCHES = {"rust": ("examples/search.rs", "src/main.rs"), "cpp": ("examples/search.cpp", "strategy.cpp")}
+_LANGUAGES_OF = {"learned": ["python"], "search": list(_SEARCHES)}
 
-def make_kit(folder: Path, language: str) -> None:
+
+def make_kit(folder: Path, language: str, example: str | None = None) -> None:
+    """`example` is `learned` or `search`, in place of the simple strategy."""
+    if example and language not in _LANGUAGES_OF[example]:
+        raise InputError(f"--{example} is for --language {' or '.join(_LANGUAGES_OF[example])}")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists; name a new or empty folder")
     try:
         name = clean_name(folder.resolve().name)
     except ValueError as error:
         raise InputError(f"the bot is named after its folder, and {error}") from None
-    for file in folder_files(shipped("sample_bots") / language):
+    for file in folder_files(shipped("sample_bots") / ("learned" if example == "learned" else language)):
         (folder / file.path).parent.mkdir(parents=True, exist_ok=True)
         with file.open() as source, (folder / file.path).open("wb") as target:
             shutil.copyfileobj(source, target)
+    if example == "search":
+        search, strategy = _SEARCHES[language]
+        (folder / search).replace(folder / strategy)
     if language != "python":
         # For building by hand. The arena's own builds find the same file through $ARENA_PROTO.
         shutil.copytree(shipped("proto") / "arena", folder / "proto/arena")

@@ -1,4 +1,4 @@
-"""The Python that bots run on outside Docker: this interpreter, with the SDK and what it needs and no other package."""
+"""The Python that bots run on outside Docker: this interpreter, with the SDK, numpy and no other package."""
 
 import compileall
 import importlib.metadata
@@ -42,7 +42,7 @@ class PythonRuntime(Runtime):
         return f"Python {platform.python_version()}", _interpreter()
 
     def files(self) -> dict[PurePosixPath, bytes]:
-        pins = "".join(f"{name}=={importlib.metadata.version(name)}\n" for name in ("grpcio", "protobuf"))
+        pins = "".join(f"{name}=={importlib.metadata.version(name)}\n" for name in ("grpcio", "numpy", "protobuf"))
         lists = {"requirements.txt": pins, "packages.txt": "\n".join(self._packages)}
         return (
             super().files() | dict(_sdk_files()) | {PurePosixPath(name): text.encode() for name, text in lists.items()}
@@ -91,6 +91,7 @@ def _make_environment(home: Path) -> None:
     (home / "sdk/arena").rename(packages / "arena")
     for library in _LIBRARIES:
         _copy_library(library, packages)
+    _copy_numpy(packages)
     # The folder is read-only inside, and compiling at every start would double the time to start.
     compileall.compile_dir(packages, quiet=2)
 
@@ -103,3 +104,10 @@ def _copy_library(name: str, packages: Path) -> None:
         shutil.copytree(source, packages.joinpath(*name.split(".")))
     else:
         shutil.copy2(str(spec.origin), packages)
+
+
+def _copy_numpy(packages: Path) -> None:
+    """With its own record, by which pip knows that a bot's requirement is met, and without its tests."""
+    numpy = importlib.metadata.distribution("numpy")
+    for top in {file.parts[0] for file in numpy.files or ()} - {".."} or {"numpy"}:
+        shutil.copytree(str(numpy.locate_file(top)), packages / top, ignore=shutil.ignore_patterns("tests", "*.pyi"))

@@ -14,12 +14,14 @@ from arena.cli.options import Name, field_options, say, settings_options
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--language", type=Name("language", LANGUAGES), default="python", show_default=True)
-def new(folder: Path, language: str) -> None:
+@click.option("--learned", "example", flag_value="learned", help="In Python: neural networks, and their training.")
+@click.option("--search", "example", flag_value="search", help="In Rust or C++: sample the hidden hands, and play out.")
+def new(folder: Path, language: str, example: str | None) -> None:
     """Make a working bot to start from."""
     from arena.bots.bundled import BUNDLED
     from arena.bots.kits import make_kit
 
-    make_kit(folder, language)
+    make_kit(folder, language, example)
     bot = f"./{folder}" if str(folder) in BUNDLED or str(folder).startswith("-") else str(folder)
     say(f"Made a bot in {folder}. Try it out, and play it against steady:\n")
     say(f"    arena check {shlex.quote(bot)}\n    arena match {shlex.quote(bot)}")
@@ -49,3 +51,16 @@ def doctor() -> None:
     from arena.cli.doctor import examine
 
     sys.exit(not examine())
+
+
+@click.command()
+@click.option("--count", type=click.IntRange(1), default=1000, show_default=True, metavar="N")
+@click.option("--seed", default="0", metavar="TEXT")
+def cases(count: int, seed: str) -> None:
+    """Print cases for testing your own code of the rules.
+
+    Each line is a random deal under random variants and values, with the legal moves at every turn and the payment.
+    """
+    from arena.rules.cases import case_lines
+
+    sys.stdout.writelines(f"{line}\n" for line in case_lines(count, seed))

@@ -18,7 +18,7 @@ from arena.text import for_terminal
 def arena() -> None:
     """Tournaments for bots that play Solo Whist.
 
-    A BOT is a bundled name (random, steady, expert), a folder, a zip or .tar.gz of one, a single .py file, or
+    A BOT is a bundled name (random, steady, expert, learned), a folder, a zip or .tar.gz of one, a single .py file, or
     localhost:PORT for a bot that is already running. It may carry parameters, as in mine@solo=4.5,cop=2.
     """
 
@@ -39,6 +39,7 @@ for command in (
     reading.verify,
     authoring.new,
     authoring.check,
+    authoring.cases,
     authoring.doctor,
     entering.login,
     entering.logout,

@@ -5,6 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from arena.protocol import bot_pb2 as pb
 from arena.rules import CALLS, PACK, SEATS, SUITS, Card, Contract, Rules, View
+from arena.rules.knowledge import padded_ids
 
 T = TypeVar("T")
 
@@ -73,3 +74,13 @@ class MessageView(View):
     open_hand = lazy(lambda turn: _cards(turn.open_hand[:]))
     thrown_in = lazy(lambda turn: tuple([_cards(hand.cards) for hand in turn.thrown_in]))
     legal = lazy(_legal)
+
+    def ids(self) -> bytes:
+        """Straight from the message, which is several times as quick."""
+        turn = self._message
+        first = (turn.seat, turn.dealer, turn.turned, turn.contract, turn.trump)
+        legal = turn.legal_cards[:] or turn.legal_calls[:] or turn.legal_trumps[:]
+        auction = (turn.bidders[:], turn.tricks[:], turn.calls[:], turn.callers[:])
+        thrown_in = [card for hand in turn.thrown_in[:] for card in hand.cards[:]]
+        play = (turn.played[:], turn.played_by[:], thrown_in)
+        return padded_ids((first, *auction, turn.hand[:], turn.open_hand[:], legal, *play))

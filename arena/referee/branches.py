@@ -90,24 +90,22 @@ def play_branches(
 
 
 class _BranchTable(Table):
-    __slots__ = ("_asked_from", "_branch", "_choices", "_is_on_record", "_skips", "_stop")
+    __slots__ = ("_asked_from", "_branch", "_choices", "_skips", "_stop")
 
     def __init__(self, dealt: DealtBoard, branch: Branch, is_whole: bool, is_checked: bool) -> None:
         super().__init__(dealt, branch.rotation, branch.seated)
         self._branch, self._choices = branch, list[tuple[int, int]]()
-        self._is_on_record = not branch.is_whole
+        self.is_on_record = not branch.is_whole
         self._stop = NEVER if is_whole else branch.stop
         # A check begins anywhere, as a parting may. Going by the record's length would hint at how the deal ends.
-        first = dealt.board.key[0] % _LATEST_CHECK if is_checked and self._is_on_record else NEVER
+        first = dealt.board.key[0] % _LATEST_CHECK if is_checked and self.is_on_record else NEVER
         self._asked_from = [0 if is_whole and name else first if name else NEVER for name in branch.seated]
         own = 0 if branch.choices is None else branch.start
         self._asked_from[branch.seat] = min(own, self._asked_from[branch.seat])
-        self._skips = [self._is_on_record and bool(start or self._stop < NEVER) for start in self._asked_from]
+        self._skips = [self.is_on_record and bool(start or self._stop < NEVER) for start in self._asked_from]
 
-    def catch_up(self) -> bool:
+    def catch_up(self) -> None:
         moves, record, asked_from, deal = self._moves, self._branch.record, self._asked_from, self.deal
-        if not self._is_on_record:
-            return False
         first = index = len(moves)
         for move in record.moves[first:]:
             if (seat := deal.to_move) is None or asked_from[seat] <= index < self._stop:
@@ -117,13 +115,12 @@ class _BranchTable(Table):
         moves += record.moves[first:index]
         if record.notes:
             self._notes += [note for note in record.notes if first <= note[0] < index]
-        self._is_on_record = index < len(record.moves)
-        return self._is_on_record
+        self.is_on_record = index < len(record.moves)
 
     def move(self, move: int) -> None:
         index, seat, branch = len(self._moves), self.deal.to_move, self._branch
         is_legal = 0 <= move < len(PACK) and move in self.deal.legal_ids
-        if self._is_on_record and is_legal and seat is not None:
+        if self.is_on_record and is_legal and seat is not None:
             recorded, is_own = branch.record.moves[index], seat == branch.seat
             if index < branch.start or not is_own:
                 known = dict(branch.choices or ()) if is_own else {}
@@ -132,7 +129,7 @@ class _BranchTable(Table):
             if move != recorded and index < branch.start:
                 self._choices += [(index, move)] if is_own else []
                 move = recorded
-            self._is_on_record = move == recorded and index + 1 < len(branch.record.moves)
+            self.is_on_record = move == recorded and index + 1 < len(branch.record.moves)
         super().move(move)
 
     def substitute(self, failure: BotFailure) -> None:

@@ -53,7 +53,18 @@ class DealtBoard:
 class Table:
     """One rotation of a board while it is being played."""
 
-    __slots__ = ("_dealt", "_faults", "_moves", "_notes", "_writer", "board", "deal", "rotation", "seated")
+    __slots__ = (
+        "_dealt",
+        "_faults",
+        "_moves",
+        "_notes",
+        "_writer",
+        "board",
+        "deal",
+        "is_on_record",
+        "rotation",
+        "seated",
+    )
 
     def __init__(self, dealt: DealtBoard, rotation: int, seated: Sequence[str] = ()) -> None:
         self._dealt = dealt
@@ -63,13 +74,14 @@ class Table:
         """The entries at N, E, S and W."""
         self.deal = dealt.deal.copy()
         self._writer = TurnWriter(self.deal, dealt.secrets.deal_ids(0))
+        self.is_on_record = False
+        """Whether it is following an earlier deal."""
         self._moves = bytearray()
         self._faults: list[Fault] = []
         self._notes: list[tuple[int, str]] = []
 
-    def catch_up(self) -> bool:
-        """Make the moves for which no bot need be asked. Returns whether there may be more of them later."""
-        return False
+    def catch_up(self) -> None:
+        """Make the moves for which no bot need be asked, since the record has them."""
 
     def turn(self) -> bytes:
         seat = self.deal.to_move

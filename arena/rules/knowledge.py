@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from random import Random
 
 from arena.rules.auction import Auction
@@ -21,6 +21,14 @@ _SUIT_IDS = bytes([card.suit for card in PACK]).ljust(256)
 _FOLLOWED = [bytes([suit] * 4) for suit in SUITS]
 _NO_SUITS = frozenset[Suit]()
 _ONE_SUIT = [frozenset([suit]) for suit in SUITS]
+
+ID_WIDTHS = (5, 2, 4, 24, 24, 13, 13, 13, 52, 52, 39)
+"""Of each part of `Knowledge.ids`."""
+_PLUS_ONE = bytes([*range(1, 256), 0])
+
+
+def padded_ids(parts: Iterable[Iterable[int]]) -> bytes:
+    return b"".join([bytes(part).ljust(width, b"\0") for part, width in zip(parts, ID_WIDTHS, strict=True)])
 
 
 class Knowledge:
@@ -106,6 +114,19 @@ class Knowledge:
                     if suit != trick[0]:
                         voids[self.played_by[index]] |= _ONE_SUIT[trick[0]]
         return tuple(voids)
+
+    def ids(self) -> bytes:
+        """All of it, for numpy to read. As in the protocol, each id is one more, so that zero is nothing."""
+
+        def raised(ids: Iterable[int]) -> bytes:
+            return bytes(ids).translate(_PLUS_ONE)
+
+        scalars = (self.seat, self.dealer, self.turned, self.contract, self.trump)
+        calls = ([call for _, call in self.calls], [seat for seat, _ in self.calls])
+        cards = (self.hand, self.open_hand, self.legal, self.played, self.played_by, sum(self.thrown_in, ()))
+        first = [0 if each is None else each + 1 for each in scalars]
+        lists: list[Iterable[int]] = [*calls, *cards]
+        return padded_ids((first, raised(self.bidders), self.tricks, *map(raised, lists)))
 
     def layouts(self, rng: Random) -> Iterator[list[list[Card]]]:
         """The four remaining hands, drawn without end from all that agree with this knowledge."""

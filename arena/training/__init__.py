@@ -1,6 +1,23 @@
-"""Playing SDK bots in this process, for training and tuning. docs/library.md has an example."""
+"""Training a bot: deals as arrays, and SDK bots in this process. docs/training.md has examples."""
 
+from typing import Any
+
+from arena.errors import ArenaError
+from arena.rules import STANDARD, Rules
+from arena.training.examples import Examples, read_examples
 from arena.training.loading import at_home, load
 from arena.training.playing import Played, play
+from arena.training.vector_env import VectorEnv
 
-__all__ = ["Played", "at_home", "load", "play"]
+__all__ = ["Examples", "Played", "VectorEnv", "at_home", "env", "load", "play", "read_examples"]
+
+
+def env(rules: Rules = STANDARD, render_mode: str | None = None) -> Any:
+    """A PettingZoo environment, with its AEC interface."""
+    try:
+        from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+    except ImportError:
+        raise ArenaError('this needs the extra "training". Or install it alone: pip install pettingzoo') from None
+    from arena.training.pettingzoo_env import SoloWhistEnv
+
+    return OrderEnforcingWrapper(SoloWhistEnv(rules, render_mode))

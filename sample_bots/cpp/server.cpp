@@ -85,8 +85,16 @@ Turn decode(const pb::Turn& message, const pb::Rules& rules, const Parameters& p
   };
 }
 
-std::string logged_error(const std::string& reason) {
-  const std::string error = "exception: " + reason;
+// The text of whatever it throws, which is also logged.
+std::string attempt(auto work) {
+  std::string error = "exception: not a std::exception";
+  try {
+    work();
+    return "";
+  } catch (const std::exception& thrown) {
+    error = std::string("exception: ") + thrown.what();
+  } catch (...) {
+  }
   std::cerr << error << '\n';
   return cut(error, MAX_ERROR);
 }
@@ -97,43 +105,60 @@ class Service final : public pb::BotService::Service {
     const std::scoped_lock lock(mutex_);
     rules_ = request->rules();
     parameters_ = Parameters(request->parameters().begin(), request->parameters().end());
+    if (hooks_.start && !attempt([&] { hooks_.start(*request); }).empty()) std::_Exit(EXIT_FAILURE);
+    response->set_wants_reports(bool(hooks_.finished));
     response->set_protocol_version(PROTOCOL_VERSION);
     return grpc::Status::OK;
   }
 
   grpc::Status Bid(grpc::ServerContext*, const pb::BidRequest* request, pb::BidResponse* response) override {
-    return answer_all(*request, *response, [](const Turn& turn, auto& answer) { answer.set_call(bid(turn)); });
+    return answer_all(*request, *response, bid, hooks_.bid_batch, &pb::BidAnswer::set_call);
   }
 
   grpc::Status ChooseTrump(grpc::ServerContext*, const pb::ChooseTrumpRequest* request,
                            pb::ChooseTrumpResponse* response) override {
-    return answer_all(*request, *response,
-                      [](const Turn& turn, auto& answer) { answer.set_trump(choose_trump(turn)); });
+    return answer_all(*request, *response, choose_trump, hooks_.choose_trump_batch, &pb::ChooseTrumpAnswer::set_trump);
   }
 
   grpc::Status Play(grpc::ServerContext*, const pb::PlayRequest* request, pb::PlayResponse* response) override {
-    return answer_all(*request, *response, [](const Turn& turn, auto& answer) { answer.set_card(play(turn)); });
+    return answer_all(*request, *response, play, hooks_.play_batch, &pb::PlayAnswer::set_card);
   }
 
- private:
-  // Catches for each turn, so that an exception costs one deal and not the whole batch.
-  grpc::Status answer_all(const auto& request, auto& response, auto decide) {
+  grpc::Status Report(grpc::ServerContext*, const pb::ReportRequest* request, pb::ReportResponse* response) override {
     const std::scoped_lock lock(mutex_);
-    for (const pb::Turn& message : request.turns()) {
-      auto& answer = *response.add_answers();
-      try {
-        const Turn turn = decode(message, rules_, parameters_, request.clock().seconds_left() / request.turns_size());
-        decide(turn, answer);
-        answer.set_note(cut(turn.note, MAX_NOTE));
-      } catch (const std::exception& error) {
-        answer.set_error(logged_error(error.what()));
-      } catch (...) {
-        answer.set_error(logged_error("not a std::exception"));
-      }
+    for (const pb::FinishedDeal& deal : request->deals()) {
+      const std::string error = attempt([&] { hooks_.finished(deal); });
+      if (response->error().empty()) response->set_error(error);
     }
     return grpc::Status::OK;
   }
 
+ private:
+  grpc::Status answer_all(const auto& request, auto& response, auto decide, const auto& decide_all, auto set_move) {
+    const std::scoped_lock lock(mutex_);
+    const int count = request.turns_size();
+    const auto ask = [&](int first, int end) {
+      std::vector<Turn> turns;
+      for (int index = first; index < end; ++index) {
+        turns.push_back(decode(request.turns(index), rules_, parameters_, request.clock().seconds_left() / count));
+      }
+      const auto moves = decide_all ? decide_all(turns) : std::vector{decide(turns.front())};
+      for (int index = first; index < end; ++index) {
+        (response.mutable_answers(index)->*set_move)(moves.at(index - first));
+        response.mutable_answers(index)->set_note(cut(turns[index - first].note, MAX_NOTE));
+      }
+    };
+    for (int index = 0; index < count; ++index) response.add_answers();
+    if (decide_all && attempt([&] { ask(0, count); }).empty()) return grpc::Status::OK;
+    // Asked one at a time, only the bad turns fail.
+    for (int index = 0; index < count; ++index) {
+      const std::string error = attempt([&] { ask(index, index + 1); });
+      if (!error.empty()) response.mutable_answers(index)->set_error(error);
+    }
+    return grpc::Status::OK;
+  }
+
+  const Hooks hooks_ = hooks();
   // Calls come on any of gRPC's threads, and the strategy should need no locks of its own.
   std::mutex mutex_;
   pb::Rules rules_;

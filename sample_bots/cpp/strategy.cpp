@@ -66,4 +66,6 @@ Card play(const Turn& turn) {
   return lowest_preferring(turn.legal_cards, [&, best = best](Card card) { return beats(card, best, turn.trump); });
 }
 
+Hooks hooks() { return {}; }
+
 }  // namespace whist

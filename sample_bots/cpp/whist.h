@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <functional>
 #include <map>
 #include <span>
 #include <stdexcept>
@@ -51,7 +52,25 @@ bool contains(const std::vector<Item>& items, Item item) {
   return std::ranges::find(items, item) != items.end();
 }
 
-// One decision. bot.proto describes these fields, apart from the last four.
+// A small, quick generator (SplitMix64), which also suits <random> and std::shuffle.
+struct Rng {
+  using result_type = std::uint64_t;
+  result_type state;
+
+  static constexpr result_type min() { return 0; }
+  static constexpr result_type max() { return ~result_type{0}; }
+  result_type operator()() {
+    result_type mixed = state += 0x9E3779B97F4A7C15;
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9;
+    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EB;
+    return mixed ^ mixed >> 31;
+  }
+  // From 0 up to, but not including, 1.
+  double fraction() { return ((*this)() >> 11) * 0x1p-53; }
+  int below(int count) { return static_cast<int>(fraction() * count); }
+};
+
+// One decision. bot.proto describes these fields, apart from the last five.
 struct Turn {
   std::uint64_t deal_id;
   std::uint32_t seed;
@@ -80,6 +99,8 @@ struct Turn {
   double seconds_left;
   // Set this to keep up to 100 characters of UTF-8 with the move.
   mutable std::string note{};
+  // Draw all random choices from this, and a run can be repeated.
+  mutable Rng rng{seed};
 
   // The named parameter, or `fallback` if it is not set. Throws if the value is not a number.
   double number_parameter(const std::string& name, double fallback) const {
@@ -116,5 +137,18 @@ struct Turn {
 Call bid(const Turn& turn);
 Suit choose_trump(const Turn& turn);
 Card play(const Turn& turn);
+
+// These are optional, as in `return {.start = load_weights};`.
+struct Hooks {
+  // Called once, before the clock runs.
+  std::function<void(const pb::HelloRequest&)> start{};
+  // Told how each deal ended.
+  std::function<void(const pb::FinishedDeal&)> finished{};
+  // These take many turns at once, as a neural network would, and return a move for each.
+  std::function<std::vector<Call>(std::span<const Turn>)> bid_batch{};
+  std::function<std::vector<Suit>(std::span<const Turn>)> choose_trump_batch{};
+  std::function<std::vector<Card>(std::span<const Turn>)> play_batch{};
+};
+Hooks hooks();
 
 }  // namespace whist

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 
@@ -61,7 +62,16 @@ type Turn struct {
 	// SecondsLeft is this turn's even share of the CPU time that its batch may use, the bank included.
 	SecondsLeft float64
 	// Note may be set, to keep up to 100 characters with the move.
-	Note string
+	Note   string
+	random *rand.Rand
+}
+
+// Rand is seeded from the turn, so that a run can be repeated.
+func (turn *Turn) Rand() *rand.Rand {
+	if turn.random == nil {
+		turn.random = rand.New(rand.NewPCG(uint64(turn.Seed), 0))
+	}
+	return turn.random
 }
 
 // NumberParameter is the named parameter, or fallback if it is not set. It panics if the value is not a number.

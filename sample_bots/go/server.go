@@ -4,6 +4,7 @@ package main
 //go:generate go run ./generate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log"
@@ -23,6 +24,18 @@ const (
 	maxError        = 500
 )
 
+// hooks are optional. Set any of them in an init function.
+var hooks struct {
+	// Start is called once, before the clock runs.
+	Start func(*pb.HelloRequest)
+	// Finished is told how each deal ended.
+	Finished func(*pb.FinishedDeal)
+	// These take many turns at once, as a neural network would, and return a move for each.
+	BidBatch         func([]*Turn) []pb.Call
+	ChooseTrumpBatch func([]*Turn) []pb.Suit
+	PlayBatch        func([]*Turn) []pb.Card
+}
+
 type service struct {
 	pb.UnimplementedBotServiceServer
 	hello *pb.HelloRequest
@@ -30,12 +43,23 @@ type service struct {
 
 func (s *service) Hello(_ context.Context, request *pb.HelloRequest) (*pb.HelloResponse, error) {
 	s.hello = request
-	return &pb.HelloResponse{ProtocolVersion: protocolVersion}, nil
+	if hooks.Start != nil {
+		hooks.Start(request)
+	}
+	return &pb.HelloResponse{ProtocolVersion: protocolVersion, WantsReports: hooks.Finished != nil}, nil
+}
+
+func (s *service) Report(_ context.Context, request *pb.ReportRequest) (*pb.ReportResponse, error) {
+	response := &pb.ReportResponse{}
+	for _, deal := range request.GetDeals() {
+		response.Error = cmp.Or(response.Error, attempt(func() { hooks.Finished(deal) }))
+	}
+	return response, nil
 }
 
 func (s *service) Bid(_ context.Context, request *pb.BidRequest) (*pb.BidResponse, error) {
 	response := &pb.BidResponse{}
-	for _, a := range answers(request, s.hello, bid) {
+	for _, a := range answers(request, s.hello, bid, hooks.BidBatch) {
 		response.Answers = append(response.Answers, &pb.BidAnswer{Call: a.move, Note: a.note, Error: a.err})
 	}
 	return response, nil
@@ -43,7 +67,7 @@ func (s *service) Bid(_ context.Context, request *pb.BidRequest) (*pb.BidRespons
 
 func (s *service) ChooseTrump(_ context.Context, request *pb.ChooseTrumpRequest) (*pb.ChooseTrumpResponse, error) {
 	response := &pb.ChooseTrumpResponse{}
-	for _, a := range answers(request, s.hello, chooseTrump) {
+	for _, a := range answers(request, s.hello, chooseTrump, hooks.ChooseTrumpBatch) {
 		response.Answers = append(response.Answers, &pb.ChooseTrumpAnswer{Trump: a.move, Note: a.note, Error: a.err})
 	}
 	return response, nil
@@ -51,7 +75,7 @@ func (s *service) ChooseTrump(_ context.Context, request *pb.ChooseTrumpRequest)
 
 func (s *service) Play(_ context.Context, request *pb.PlayRequest) (*pb.PlayResponse, error) {
 	response := &pb.PlayResponse{}
-	for _, a := range answers(request, s.hello, play) {
+	for _, a := range answers(request, s.hello, play, hooks.PlayBatch) {
 		response.Answers = append(response.Answers, &pb.PlayAnswer{Card: a.move, Note: a.note, Error: a.err})
 	}
 	return response, nil
@@ -67,27 +91,50 @@ type answer[Move any] struct {
 	note, err string
 }
 
-func answers[Move any](request batch, hello *pb.HelloRequest, decide func(*Turn) Move) []answer[Move] {
-	all := make([]answer[Move], len(request.GetTurns()))
+func answers[Move any](
+	request batch, hello *pb.HelloRequest, decide func(*Turn) Move, decideAll func([]*Turn) []Move,
+) []answer[Move] {
+	messages := request.GetTurns()
+	all := make([]answer[Move], len(messages))
 	share := request.GetClock().GetSecondsLeft() / float64(len(all))
-	for i, message := range request.GetTurns() {
-		turn := &Turn{Turn: message, Rules: hello.GetRules(), Parameters: hello.GetParameters(), SecondsLeft: share}
-		all[i] = ask(turn, decide)
+	ask := func(first, end int) {
+		turns := make([]*Turn, 0, end-first)
+		for _, each := range messages[first:end] {
+			turn := &Turn{Turn: each, Rules: hello.GetRules(), Parameters: hello.GetParameters(), SecondsLeft: share}
+			turns = append(turns, turn)
+		}
+		var moves []Move
+		if decideAll != nil {
+			moves = decideAll(turns)
+		} else {
+			moves = []Move{decide(turns[0])}
+		}
+		for i, turn := range turns {
+			all[first+i] = answer[Move]{move: moves[i], note: cut(turn.Note, maxNote)}
+		}
+	}
+	if decideAll != nil && attempt(func() { ask(0, len(all)) }) == "" {
+		return all
+	}
+	// Asked one at a time, only the bad turns fail.
+	for i := range all {
+		if err := attempt(func() { ask(i, i+1) }); err != "" {
+			all[i] = answer[Move]{err: err}
+		}
 	}
 	return all
 }
 
-// ask recovers from a panic, so that it costs one deal and not the whole batch.
-func ask[Move any](turn *Turn, decide func(*Turn) Move) (a answer[Move]) {
+// attempt recovers from a panic, and returns its text.
+func attempt(work func()) (err string) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			a.err = cut(fmt.Sprint("panic: ", cause), maxError)
-			log.Printf("%s\n%s", a.err, debug.Stack())
+			err = cut(fmt.Sprint("panic: ", cause), maxError)
+			log.Printf("%s\n%s", err, debug.Stack())
 		}
 	}()
-	a.move = decide(turn)
-	a.note = cut(turn.Note, maxNote)
-	return a
+	work()
+	return ""
 }
 
 // cut keeps a reply within its limit on size. Going through runes also mends bad UTF-8, which protobuf refuses.

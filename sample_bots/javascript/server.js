@@ -43,15 +43,25 @@ async function hello(request) {
 
 function decider(method, field, kind) {
   const names = new Set(definitions[`arena.v1.${kind}`].type.value.map(({ name }) => name));
+  const answer = (turn, move) => {
+    if (!names.has(move)) throw new TypeError(`${method}() returned ${inspect(move)}, which is not a ${kind}`);
+    return turn.note === undefined ? { [field]: move } : { [field]: move, note: cut(turn.note, 200) };
+  };
   return async ({ turns, clock }) => {
     const secondsLeft = clock.secondsLeft / turns.length;
+    const prepared = (turn) => Object.assign(turn, { rules, parameters, secondsLeft, random: seededRandom(turn.seed) });
+    const batch = strategy[`${method}Batch`];
+    try {
+      const moves = await batch?.(turns.map(prepared));
+      if (batch) return { answers: turns.map((turn, index) => answer(turn, moves[index])) };
+    } catch (error) {
+      // Asked one at a time, only the bad turns fail.
+      logged(error);
+    }
     const answers = [];
-    for (const turn of turns) {
-      Object.assign(turn, { rules, parameters, secondsLeft, random: seededRandom(turn.seed) });
+    for (const turn of turns.map(prepared)) {
       try {
-        const move = await strategy[method](turn);
-        if (!names.has(move)) throw new TypeError(`${method}() returned ${inspect(move)}, which is not a ${kind}`);
-        answers.push(turn.note === undefined ? { [field]: move } : { [field]: move, note: cut(turn.note, 200) });
+        answers.push(answer(turn, batch ? (await batch([turn]))[0] : await strategy[method](turn)));
       } catch (error) {
         answers.push({ error: logged(error) });
       }

@@ -66,20 +66,20 @@ def test_a_missing_toolchain_is_named_with_its_remedy(bubblewrap):
 
 @pytest.mark.slow
 def test_requirements_that_the_runtime_lacks_name_the_flag_that_fetches_them(bubblewrap):
-    bot = folder_of({"bot.toml": 'run = "python bot.py"', "bot.py": QUIET, "requirements.txt": "numpy\n"})
+    bot = folder_of({"bot.toml": 'run = "python bot.py"', "bot.py": QUIET, "requirements.txt": "joblib\n"})
     errors = run_arena("check", bot, status=1).stderr
 
-    assert "numpy" in errors
+    assert "joblib" in errors
     assert "--build-network" in errors
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("sandbox", ["bubblewrap", pytest.param("docker", marks=pytest.mark.matrix)])
-def test_a_bot_with_numpy_and_200_mb_of_weights(sandbox, request):
+def test_a_bot_with_a_fetched_package_and_200_mb_of_weights(sandbox, request):
     request.getfixturevalue(sandbox)
-    bot = folder_of({"bot.toml": 'run = "python bot.py"', "requirements.txt": "\ufeffnumpy\r\n"})
+    bot = folder_of({"bot.toml": 'run = "python bot.py"', "requirements.txt": "\ufeffjoblib\r\nnumpy\r\n"})
     methods = "def bid(self, turn):\n    turn.note = f'{WEIGHTS.nbytes} bytes'\n    return 'pass'"
-    write_bot("mine/bot.py", methods, "import numpy\nWEIGHTS = numpy.fromfile('weights', 'float32')")
+    write_bot("mine/bot.py", methods, "import joblib, numpy\nWEIGHTS = numpy.fromfile('weights', 'float32')")
     with Path("mine/weights").open("wb") as file:
         file.truncate(200 * 1024 * 1024)
     options = ("--deals=4", "--format=json", f"--sandbox={sandbox}")

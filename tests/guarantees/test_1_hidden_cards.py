@@ -11,7 +11,7 @@ from arena.referee.boards import Layout
 from arena.rules import STANDARD, Call, Phase, Seat, substitute
 
 BOARDS = 72
-ALIKE_MOVES = 28
+ALIKE_MOVES = 4 + 7 * 4
 
 SPY = """
 import base64
@@ -61,7 +61,7 @@ def requests_of_first_process(block):
         request = pb.PlayRequest.FromString(base64.b64decode(data))
         request.ClearField("clock")
         assert {turn.seat for turn in request.turns} == {pb.SEAT_NORTH}
-        if any(len(turn.calls) + len(turn.played) <= ALIKE_MOVES for turn in request.turns):
+        if any(len(turn.calls) + len(turn.played) < ALIKE_MOVES for turn in request.turns):
             requests.append(request.SerializeToString())
     return requests
 

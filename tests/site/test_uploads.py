@@ -1,3 +1,4 @@
+import importlib.metadata
 import io
 import shutil
 import zipfile
@@ -131,17 +132,15 @@ def test_the_deadline_an_extension_and_a_pause(site):
 
 @pytest.mark.slow
 def test_a_hosts_pinned_package_is_there_for_every_bot(site, bubblewrap):
-    import numpy
-
-    change(site, packages=[f"numpy=={numpy.__version__}"])
-    versions = [entrant("ann").upload(f"import numpy\n{QUIET}")]
-    versions.append(entrant("bob").upload(f"import numpy\n{QUIET}", **{"requirements.txt": "numpy"}))
+    change(site, packages=[f"click=={importlib.metadata.version('click')}"])
+    versions = [entrant("ann").upload(f"import click\n{QUIET}")]
+    versions.append(entrant("bob").upload(f"import click\n{QUIET}", **{"requirements.txt": "click"}))
     run_until(is_checked)
 
     for version in versions:
         version.refresh_from_db()
         assert version.status == "passed", version.verdict
-    assert list(cache_folder("runtimes").glob("*/packages/numpy"))
+    assert list(cache_folder("runtimes").glob("*/packages/click"))
 
 
 def test_with_no_uploads_left_a_team_can_still_leave_a_bad_version(site):

@@ -1,9 +1,5 @@
 """Two bots on the same seats of the same boards, until there is a verdict."""
 
-import dataclasses
-import math
-from collections.abc import Collection
-
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field
 from arena.execution.jobs import BlockJob, Job, Outcome
@@ -14,7 +10,6 @@ from arena.tournament.formats.round_robin import RoundRobin
 
 _FIRST_BLOCK, _LEAST_BLOCK = 480, 160
 _GROWTH = 3
-_SAFETY = 3
 
 
 class Compare(RoundRobin):
@@ -26,20 +21,12 @@ class Compare(RoundRobin):
         super().__init__(results, field, capacity)
         self._fitted = MAX_BOARDS
         """About how many boards a block has time for."""
-        self._seconds_per_board = math.inf
-        """The bots' own, in the latest block."""
         self._round_size = self._round_ends = 0
         """A round is a block for each job. The size of its blocks, and the board at which it ends."""
 
     @property
     def is_done(self) -> bool:
         return self._reader.has_ended or super().is_done
-
-    def next_job(self, waiting: Collection[str]) -> BlockJob | None:
-        job = super().next_job(waiting)
-        # Timing a block takes a small first wave, which needs as many calls as all the rest.
-        is_sure_to_fit = job and _SAFETY * self._seconds_per_board * len(job.boards) < job.seconds
-        return dataclasses.replace(job, seconds=math.inf) if job and is_sure_to_fit else job
 
     def store(self, job: Job, result: Outcome) -> None:
         assert isinstance(job, BlockJob)
@@ -49,7 +36,6 @@ class Compare(RoundRobin):
         if self._reader.has_ended:
             return
         super().store(job, result)
-        self._seconds_per_board = sum(each.wall_seconds for each in result.stats.values()) / max(1, result.boards)
         if 0 < result.boards < len(job.boards):
             self._fitted = result.boards
         elif result.boards >= self._fitted:

@@ -1,6 +1,9 @@
 //! The plumbing. It is a library so that a change to the strategy does not compile it again.
 
 mod cards;
+mod rng;
+pub mod rules;
+mod sampler;
 mod server;
 mod turn;
 
@@ -11,5 +14,7 @@ pub mod pb {
 
 pub use cards::{ACE, JACK, KING, QUEEN, SUITS, lowest};
 pub use pb::{Call, Card, Contract, Seat, Suit};
+pub use rng::Rng;
+pub use sampler::Sampler;
 pub use server::{Strategy, serve};
 pub use turn::Turn;

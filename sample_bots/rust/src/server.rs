@@ -24,6 +24,25 @@ pub trait Strategy: Send {
     fn choose_trump(&mut self, turn: &Turn) -> Suit;
     /// One of `turn.legal_cards()`.
     fn play(&mut self, turn: &Turn) -> Card;
+
+    /// Called once, before the clock runs.
+    fn start(&mut self, _hello: &pb::HelloRequest) {}
+    /// Whether `finished` is to be told how each deal ended.
+    fn wants_reports(&self) -> bool {
+        false
+    }
+    fn finished(&mut self, _deal: &pb::FinishedDeal) {}
+
+    /// Override these three to take many turns at once, as a neural network would.
+    fn bid_batch(&mut self, turns: &[Turn]) -> Vec<Call> {
+        turns.iter().map(|turn| self.bid(turn)).collect()
+    }
+    fn choose_trump_batch(&mut self, turns: &[Turn]) -> Vec<Suit> {
+        turns.iter().map(|turn| self.choose_trump(turn)).collect()
+    }
+    fn play_batch(&mut self, turns: &[Turn]) -> Vec<Card> {
+        turns.iter().map(|turn| self.play(turn)).collect()
+    }
 }
 
 /// Answers the referee until it ends the process.
@@ -67,30 +86,41 @@ struct Service(Mutex<Player>);
 
 impl Service {
     /// `answer` makes a message from a move, a note and an error.
-    fn answers<Answer>(
+    fn answers<Move: Into<i32>, Answer>(
         &self,
         turns: &[pb::Turn],
         clock: Option<pb::Clock>,
-        decide: fn(&mut dyn Strategy, &Turn) -> i32,
+        decide: fn(&mut dyn Strategy, &[Turn]) -> Vec<Move>,
         answer: fn(i32, String, String) -> Answer,
     ) -> Vec<Answer> {
         let player = &mut *self.0.lock().unwrap();
         let seconds_left = clock.unwrap_or_default().seconds_left / turns.len() as f64;
-        let ask = |message| {
-            let turn = Turn {
+        let mut ask = |messages: &[pb::Turn]| {
+            let turn_of = |message| Turn {
                 message,
                 note: Default::default(),
                 rules: &player.rules,
                 parameters: &player.parameters,
                 seconds_left,
             };
-            match panic::catch_unwind(AssertUnwindSafe(|| decide(player.strategy.as_mut(), &turn))) {
-                Ok(choice) => answer(choice, turn.note.into_inner(), String::new()),
-                Err(cause) => answer(0, String::new(), describe(&*cause)),
-            }
+            let turns: Vec<Turn> = messages.iter().map(turn_of).collect();
+            attempt(|| {
+                let moves = decide(player.strategy.as_mut(), &turns);
+                assert_eq!(moves.len(), turns.len(), "a batch needs a move for each turn");
+                let moved = |(choice, turn): (Move, &Turn)| answer(choice.into(), turn.note.take(), String::new());
+                moves.into_iter().zip(&turns).map(moved).collect::<Vec<_>>()
+            })
         };
-        turns.iter().map(ask).collect()
+        // Asked one at a time, only the bad turns fail.
+        ask(turns).unwrap_or_else(|_| {
+            let alone = |turn| ask(turn).unwrap_or_else(|error| vec![answer(0, String::new(), error)]);
+            turns.chunks(1).flat_map(alone).collect()
+        })
     }
+}
+
+fn attempt<Outcome>(work: impl FnOnce() -> Outcome) -> Result<Outcome, String> {
+    panic::catch_unwind(AssertUnwindSafe(work)).map_err(|cause| describe(&*cause))
 }
 
 /// Cut short, since a reply has a limit on its size. The log has the rest.
@@ -107,11 +137,14 @@ impl BotService for Service {
     async fn hello(&self, request: Request<pb::HelloRequest>) -> Reply<pb::HelloResponse> {
         let request = request.into_inner();
         let mut player = self.0.lock().unwrap();
+        if attempt(|| player.strategy.start(&request)).is_err() {
+            std::process::exit(1);
+        }
         player.rules = request.rules.unwrap_or_default();
         player.parameters = request.parameters;
         Ok(Response::new(pb::HelloResponse {
             protocol_version: PROTOCOL_VERSION,
-            wants_reports: false,
+            wants_reports: player.strategy.wants_reports(),
         }))
     }
 
@@ -120,7 +153,7 @@ impl BotService for Service {
         let answers = self.answers(
             &request.turns,
             request.clock,
-            |strategy, turn| strategy.bid(turn).into(),
+            |strategy, turns| strategy.bid_batch(turns),
             |call, note, error| pb::BidAnswer { call, note, error },
         );
         Ok(Response::new(pb::BidResponse { answers }))
@@ -131,7 +164,7 @@ impl BotService for Service {
         let answers = self.answers(
             &request.turns,
             request.clock,
-            |strategy, turn| strategy.choose_trump(turn).into(),
+            |strategy, turns| strategy.choose_trump_batch(turns),
             |trump, note, error| pb::ChooseTrumpAnswer { trump, note, error },
         );
         Ok(Response::new(pb::ChooseTrumpResponse { answers }))
@@ -142,13 +175,20 @@ impl BotService for Service {
         let answers = self.answers(
             &request.turns,
             request.clock,
-            |strategy, turn| strategy.play(turn).into(),
+            |strategy, turns| strategy.play_batch(turns),
             |card, note, error| pb::PlayAnswer { card, note, error },
         );
         Ok(Response::new(pb::PlayResponse { answers }))
     }
 
-    async fn report(&self, _: Request<pb::ReportRequest>) -> Reply<pb::ReportResponse> {
-        Ok(Response::new(pb::ReportResponse::default()))
+    async fn report(&self, request: Request<pb::ReportRequest>) -> Reply<pb::ReportResponse> {
+        let strategy = &mut self.0.lock().unwrap().strategy;
+        let errors = request
+            .get_ref()
+            .deals
+            .iter()
+            .filter_map(|deal| attempt(|| strategy.finished(deal)).err());
+        let error = errors.reduce(|first, _| first).unwrap_or_default();
+        Ok(Response::new(pb::ReportResponse { error }))
     }
 }

@@ -1,6 +1,6 @@
 use std::{cell::RefCell, collections::HashMap, fmt::Display, ops::Deref};
 
-use crate::{Card, Seat, pb};
+use crate::{Card, Rng, Seat, pb};
 
 const MAX_NOTE: usize = 100;
 
@@ -27,6 +27,11 @@ impl Turn<'_> {
     /// Keeps up to 100 characters with the move.
     pub fn note(&self, text: impl Display) {
         *self.note.borrow_mut() = text.to_string().chars().take(MAX_NOTE).collect();
+    }
+
+    /// A new generator, seeded from the turn, so that a run can be repeated.
+    pub fn rng(&self) -> Rng {
+        Rng(self.seed.into())
     }
 
     /// The named parameter, or `fallback` if it is not set. Panics if the value is not a number.

@@ -13,6 +13,6 @@ data = Path("requirements.txt").read_bytes()
 text = data.decode(json.detect_encoding(data), "replace")
 is_freeze = bool(re.search(r"(?im)solo.whist.arena|^grpcio==", text))
 if is_freeze:
-    text = re.sub(r"(?im)^(#.*solo.whist.arena.*\n-e .*|.*solo.whist.arena.*|(grpcio|protobuf)==.*)$", "", text)
+    text = re.sub(r"(?im)^(#.*solo.whist.arena.*\n-e .*|.*solo.whist.arena.*|(grpcio|numpy|protobuf)==.*)$", "", text)
 Path(sys.argv[1]).write_text(text, "utf-8")
 sys.exit(not is_freeze)

@@ -40,7 +40,8 @@ final class Service extends BotServiceGrpc.BotServiceImplBase {
 
     @Override
     public void bid(BidRequest request, StreamObserver<BidResponse> out) {
-        List<BidAnswer> answers = answers(request.getTurnsList(), request.getClock(), player::bid,
+        List<BidAnswer> answers = answers(request.getTurnsList(), request.getClock(),
+                player::bid, player::bidBatch,
                 (call, note) -> BidAnswer.newBuilder().setCall(call).setNote(note).build(),
                 error -> BidAnswer.newBuilder().setError(error).build());
         reply(out, BidResponse.newBuilder().addAllAnswers(answers).build());
@@ -48,7 +49,8 @@ final class Service extends BotServiceGrpc.BotServiceImplBase {
 
     @Override
     public void chooseTrump(ChooseTrumpRequest request, StreamObserver<ChooseTrumpResponse> out) {
-        List<ChooseTrumpAnswer> answers = answers(request.getTurnsList(), request.getClock(), player::chooseTrump,
+        List<ChooseTrumpAnswer> answers = answers(request.getTurnsList(), request.getClock(),
+                player::chooseTrump, player::chooseTrumpBatch,
                 (trump, note) -> ChooseTrumpAnswer.newBuilder().setTrump(trump).setNote(note).build(),
                 error -> ChooseTrumpAnswer.newBuilder().setError(error).build());
         reply(out, ChooseTrumpResponse.newBuilder().addAllAnswers(answers).build());
@@ -56,7 +58,8 @@ final class Service extends BotServiceGrpc.BotServiceImplBase {
 
     @Override
     public void play(PlayRequest request, StreamObserver<PlayResponse> out) {
-        List<PlayAnswer> answers = answers(request.getTurnsList(), request.getClock(), player::play,
+        List<PlayAnswer> answers = answers(request.getTurnsList(), request.getClock(),
+                player::play, player::playBatch,
                 (card, note) -> PlayAnswer.newBuilder().setCard(card).setNote(note).build(),
                 error -> PlayAnswer.newBuilder().setError(error).build());
         reply(out, PlayResponse.newBuilder().addAllAnswers(answers).build());
@@ -80,14 +83,33 @@ final class Service extends BotServiceGrpc.BotServiceImplBase {
             List<Turn> turns,
             Clock clock,
             BiFunction<Turn, Context, M> decide,
+            BiFunction<List<Turn>, List<Context>, List<M>> decideAll,
             BiFunction<M, String, A> moved,
             Function<String, A> failed) {
+        double share = clock.getSecondsLeft() / turns.size();
+        Function<List<Turn>, List<A>> answerAll = some -> {
+            List<Context> contexts =
+                    some.stream().map(turn -> new Context(rules, parameters, share, turn.getSeed())).toList();
+            List<M> moves = decideAll.apply(some, contexts);
+            if (moves == null && some.size() > 1) return null;
+            List<A> answers = new ArrayList<>();
+            for (int i = 0; i < some.size(); i++) {
+                M move = moves == null ? decide.apply(some.get(i), contexts.get(i)) : moves.get(i);
+                Objects.requireNonNull(move, "the strategy returned null");
+                answers.add(moved.apply(move, cut(contexts.get(i).note())));
+            }
+            return answers;
+        };
+        try {
+            List<A> answers = turns.size() > 1 ? answerAll.apply(turns) : null;
+            if (answers != null) return answers;
+        } catch (Throwable error) { // Asked one at a time, only the bad turns fail.
+            logged(error);
+        }
         List<A> answers = new ArrayList<>();
         for (Turn turn : turns) {
-            Context context = new Context(rules, parameters, clock.getSecondsLeft() / turns.size(), turn.getSeed());
             try {
-                M move = Objects.requireNonNull(decide.apply(turn, context), "the strategy returned null");
-                answers.add(moved.apply(move, cut(context.note())));
+                answers.addAll(answerAll.apply(List.of(turn)));
             } catch (Throwable error) { // A stack overflow or a failed assertion also costs only this turn.
                 answers.add(failed.apply(logged(error)));
             }
