@@ -48,6 +48,7 @@ lint: .venv/installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy arena benchmarks
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/windows arena/system/windows.py --follow-imports silent
 	for bot in sample_bots/*/bot.py; do $(BIN)/mypy $$(dirname $$bot) || exit 1; done
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/buf lint proto

@@ -40,6 +40,8 @@ def private_cache(tmp_path_factory, worker_id):
         patch.setenv("DOCKER_HOST", os.environ.get("DOCKER_HOST") or f"unix://{base}/no-engine")
         # The tests' own bots are trusted, so most tests still run on a machine without a sandbox.
         patch.setenv("ARENA_SANDBOX", "none" if REAL_SANDBOXES[0].problem() else "bubblewrap")
+        # What a command prints must not depend on how busy the machine is.
+        patch.setenv("ARENA_REMIND_SECONDS", "100000")
         yield
 
 

@@ -1,7 +1,6 @@
 """Reviewing a bot's deals with a coach."""
 
 import dataclasses
-import shlex
 import time
 from collections.abc import Mapping
 from itertools import islice
@@ -21,6 +20,7 @@ from arena.results.habits import Habit
 from arena.results.plan import entry_names
 from arena.results.store import Results
 from arena.rules import SEATS, Rules
+from arena.system import system
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, field_on, prepared, snapshot_of
 from arena.tournament.resuming import kept_sandbox
@@ -162,5 +162,5 @@ def _decision(example: Example, folder: Path, bot: str, rules: Rules) -> Decisio
         chosen=str(each.chosen),
         advised=str(each.advised),
         loss=each.loss,
-        command=shlex.join(["arena", "replay", str(folder), *options, "--ask", bot]),
+        command=system.command_line("arena", "replay", folder, *options, "--ask", bot),
     )

@@ -1,12 +1,15 @@
 """Building a bot inside the sandbox. Its files go in read-only, and what it makes comes out as a stream."""
 
 import dataclasses
+import errno
+import json
 import os
-import select
+import posixpath
 import tarfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, cast
@@ -16,14 +19,16 @@ from arena.bots.sources import SourceFile, copy_files, safe_parts
 from arena.bots.zips import SmallReads
 from arena.errors import OutOfMemory
 from arena.limits import MB, Limits
-from arena.sandbox.base import Process, Program, Sandbox, Usage
+from arena.sandbox.base import SCRATCH, Process, Program, Sandbox, Usage
 from arena.sandbox.host import LoadMeter
 from arena.sandbox.output import Output
+from arena.system import system
 
-MAX_BUILT_FILES = 100_000
+MAX_BUILT_FILES, MAX_BUILT_LINKS = 100_000, 2000
 
-_SCRIPT = """
+_SCRIPT = r"""
 set -e
+if [ -n "${ARENA_CERTIFICATE_BYTES:-}" ]; then head -c "$ARENA_CERTIFICATE_BYTES" >"$TMPDIR/certificates.pem"; fi
 exec 9>&1 >&2 </dev/null
 cp -R . "$TMPDIR/bot"
 cd "$TMPDIR/bot"
@@ -31,10 +36,21 @@ cd "$TMPDIR/bot"
     if [ -f "${ARENA_RUNTIME:-}/before-build.sh" ]; then . "$ARENA_RUNTIME/before-build.sh"; fi
     "$@"
 ) 9>&-
-exec tar -chf - . >&9
+# A link that would not work from elsewhere is replaced by what it leads to.
+find . -type l -exec sh -ec 'for link; do
+    case $(readlink "$link") in
+        /*) ;;
+        *) case $(readlink -f "$link") in "$0"/*) [ -e "$link" ] && continue ;; esac ;;
+    esac
+    cp -RL "$link" "$link.copy"
+    rm "$link"
+    mv "$link.copy" "$link"
+done' "$(pwd -P)" {} +
+exec tar -cf - . >&9
 """
+_CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "NODE_EXTRA_CA_CERTS", "CARGO_HTTP_CAINFO")
 _PROCESSES = 512
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.04
 
 
 class BuildFailure(Exception):
@@ -46,6 +62,13 @@ class BuildFailure(Exception):
         self.limit = limit
 
 
+def build_command(before: Sequence[str], command: Sequence[str]) -> tuple[str, ...]:
+    """One that runs a bot's own, if it has any, in a copy of its folder, and prints that copy as a tar."""
+    if system.IS_UNIX:
+        return ("sh", "-c", _SCRIPT, "build", *(command or ["true"]))
+    return ("python", "-P", "-m", "arena.bots.shell_free_build", json.dumps(list(filter(None, (before, command)))))
+
+
 def build(
     program: Program,
     target: Path,
@@ -55,48 +78,69 @@ def build(
     output: Output,
     tell: Callable[[str], None],
 ) -> None:
-    """Run `program` in a copy of its folder, and publish that copy, of up to `kept_mb`, as `target`."""
-    builder = dataclasses.replace(program, command=("sh", "-c", _SCRIPT, "build", *program.command), uses_stdio=True)
+    """Run a `build_command`, and publish what it prints, of up to `kept_mb`, as `target`."""
+    # With no sandbox, the variables and their files are there already.
+    variables, certificates = _certificates() if program.has_network and sandbox.name != "none" else ({}, b"")
+    builder = dataclasses.replace(program, environment={**program.environment, **variables}, uses_stdio=True)
     room = Limits(memory_mb=limits.build_mb, scratch_mb=limits.build_mb, processes=_PROCESSES)
     with cache.draft() as scratch, cache.draft() as built:
-        process = sandbox.start(builder, room, output)
-        try:
-            with (scratch / "built.tar").open("wb") as archive:
-                _watch(process, archive, limits, lambda: tell(output.last_lines(count=1)))
-        finally:
-            process.stop()
+        with (scratch / "built.tar").open("wb") as archive, ThreadPoolExecutor(1) as thread:
+            process = sandbox.start(builder, room, output)
+            try:
+                ends = (os.dup(process.stdin), os.dup(process.stdout))
+                streaming = thread.submit(_stream, certificates, *ends, archive, limits)
+                _watch(process, streaming, limits, lambda: tell(output.last_lines(count=1)))
+            finally:
+                process.stop()
         try:
             with closing(SmallReads(scratch / "built.tar", MB, "a header is too large")) as file:
-                members = _members(tarfile.open(fileobj=cast(IO[bytes], file), mode="r:"))  # noqa: SIM115
+                links: dict[PurePosixPath, str] = {}
+                members = _members(tarfile.open(fileobj=cast(IO[bytes], file), mode="r:"), links)  # noqa: SIM115
                 copy_files(members, built, kept_mb, MAX_BUILT_FILES)
+            _make_links(links, built)
         except (tarfile.TarError, ValueError, RecursionError) as error:
             raise BuildFailure(f"left files that cannot be used: {error}") from None
         cache.publish(built, target)
 
 
-def _watch(process: Process, archive: IO[bytes], limits: Limits, tick: Callable[[], None]) -> None:
-    load, seconds, cpu_seconds = LoadMeter(), 0.0, 0.0
-    is_streaming, status, next_tick = True, None, 0.0
-    while status is None or (is_streaming and not status):
-        if not is_streaming:
-            time.sleep(_POLL_SECONDS / 5)
-        elif select.select([process.stdout], [], [], _POLL_SECONDS / 2)[0]:
-            is_streaming = bool(archive.write(os.read(process.stdout, MB)))
-        if archive.tell() > limits.build_mb * MB:
-            raise BuildFailure(f"made more than {limits.build_mb} MB of files", "build-mb")
+def _certificates() -> tuple[dict[str, str], bytes]:
+    """The authorities that this machine's package managers are told to trust, and the variables for a copy of them."""
+    files = {
+        name: Path(os.environ[name]) for name in _CERTIFICATE_VARIABLES if Path(os.environ.get(name, "")).is_file()
+    }
+    content = b"\n".join(file.read_bytes() for file in sorted(set(files.values())))
+    variables = dict.fromkeys(files, f"{SCRATCH}/certificates.pem")
+    return variables | {"ARENA_CERTIFICATE_BYTES": str(len(content))} if content else {}, content
+
+
+def _stream(certificates: bytes, stdin: int, stdout: int, archive: IO[bytes], limits: Limits) -> None:
+    """Closes both ends."""
+    with suppress(ConnectionError), os.fdopen(stdin, "wb") as file:
+        file.write(certificates)
+    with suppress(ConnectionError), os.fdopen(stdout, "rb", buffering=0) as stream:
+        while archive.write(stream.read(MB)):
+            if archive.tell() > limits.build_mb * MB:
+                raise BuildFailure(f"made more than {limits.build_mb} MB of files", "build-mb")
+
+
+def _watch(process: Process, streaming: Future[None], limits: Limits, tick: Callable[[], None]) -> None:
+    load, seconds, cpu_seconds, status = LoadMeter(), 0.0, 0.0, None
+    while status is None or not (status or streaming.done()):
+        time.sleep(_POLL_SECONDS)
         status = process.exit_status()
-        if time.monotonic() > next_tick or status:
-            next_tick = time.monotonic() + _POLL_SECONDS
-            tick()
-            usage = process.usage()
-            _refuse_breach(usage, limits)
-            # Like a bot's, its wall clock runs slower on a busy machine.
-            seconds += load.tick().wall_seconds(usage.cpu_seconds - cpu_seconds)
-            cpu_seconds = usage.cpu_seconds
-            if seconds > limits.build_seconds:
-                raise BuildFailure(f"took more than {limits.build_seconds:g} s", "build-seconds")
+        tick()
+        usage = process.usage()
+        _refuse_breach(usage, limits)
+        if streaming.done():
+            streaming.result()
+        # Like a bot's, its wall clock runs slower on a busy machine.
+        seconds += load.tick().wall_seconds(usage.cpu_seconds - cpu_seconds)
+        cpu_seconds = usage.cpu_seconds
+        if seconds > limits.build_seconds:
+            raise BuildFailure(f"took more than {limits.build_seconds:g} s", "build-seconds")
     if status:
         raise BuildFailure(f"failed with status {status}")
+    streaming.result()
 
 
 def _refuse_breach(usage: Usage, limits: Limits) -> None:
@@ -108,8 +152,8 @@ def _refuse_breach(usage: Usage, limits: Limits) -> None:
         raise BuildFailure(f"reached its limit of {_PROCESSES} threads and processes")
 
 
-def _members(archive: tarfile.TarFile) -> Iterator[SourceFile]:
-    """The build may have written the stream itself, so nothing in it is trusted."""
+def _members(archive: tarfile.TarFile, links: dict[PurePosixPath, str]) -> Iterator[SourceFile]:
+    """The files, with the links put aside. The build may have written the stream itself, so none of it is trusted."""
     plain: dict[str, tarfile.TarInfo] = {}
     for count, member in enumerate(archive):
         if count > 2 * MAX_BUILT_FILES:
@@ -117,8 +161,33 @@ def _members(archive: tarfile.TarFile) -> Iterator[SourceFile]:
         path = PurePosixPath(*safe_parts(member.name))
         if member.isdir():
             continue
+        if member.issym():
+            links[path] = member.linkname
+            if len(links) > MAX_BUILT_LINKS:
+                raise ValueError(f"there are more than {MAX_BUILT_LINKS:,} links")
+            continue
         content = plain.get(member.linkname) if member.islnk() else member
         if not content or not content.isfile():
             raise ValueError(f"{member.name} is a link or a special file")
         plain[member.name] = content
         yield SourceFile(path, content.size, cast(Callable[[], IO[bytes]], partial(archive.extractfile, content)))
+
+
+def _make_links(links: Mapping[PurePosixPath, str], folder: Path) -> None:
+    """After the files, and none beneath another, so that nothing is ever written through one."""
+    for path, target in links.items():
+        if not links.keys().isdisjoint(path.parents) or posixpath.normpath(path.parent / target).startswith(
+            ("../", "/")
+        ):
+            raise ValueError(f"the link {path} leads out of the folder")
+    for path, target in links.items():
+        try:
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).symlink_to(target)
+        except OSError as error:
+            if error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            raise ValueError(f"the link {str(path)[:80]} cannot be made: {error.strerror}") from None
+    for path in links:
+        if not os.path.exists(link := folder / path) or not link.resolve().is_relative_to(folder):  # noqa: PTH110
+            raise ValueError(f"the link {path} leads out of the folder, or nowhere")

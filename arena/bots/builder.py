@@ -9,7 +9,7 @@ from pathlib import Path
 
 from arena.bots import cache
 from arena.bots.advice import BadBuild, Cause, Diagnosis
-from arena.bots.build import BuildFailure, build
+from arena.bots.build import BuildFailure, build, build_command
 from arena.bots.diagnosis import diagnose_build
 from arena.bots.python_runtime import PythonRuntime
 from arena.bots.runtime import BuildProgress, Runtime, Toolchain
@@ -22,8 +22,8 @@ from arena.sandbox.output import Output
 
 # What a package manager needs in order to find its way out of this particular machine.
 _NETWORK_VARIABLES = (
-    "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE",
-    "PIP_CERT", "PIP_INDEX_URL", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_REGISTRY", "GOPROXY",
+    "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "PIP_INDEX_URL",
+    "NPM_CONFIG_REGISTRY", "GOPROXY",
 )  # fmt: skip
 _HEAP_SHARE = 0.7
 _LACKS_PACKAGES = ".lacks-packages"
@@ -90,7 +90,7 @@ class Builder:
         if self.network:
             environment |= {name: os.environ[name] for name in _NETWORK_VARIABLES if name in os.environ}
             environment["ARENA_BUILD_NETWORK"] = "1"
-        command = snapshot.manifest.build or ("true",)
+        command = build_command(toolchain.before_build, snapshot.manifest.build)
         builder = dataclasses.replace(builder, command=command, environment=environment, has_network=self.network)
         title, kept_mb = f"Building {snapshot.name}", min(self.kept_mb or self.limits.build_mb, self.limits.build_mb)
         try:
@@ -102,7 +102,7 @@ class Builder:
         heap_mb = str(int(memory_mb * _HEAP_SHARE))
         environment = {name: value.replace("{heap_mb}", heap_mb) for name, value in toolchain.environment.items()}
         if self.sandbox.name == "none":
-            environment["PATH"] += f":{os.environ.get('PATH', '')}"
+            environment["PATH"] += os.pathsep + os.environ.get("PATH", "")
         uses_stdio = snapshot.manifest.protocol == "jsonl"
         return Program(
             snapshot.manifest.run, snapshot.folder, environment, toolchain.folders, uses_stdio, image=toolchain.image
@@ -111,7 +111,8 @@ class Builder:
     def _own_image(self, snapshot: Snapshot) -> Toolchain:
         if self.sandbox.name != "docker":
             raise ArenaError(f'bot "{snapshot.name}" brings its own image, so it needs --sandbox docker')
-        from arena.sandbox.docker_images import ImageFailure, built_image, named_image
+        from arena.sandbox.docker_engine import ImageFailure
+        from arena.sandbox.docker_images import built_image, named_image
 
         def tell(line: str) -> None:
             self.on_build(f"Making the image of {snapshot.name}", line)

@@ -1,16 +1,16 @@
 """The user's cache of snapshots, builds and runtimes. A folder in it is complete or absent, and never changes."""
 
-import fcntl
 import os
 import secrets
 import time
 from collections.abc import Container, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 from arena.sandbox.cleanup import CleanupTask
+from arena.system import system
 
 KEEP_DAYS = 30
 
@@ -23,11 +23,8 @@ def cache_folder(kind: str) -> Path:
     return root / kind
 
 
-@contextmanager
-def lock(name: str) -> Iterator[None]:
-    with (cache_folder("locks") / name).open("w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+def lock(name: str) -> AbstractContextManager[None]:
+    return system.locked(cache_folder("locks") / name, wait=True)
 
 
 @contextmanager

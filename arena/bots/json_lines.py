@@ -1,7 +1,6 @@
 """The second transport: the same messages as protobuf JSON, one a line, on the bot's stdin and stdout."""
 
-import os
-import select
+from contextlib import suppress
 from typing import Any
 
 from arena.bots.connection import Connection
@@ -9,8 +8,7 @@ from arena.bots.failures import BotFailure, FaultKind
 from arena.bots.replies import read_line
 from arena.protocol import MAX_REPLY_BYTES
 from arena.protocol.json_form import request_line
-
-_POLL_MILLISECONDS = 50
+from arena.system import system
 
 
 class JsonLinesConnection(Connection):
@@ -19,7 +17,6 @@ class JsonLinesConnection(Connection):
     def __init__(self, stdin: int, stdout: int) -> None:
         self._stdin, self._stdout = stdin, stdout
         self._is_closed = False
-        os.set_blocking(stdin, False)
 
     def call(self, method: str, request: bytes, decisions: int) -> Any:
         line = self._exchange(request_line(method, request))
@@ -32,30 +29,16 @@ class JsonLinesConnection(Connection):
         self._is_closed = True
 
     def _exchange(self, request: bytes) -> bytes:
-        unsent, reply = memoryview(request), bytearray()
-        poll = select.poll()
-        poll.register(self._stdout, select.POLLIN)
-        poll.register(self._stdin, select.POLLOUT)
-        while not self._is_closed:
-            ready = dict(poll.poll(_POLL_MILLISECONDS))
-            try:
-                if self._stdout in ready and not self._is_closed:
-                    data = os.read(self._stdout, 65536)
-                    if not data:
-                        break
-                    reply += data
-                    if len(reply) > MAX_REPLY_BYTES:
-                        raise _malformed("sent a reply that is too large", reply)
-                    if b"\n" in data:
-                        if unsent or reply.count(b"\n") > 1 or not reply.endswith(b"\n"):
-                            raise _malformed("wrote a line that was not asked for", reply)
-                        return bytes(reply)
-                elif self._stdin in ready and not self._is_closed:
-                    unsent = unsent[os.write(self._stdin, unsent) :]
-                    if not unsent:
-                        poll.unregister(self._stdin)
-            except OSError:
-                break
+        reply = bytearray()
+        with suppress(OSError):
+            for data, is_sent in system.exchange(self._stdin, self._stdout, request, lambda: self._is_closed):
+                reply += data
+                if len(reply) > MAX_REPLY_BYTES:
+                    raise _malformed("sent a reply that is too large", reply)
+                if b"\n" in data:
+                    if not is_sent or reply.count(b"\n") > 1 or not reply.endswith(b"\n"):
+                        raise _malformed("wrote a line that was not asked for", reply)
+                    return bytes(reply)
         raise BotFailure(FaultKind.CRASH, "closed its stdin or stdout")
 
 

@@ -113,7 +113,7 @@ def supply_manifest(folder: Path) -> None:
     mains = [path for path in scripts if path.name == "bot.py"] or [path for path in scripts if _serves(path)]
     if len(mains) == 1:
         run = json.dumps(["python", f"./{mains[0].name}"], ensure_ascii=False)
-        (folder / FILE_NAME).write_text(f'runtime = "python"\nrun = {run}\n', "utf-8", "replace")
+        (folder / FILE_NAME).write_text(f'runtime = "python"\nrun = {run}\n', "utf-8", "replace", "\n")
     elif not scripts and any(folder.rglob("*.ipynb")):
         raise ValueError(NOTEBOOK)
     else:

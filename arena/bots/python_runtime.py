@@ -5,17 +5,18 @@ import importlib.metadata
 import importlib.util
 import platform
 import re
-import shlex
 import shutil
 import sys
 import sysconfig
 import venv
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 import arena
 from arena.bots.runtime import BuildProgress, Runtime, Toolchain
 from arena.sandbox.base import Sandbox
+from arena.system import system
 
 _SDK = ("__init__.py", "py.typed", "spelling.py", "rules", "protocol", "sdk")
 _LIBRARIES = ("grpc", "google.protobuf", "google._upb", "typing_extensions")
@@ -54,7 +55,8 @@ class PythonRuntime(Runtime):
         def fill(home: Path) -> None:
             (_point_to_own_python if is_plain else _make_environment)(home)
             if self._packages:
-                self._fetch(home, (), lambda line: on_build(f"Fetching {', '.join(self._packages)}, once", line))
+                tell = partial(on_build, f"Fetching {', '.join(self._packages)}, once")
+                self._fetch([sys.executable, "fetch.py"], home, (), tell)
 
         if is_plain:
             return self._toolchain(self._home(sys.executable, fill), ())
@@ -66,15 +68,13 @@ def _sdk_files() -> Iterator[tuple[PurePosixPath, bytes]]:
     for part in _SDK:
         for file in [package / part, *sorted((package / part).glob("*.py"))]:
             if file.is_file():
-                yield PurePosixPath("sdk", file.relative_to(package.parent)), file.read_bytes()
+                yield PurePosixPath("sdk", file.relative_to(package.parent).as_posix()), file.read_bytes()
 
 
 def _point_to_own_python(home: Path) -> None:
     """Without a sandbox a bot gets all the user's packages, such as one that drives a GPU."""
     (home / "bin").mkdir()
-    for name in ("python", "python3"):
-        (home / "bin" / name).write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
-        (home / "bin" / name).chmod(0o755)
+    system.offer_own_python(home / "bin")
 
 
 def _interpreter() -> list[Path]:

@@ -18,6 +18,7 @@ from arena.bots.sources import folder_files
 from arena.errors import HostError
 from arena.sandbox.base import SYSTEM_PATH, Sandbox
 from arena.sandbox.cleanup import CleanupTask
+from arena.system import system
 
 BuildProgress = Callable[[str, str], None]
 """Told what slow thing is going on, and the latest line of its output."""
@@ -33,6 +34,8 @@ class Toolchain(NamedTuple):
     environment: Mapping[str, str]
     folders: tuple[Path, ...] = ()
     image: str | None = None
+    before_build: tuple[str, ...] = ()
+    """Where there is no shell for before-build.sh."""
 
 
 class Runtime:
@@ -48,19 +51,28 @@ class Runtime:
 
     def locate(self) -> tuple[str, list[Path]]:
         """The version of the host's toolchain, and its folders. Raises `HostError` if it is missing."""
-        found = subprocess.run(
-            ["/bin/sh", "-ec", self._description.get("locate", "echo")],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            cwd="/",
-        )
+        try:
+            found = subprocess.run(
+                self._locator(), stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", cwd="/"
+            )
+        except OSError as error:
+            raise HostError(f"the {self.name} runtime's toolchain cannot be run:\n    {error}\n{self.remedy}") from None
         if found.returncode:
             output = indent(found.stderr.strip() or f"exit status {found.returncode}", "    ")
             raise HostError(f"the {self.name} runtime's toolchain is missing or too old:\n{output}\n{self.remedy}")
         version, *folders = found.stdout.splitlines()
         return version, [Path(folder) for folder in folders if folder]
+
+    def _locator(self) -> list[str]:
+        if system.IS_UNIX:
+            return ["/bin/sh", "-ec", self._description.get("locate", "echo")]
+        if "without_shell" not in self._description:
+            raise HostError(
+                f"the {self.name} runtime cannot be used from Windows itself:\n"
+                'Use WSL 2. Or build the bot by hand, and in bot.toml remove `build` and set runtime = "system".'
+            )
+        command = self._description["without_shell"].get("version", ["python", "--version"])
+        return system.findable(command, self._folder, os.environ.get("PATH", ""))
 
     def toolchain(self, sandbox: Sandbox, on_build: BuildProgress) -> Toolchain:
         """Fetches the runtime, if this is its first use."""
@@ -89,8 +101,9 @@ class Runtime:
         version, folders = self.locate()
 
         def fetch(home: Path) -> None:
-            if (home / "fetch.sh").exists():
-                self._fetch(home, folders, lambda line: on_build(f"Fetching the {self.name} runtime, once", line))
+            if system.IS_UNIX and (home / "fetch.sh").exists():
+                tell = partial(on_build, f"Fetching the {self.name} runtime, once")
+                self._fetch(["/bin/sh", "-eu", "fetch.sh"], home, folders, tell)
 
         return self._toolchain(self._home(repr([version, folders]), fetch), folders)
 
@@ -98,8 +111,9 @@ class Runtime:
         environment = {"ARENA_RUNTIME": str(home), "ARENA_PROTO": str(home / "proto")}
         environment["PATH"] = _path([home, *folders], SYSTEM_PATH)
         for name, value in self._description.get("environment", {}).items():
-            environment[name] = value.replace("{runtime}", str(home))
-        return Toolchain(str(home), environment, (*folders, home))
+            environment[name] = os.pathsep.join(_at_home([value] if isinstance(value, str) else value, home))
+        before_build = _at_home(self._description.get("without_shell", {}).get("before_build", ()), home)
+        return Toolchain(str(home), environment, (*folders, home), before_build=before_build)
 
     def _home(self, version: str, fill: Callable[[Path], None]) -> Path:
         """Made in place and not moved there, since compilers' caches hold its path."""
@@ -117,13 +131,13 @@ class Runtime:
                 (home / ".ready").touch()
         return mark_used(home)
 
-    def _fetch(self, home: Path, folders: Sequence[Path], tell: Callable[[str], None]) -> None:
+    def _fetch(self, command: list[str], home: Path, folders: Sequence[Path], tell: Callable[[str], None]) -> None:
         tell("")
         environment = os.environ | {"ARENA_RUNTIME": str(home), "ARENA_PROTO": str(home / "proto")}
         environment["PATH"] = _path([home, *folders], os.environ.get("PATH", SYSTEM_PATH))
         last_lines: deque[str] = deque(maxlen=25)
-        with subprocess.Popen(
-            ["/bin/sh", "-eu", "fetch.sh"],
+        with system.start_group(
+            command,
             cwd=home,
             env=environment,
             stdin=subprocess.DEVNULL,
@@ -131,7 +145,6 @@ class Runtime:
             stderr=subprocess.STDOUT,
             text=True,
             errors="replace",
-            start_new_session=True,
         ) as fetching:
             assert fetching.stdout
             task = CleanupTask("group", str(fetching.pid))
@@ -149,5 +162,9 @@ class Runtime:
             )
 
 
+def _at_home(words: Sequence[str], home: Path) -> tuple[str, ...]:
+    return tuple(word.replace("{runtime}", str(home)) for word in words)
+
+
 def _path(folders: Sequence[Path], rest: str) -> str:
-    return ":".join([*(str(folder / "bin") for folder in folders if not folder.is_file()), rest])
+    return os.pathsep.join([*(str(folder / "bin") for folder in folders if not folder.is_file()), rest])

@@ -147,7 +147,7 @@ def install(digest: str, archive: Path | IO[bytes]) -> None:
 
 def size_of(folder: Path) -> int:
     """Roughly what it takes on a disk, where even an empty file has a block."""
-    return sum(max(path.stat().st_size, _BLOCK_BYTES) for path in folder.rglob("*"))
+    return sum(max(path.lstat().st_size, _BLOCK_BYTES) for path in folder.rglob("*"))
 
 
 def folder_digest(folder: Path) -> str:

@@ -11,6 +11,7 @@ from typing import IO, NamedTuple
 
 from arena.errors import InputError
 from arena.limits import MB
+from arena.system import system
 
 MAX_FILES = 10_000
 MAX_DEPTH = 32
@@ -87,6 +88,8 @@ def copy_files(files: Iterable[SourceFile], folder: Path, limit_mb: int, most_fi
     folders: set[Parts] = {()}
     for file in files:
         listed.append(file)
+        if not all(map(system.is_file_name, file.path.parts)):
+            raise ValueError(f"{file.path} cannot be a file's name on this system")
         stated += file.size
         if len(listed) > most_files:
             raise ValueError(f"it passes the limit of {most_files:,} files at {file.path}")

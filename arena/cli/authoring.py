@@ -1,6 +1,5 @@
 """The commands for writing a bot."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import Any
@@ -9,6 +8,8 @@ import click
 
 from arena.bots.bundled import LANGUAGES
 from arena.cli.options import Name, field_options, say, settings_options
+from arena.cli.waiting import reminders
+from arena.system import system
 
 
 @click.command()
@@ -24,7 +25,7 @@ def new(folder: Path, language: str, example: str | None) -> None:
     make_kit(folder, language, example)
     bot = f"./{folder}" if str(folder) in BUNDLED or str(folder).startswith("-") else str(folder)
     say(f"Made a bot in {folder}. Try it out, and play it against steady:\n")
-    say(f"    arena check {shlex.quote(bot)}\n    arena match {shlex.quote(bot)}")
+    say(f"    arena check {system.command_line(bot)}\n    arena match {system.command_line(bot)}")
 
 
 @click.command()
@@ -40,7 +41,9 @@ def check(bot: str, **options: Any) -> None:
 
     programs, conditions = ready_bots([bot], settings_from(options), machine_from(options))
     ((name, program),) = programs.items()
-    checkup = check_up(name, program, conditions, conditions.output(name), first_only(lambda notice: say(notice.text)))
+    with reminders(f"Putting turns to {name}"):
+        notify = first_only(lambda notice: say(notice.text))
+        checkup = check_up(name, program, conditions, conditions.output(name), notify)
     click.echo(checkup_text(name, checkup, conditions, is_attached=bool(program.address)))
     sys.exit(not checkup.has_passed)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli.options import competition_option, say
+from arena.cli.waiting import reminders
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
@@ -76,7 +77,7 @@ def submit(bot: str, competition: str | None, message: str, team_name: str | Non
     # With no uploads left, files that have passed before can still be sent.
     if team["obstacle"] and team["uploads_left"]:
         raise ArenaError(team["obstacle"])
-    with tempfile.TemporaryFile() as file:
+    with tempfile.TemporaryFile() as file, reminders("Uploading"):
         snapshot_named(bot, team["bot_mb"]).write_zip(file, with_parameters=True)
         if file.tell() > team["bytes_left"]:
             raise ArenaError("That would pass your team's storage. An organiser can raise it.")
@@ -90,11 +91,12 @@ def submit(bot: str, competition: str | None, message: str, team_name: str | Non
         say("Waiting for its check, which goes on if you stop waiting.")
 
     last_heard = time.monotonic()
-    while version["status"] == "queued":
-        time.sleep(1)
-        # The site may be restarting.
-        with suppress(*[Unreachable] * (time.monotonic() - last_heard < _PATIENCE_SECONDS)):
-            version, last_heard = site.ask("GET", f"versions/{version['id']}"), time.monotonic()
+    with reminders("Its check has not ended"):
+        while version["status"] == "queued":
+            time.sleep(1)
+            # The site may be restarting.
+            with suppress(*[Unreachable] * (time.monotonic() - last_heard < _PATIENCE_SECONDS)):
+                version, last_heard = site.ask("GET", f"versions/{version['id']}"), time.monotonic()
     click.echo(for_terminal(site.ask("GET", f"versions/{version['id']}/check")["verdict"]))
     if version["status"] == "failed":
         raise ArenaError(f"{version['label']} failed its check. Your last good version, if any, stays active.")

@@ -1,6 +1,5 @@
 """The commands for following one's entry in a competition."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +8,7 @@ import click
 
 from arena.cli.options import competition_option, format_option, say
 from arena.errors import ArenaError, InputError
+from arena.system import system
 from arena.text import for_terminal
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def download(match: int | None, competition: str | None, out: Path | None) -> No
         raise InputError(f"{path} already exists; name another file with --out")
     path.write_bytes(lines)
     click.echo(path)
-    file = shlex.quote(str(path))
+    file = system.command_line(path)
     uses = (f"review {file} BOT", f"replay {file} --board 0 --move 0 --ask BOT", f"match BOT --boards {file}")
     say("".join(f"\n    arena {use}" for use in uses))
 

@@ -8,6 +8,7 @@ import click
 
 from arena.cli.options import a_number, require_extra, runner_options, sandbox_option, say
 from arena.limits import MB
+from arena.system import system
 
 _data_option = click.option(
     "--data", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The folder that holds the site."
@@ -44,15 +45,15 @@ def serve(
     **where: Any,
 ) -> None:
     """Host competitions: the site, and the matches behind it."""
-    require_extra("site", "django")
+    _require_hosting()
     from arena.cli.conversions import machine_from
     from arena.cli.terminal import Terminal
     from arena.execution.field import Field
-    from arena.execution.runner import cores
     from arena.execution.settings import Settings
     from arena.sandbox.base import Program
     from arena.sandbox.bubblewrap import Bubblewrap
     from arena.sandbox.choice import choose_strict_sandbox
+    from arena.sandbox.host import cores
     from arena.site.folder import DataFolder
     from arena.site.operations import server
     from arena.tournament.preparing import try_remotely
@@ -78,7 +79,7 @@ def serve(
 @click.argument("file", type=click.Path(path_type=Path))
 def backup(data: Path, file: Path) -> None:
     """Copy a whole site, running or not, to a new zip."""
-    require_extra("site", "django")
+    _require_hosting()
     from arena.site.folder import DataFolder
     from arena.site.operations.backup import back_up
 
@@ -91,7 +92,7 @@ def backup(data: Path, file: Path) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def restore(data: Path, file: Path) -> None:
     """Make a site, in a new folder, from a backup."""
-    require_extra("site", "django")
+    _require_hosting()
     from arena.site.folder import DataFolder
     from arena.site.operations import backup
 
@@ -104,9 +105,15 @@ def restore(data: Path, file: Path) -> None:
 @click.argument("url", envvar="ARENA_DATABASE")
 def move_database(data: Path, url: str) -> None:
     """Move a stopped site to an empty PostgreSQL database."""
-    require_extra("site", "django")
+    _require_hosting()
     from arena.site.folder import DataFolder
     from arena.site.operations import backup
 
     rows = backup.move_database(DataFolder(data), url)
     say(f"Moved {rows:,} rows. The site now uses that database, and the old one is as it was.")
+
+
+def _require_hosting() -> None:
+    if not system.IS_UNIX:
+        raise click.ClickException("hosting needs Linux, with bubblewrap or Docker; on Windows, run it in WSL 2")
+    require_extra("site", "django")

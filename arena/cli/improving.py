@@ -1,6 +1,5 @@
 """The commands that help an author to make a better bot."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from arena.cli.options import Decorator, a_number, against_option, field_options, new_run_options, run_options, say
+from arena.system import system
 
 if TYPE_CHECKING:
     from arena.analysis.tunings import Tuning
@@ -47,7 +47,7 @@ def review(form: str, **options: Any) -> None:
         found = analysis.review(**options, machine=machine, observer=terminal)
     write_review(found, form, sys.stdout)
     sys.stdout.flush()
-    say(f"\nTo see those moves on the table: arena report {shlex.quote(found.folder)}")
+    say(f"\nTo see those moves on the table: arena report {system.command_line(Path(found.folder))}")
 
 
 @click.command()

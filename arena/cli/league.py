@@ -1,6 +1,5 @@
 """The commands for a league."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from arena.cli.options import (
     seed_option,
     settings_options,
 )
+from arena.system import system
 
 
 @click.group()
@@ -41,7 +41,7 @@ def add(folder: Path, bots: tuple[str, ...], name: str | None, seed: str | None,
     settings, machine = given_settings(options), machine_from(options)
     with Terminal() as terminal:
         League(folder).add(*bots, name=name, settings=settings, seed=seed, machine=machine, observer=terminal)
-    say(f"To play: arena league run {shlex.quote(str(folder))}")
+    say(f"To play: arena league run {system.command_line(folder)}")
 
 
 @league.command()

@@ -10,6 +10,7 @@ import click
 
 from arena.cli import authoring, entering, following, hosting, improving, league, play, playing, reading, report
 from arena.errors import ArenaError, InputError
+from arena.system import system
 from arena.text import for_terminal
 
 
@@ -62,6 +63,7 @@ def main() -> NoReturn:
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    system.set_up_terminal()
     try:
         status = arena.main(prog_name="arena", standalone_mode=False)
         sys.stdout.flush()

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from arena.cli.options import folder_argument, say
+from arena.cli.waiting import reminders
 
 
 def _boards(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[tuple[int, int]]:
@@ -36,7 +37,7 @@ def report(folder: Path, boards: list[tuple[int, int]]) -> None:
     if is_tuning(folder):
         click.echo(write_tuning_report(TuningFolder(folder).tuning()))
         return
-    with Results(folder) as results:
+    with Results(folder) as results, reminders("Writing the report"):
         if results.unplayed():
             say(f"The run in {folder} is not complete. The report has the deals so far.")
         click.echo(write_report(results, boards))

@@ -1,6 +1,5 @@
 """A tournament as the person at the keyboard sees it."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -14,10 +13,12 @@ from rich.status import Status
 from rich.text import Text
 
 from arena.cli.options import CLUSTER_OPTIONS, say
+from arena.cli.waiting import reminders
 from arena.errors import ArenaError
 from arena.report.text.comparison import write_comparison
 from arena.report.text.faults import fault_reports
 from arena.report.text.standings import write_standings
+from arena.system import system
 from arena.text import for_terminal
 from arena.tournament import Observer, Run
 
@@ -33,17 +34,26 @@ class Terminal(Observer):
         self._bar: Progress | None = None
         self._folder: Path | None = None
         self._first_folder: Path | None = None
+        self._reminding = ExitStack()
+        self._state = "Getting the bots ready"
 
     def __enter__(self) -> Self:
+        self._reminding.enter_context(reminders(self._reminder))
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        self._reminding.close()
         self._display.close()
         if self._folder and self._going_on and isinstance(error, KeyboardInterrupt | ArenaError | OSError):
             given = click.get_current_context().params
             cluster = [f"--{name.replace('_', '-')}={given[name]}" for name in CLUSTER_OPTIONS if given.get(name)]
-            command = shlex.join(["arena", *self._going_on, str(self._folder), *cluster])
+            command = system.command_line("arena", *self._going_on, self._folder, *cluster)
             say(f"Stopped. To go on from here:\n\n    {command}\n")
+
+    def _reminder(self) -> str:
+        """Nothing while a spinner or a bar is moving."""
+        is_moving = self._spinner or (self._bar and not self._hides_bar)
+        return "" if self._console.is_interactive and is_moving else self._state
 
     def say(self, message: str) -> None:
         self._console.print(Text(for_terminal(message)), soft_wrap=True)
@@ -52,6 +62,7 @@ class Terminal(Observer):
         if title not in self._titles:
             self._titles.add(title)
             self.say(f"{title}...")
+        self._state = f"{title}: {line.strip()[:100]}" if line.strip() else title
         self._spinner = self._spinner or self._display.enter_context(self._console.status(""))
         self._spinner.update(Text(for_terminal(line)[: self._console.width - 4], style="dim"))
 
@@ -63,21 +74,27 @@ class Terminal(Observer):
         bar = Progress(*columns, console=self._console, refresh_per_second=5, disable=self._hides_bar)
         self._bar = self._display.enter_context(bar)
         bar.add_task("", total=deals)
+        self._spinner = None
+        self.progress(0)
 
     def progress(self, deals: float) -> None:
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=deals)
+            total = self._bar.tasks[0].total
+            self._state = f"Played {deals:,.0f} of {total:,.0f} deals" if total else f"Played {deals:,.0f} deals"
 
     def finished(self, deals: int) -> None:
         if self._bar:
             self._bar.update(self._bar.task_ids[0], total=deals, completed=deals)
         self._display.close()
-        self._folder = None
+        self._folder = self._bar = None
+        self._state = "Working out the results"
 
 
 def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
     """The table or the verdict, each bot's first fault, and what to do next."""
-    has_passed, standings = True, run.standings()
+    with reminders("Working out the ratings"):
+        has_passed, standings = True, run.standings()
     if run.is_comparison:
         write_comparison(comparison := run.comparison(), form, sys.stdout)
         has_passed = not pass_if or comparison.verdict in pass_if
@@ -86,6 +103,6 @@ def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
     sys.stdout.flush()
     for report in fault_reports(run.folder, standings):
         say(f"\n{report}")
-    say(f"\nFor charts and replays: arena report {shlex.quote(str(run.folder))}")
+    say(f"\nFor charts and replays: arena report {system.command_line(run.folder)}")
     if not has_passed:
         sys.exit(1)

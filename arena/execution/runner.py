@@ -1,11 +1,9 @@
 """Where jobs are done."""
 
-import os
-import socket
 import subprocess
 import sys
 from abc import ABC, abstractmethod
-from multiprocessing.connection import Connection, wait
+from multiprocessing.connection import Pipe, wait
 from typing import Any, Self
 
 from arena.errors import UnexplainedFailure
@@ -14,6 +12,7 @@ from arena.execution.jobs import Job
 from arena.limits import Limits
 from arena.referee.notices import Notice, Notify
 from arena.sandbox.host import available_memory
+from arena.system import system
 
 MEMORY_SHARE = 0.7
 """Of what is free at the start. The rest is for the machine's other programs."""
@@ -63,23 +62,12 @@ class Runner(ABC):
         self.stop()
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 class _Worker:
     def __init__(self) -> None:
-        ours, theirs = socket.socketpair()
+        self.connection, theirs = Pipe()
         with theirs:
-            # Not forked, which is unsafe beside gRPC's threads; and in a session that Ctrl-C does not reach.
-            self.process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "arena.execution.worker", str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,
-            )
-        self.connection = Connection(ours.detach())
+            # Not forked, which is unsafe beside gRPC's threads.
+            self.process = system.start_linked([sys.executable, "-P", "-m", "arena.execution.worker"], theirs)
         self.job: Job | None = None
         self.deals = 0.0
 

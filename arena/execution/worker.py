@@ -6,14 +6,17 @@ import sys
 import threading
 import time
 import traceback
-from multiprocessing.connection import Connection
 from queue import SimpleQueue
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from arena.errors import ArenaError, HostError, UnexplainedFailure
 from arena.execution.jobs import Job
 from arena.referee.notices import first_only
 from arena.sandbox import cleanup
+from arena.system import system
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 _PROGRESS_SECONDS = 0.1
 
@@ -23,7 +26,7 @@ def _exit() -> NoReturn:
     os._exit(0)
 
 
-def _listen(coordinator: Connection, jobs: SimpleQueue[Job]) -> None:
+def _listen(coordinator: "Connection[Any, Any]", jobs: SimpleQueue[Job]) -> None:
     try:
         while True:
             jobs.put(coordinator.recv())
@@ -31,7 +34,7 @@ def _listen(coordinator: Connection, jobs: SimpleQueue[Job]) -> None:
         _exit()
 
 
-def _main(coordinator: Connection) -> None:
+def _main(coordinator: "Connection[Any, Any]") -> None:
     # A block makes millions of short-lived objects and next to no cycles.
     gc.freeze()
     gc.set_threshold(100_000)
@@ -64,4 +67,4 @@ def _main(coordinator: Connection) -> None:
 
 
 if __name__ == "__main__":
-    _main(Connection(int(sys.argv[1])))
+    _main(system.open_link(sys.argv[1]))

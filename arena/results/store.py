@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import math
 import os
@@ -25,6 +24,7 @@ from arena.referee.chunks import Chunk, Totals, pack
 from arena.referee.records import BoardRecord, BotStats
 from arena.results import league_tables
 from arena.results.plan import LeaguePlan, Plan
+from arena.system import system
 from arena.toml_files import first_problem
 
 if TYPE_CHECKING:
@@ -95,20 +95,16 @@ def replace_file(path: Path, content: bytes) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Be the only one who plays the folder."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
+    with ExitStack() as held:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            held.enter_context(system.locked(folder, wait=False))
         except BlockingIOError:
             raise ArenaError(f"another process is playing {folder}; `arena standings` shows how far") from None
         yield
-    finally:
-        os.close(descriptor)
 
 
 def log_path(folder: Path, entry: str) -> Path:
-    """Its name is in UTF-8, even where the locale cannot spell the entry's."""
-    return folder / "logs" / os.fsdecode(f"{entry}.log".encode())
+    return folder / "logs" / system.file_name(f"{entry}.log")
 
 
 @contextmanager

@@ -5,9 +5,12 @@ import os
 import platform
 import secrets
 import shutil
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 
 import psutil
@@ -30,6 +33,8 @@ _SYSTEM = [
 ] + [Path("/etc/ld.so.cache"), Path("/etc/alternatives")]
 _NETWORK = [Path("/etc", name) for name in ("resolv.conf", "ssl/certs", "pki/tls/certs", "pki/ca-trust")]
 _SOCKET_FOLDER = "/run/arena"
+_STAGE = "/sys"
+"""Any folder that the sandbox does not need. It is covered only for bwrap."""
 _PROBE_SECONDS = 20
 
 
@@ -39,6 +44,8 @@ class Bubblewrap(Sandbox):
     name = "bubblewrap"
 
     def problem(self) -> str | None:
+        if sys.platform != "linux":
+            return "it is only for Linux"
         if not shutil.which("bwrap"):
             return "bwrap is not installed"
         if not seccomp.is_supported(platform.machine()):
@@ -84,6 +91,7 @@ class _BubblewrapProcess(LocalProcess):
                 command = [shutil.which("bwrap") or "bwrap", "--info-fd", str(writing)]
                 command += self._arguments(program, limits, descriptors)
                 mark = output.size
+                command = command if _can_size_folders() else _after_mounting(_scratch_sizes(limits), command)
                 command = self._cgroup.joining(command) if self._cgroup else command
                 self._spawn(command, {}, output, program.uses_stdio, pass_fds=self._descriptors)
                 descriptors.close()
@@ -117,8 +125,9 @@ class _BubblewrapProcess(LocalProcess):
         arguments += ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
         arguments += [] if program.has_network else ["--unshare-net"]
         arguments += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--cap-drop", "ALL"]
-        for folder, size in ((SCRATCH, limits.scratch_mb * MB), ("/dev/shm", MB), (_SOCKET_FOLDER, 4096)):
-            arguments += [*_parents(Path(folder)), "--perms", "1777", "--size", str(size), "--tmpfs", folder]
+        for number, (folder, size) in enumerate(_scratch_sizes(limits).items()):
+            own, mounted = ["--perms", "1777", "--size", str(size), "--tmpfs"], ["--bind", f"{_STAGE}/{number}"]
+            arguments += [*_parents(Path(folder)), *(own if _can_size_folders() else mounted), folder]
         arguments += _mounts(program)
         for name, content in _etc(user).items():
             arguments += ["--perms", "0644", "--file", passed(content.encode()), f"/etc/{name}"]
@@ -164,6 +173,24 @@ class _BubblewrapProcess(LocalProcess):
             while self._init and self._init.is_running() and self._init.status() != psutil.STATUS_ZOMBIE:
                 time.sleep(0.001)
         self._cleanup.close()
+
+
+def _scratch_sizes(limits: Limits) -> dict[str, int]:
+    return {SCRATCH: limits.scratch_mb * MB, "/dev/shm": MB, _SOCKET_FOLDER: 4096}
+
+
+@cache
+def _can_size_folders() -> bool:
+    return b"--size" in subprocess.run(["bwrap", "--help"], capture_output=True, check=False).stdout
+
+
+def _after_mounting(sizes: dict[str, int], command: list[str]) -> list[str]:
+    """Before 0.7, bwrap cannot limit a folder's size. So the folders are made for it, in a namespace around it."""
+    script = f"mount -n -t tmpfs tmpfs {_STAGE}; "
+    for number, size in enumerate(sizes.values()):
+        script += f"mkdir {_STAGE}/{number}; mount -n -t tmpfs -o size={size},mode=1777 tmpfs {_STAGE}/{number}; "
+    rights = ["--user", "--map-root-user"] if os.geteuid() else []
+    return ["/usr/bin/unshare", *rights, "--mount", "/bin/sh", "-ec", f'{script}exec "$@"', "sh", *command]
 
 
 def _spare_user() -> int:

@@ -87,18 +87,32 @@ def usage_from(meters: list[bytes], limits: Limits) -> Usage:
 
 def memory_headroom() -> Iterator[int]:
     """The bytes left under each limit on this process's own cgroup and those above it. Cached files count as free."""
+    for folder, is_v2 in _enclosing("memory"):
+        files = ("memory.max", "memory.current") if is_v2 else ("memory.limit_in_bytes", "memory.usage_in_bytes")
+        # Version 2 has "max" for no limit.
+        with suppress(OSError, ValueError):
+            limit, used = (int((folder / name).read_text()) for name in files)
+            cached = b"inactive_file" if is_v2 else b"total_inactive_file"
+            yield limit - used + _entry((folder / "memory.stat").read_bytes().split(), cached)
+
+
+def cpu_quotas() -> Iterator[float]:
+    """In cores: each one on this process's own cgroup and those above it."""
+    for folder, is_v2 in _enclosing("cpu"):
+        files = ("cpu.max",) if is_v2 else ("cpu.cfs_quota_us", "cpu.cfs_period_us")
+        with suppress(OSError, ValueError):
+            quota, period = (int(word) for name in files for word in (folder / name).read_text().split())
+            if quota > 0:
+                yield quota / period
+
+
+def _enclosing(controller: str) -> Iterator[tuple[Path, bool]]:
+    """Folders, each with whether it is of version 2."""
     with suppress(OSError):
         own = _own_cgroups()
-        if "memory" in own:
-            top, files = _ROOT / "memory", ("memory.limit_in_bytes", "memory.usage_in_bytes", b"total_inactive_file")
-        else:
-            top, files = _ROOT, ("memory.max", "memory.current", b"inactive_file")
-        path = Path(own.get("memory", own.get("", "")))
-        for folder in (top / each for each in (path, *path.parents)):
-            # Version 2 has "max" for no limit.
-            with suppress(OSError, ValueError):
-                limit, used = (int((folder / name).read_text()) for name in files[:2])
-                yield limit - used + _entry((folder / "memory.stat").read_bytes().split(), files[2])
+        top = _ROOT / controller if controller in own else _ROOT
+        path = Path(own.get(controller, own.get("", "")))
+        yield from ((top / each, controller not in own) for each in (path, *path.parents))
 
 
 def _entry(words: list[bytes], key: bytes) -> int:

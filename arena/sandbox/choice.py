@@ -33,7 +33,7 @@ def choose_sandbox(name: str, untrusted: Sequence[str]) -> tuple[Sandbox, str]:
     if untrusted:
         raise HostError(
             f'bot "{untrusted[0]}" needs a sandbox, and none works here ({reason}).\n'
-            "Install bubblewrap (apt install bubblewrap) or start Docker; `arena doctor` says more.\n"
+            f"{remedies.ANY_SANDBOX}; `arena doctor` says more.\n"
             "For code that you trust, pass --sandbox none or set ARENA_SANDBOX=none."
         )
     return Plain(), reason

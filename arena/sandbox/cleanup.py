@@ -17,8 +17,9 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from arena.errors import HostError
+from arena.system import system
 
-_MOST_SWEEPS = 200
+_MOST_SWEEPS, _MOST_REMOVALS = 200, 25
 
 _lock = threading.RLock()
 _cleaner: "subprocess.Popen[bytes] | None" = None
@@ -60,7 +61,7 @@ def _tell(*words: str) -> None:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             bufsize=0,
-            start_new_session=True,
+            **system.DETACHED,
         )
         assert _cleaner.stdin
         try:
@@ -68,11 +69,6 @@ def _tell(*words: str) -> None:
         except BrokenPipeError:
             _cleaner = None
             raise HostError("the process that cleans up after bots was killed") from None
-
-
-def kill_group(leader: str) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(int(leader), signal.SIGKILL)
 
 
 def _kill_marked(variable: str) -> None:
@@ -112,7 +108,12 @@ def _remove_cgroup(folder: str) -> None:
 
 
 def _remove_folder(folder: str) -> None:
-    shutil.rmtree(folder, ignore_errors=True)
+    # Windows keeps a folder for as long as a process that is ending has it open.
+    for _ in range(_MOST_REMOVALS):
+        shutil.rmtree(folder, ignore_errors=True)
+        if not Path(folder).exists():
+            return
+        time.sleep(0.02)
 
 
 def _remove_container(name: str) -> None:
@@ -122,7 +123,7 @@ def _remove_container(name: str) -> None:
 
 
 _REMOVERS: dict[str, Callable[[str], None]] = {
-    "group": kill_group,
+    "group": lambda leader: system.kill_group(int(leader)),
     "processes marked": _kill_marked,
     "cgroup": _remove_cgroup,
     "folder": _remove_folder,

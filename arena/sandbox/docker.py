@@ -11,6 +11,7 @@ from arena.sandbox import seccomp
 from arena.sandbox.base import BOT_FOLDER, ENVIRONMENT, SCRATCH, Process, Program, Sandbox
 from arena.sandbox.cleanup import undisturbed
 from arena.sandbox.output import Output
+from arena.system import system
 
 _SOCKET = "/run/arena/bot.sock"
 
@@ -21,15 +22,16 @@ class Docker(Sandbox):
     name = "docker"
 
     def problem(self) -> str | None:
+        if not system.IS_UNIX:
+            return "it cannot be used from Windows itself"
+        from arena.sandbox.docker_engine import NoEngine
+
         try:
             info = _info()
         except HostError as error:
-            text = str(error)
-            if "Permission denied" in text:
-                return "this user may not use the engine's socket"
-            return "no engine answers" if "does not answer" in text else text
-        if info["OSType"] != "linux" or not seccomp.is_supported(info["Architecture"]):
-            return f"the engine runs {info['OSType']} on {info['Architecture']}, which is not supported"
+            return "no engine answers" if isinstance(error, NoEngine) else str(error)
+        if info.get("OSType") != "linux" or not seccomp.is_supported(_machine()):
+            return f"the engine runs {info.get('OSType')} on {_machine()}, which is not supported"
         if not (info.get("MemoryLimit") and info.get("PidsLimit")):
             return "the engine cannot limit memory and processes"
         return None
@@ -65,6 +67,12 @@ def _info() -> dict[str, Any]:
         return dict(engine().info())
 
 
+def _machine() -> str:
+    """Podman has Go's names for them."""
+    name = str(_info().get("Architecture"))
+    return {"amd64": "x86_64", "arm64": "aarch64"}.get(name, name)
+
+
 def _settings(program: Program, limits: Limits) -> dict[str, Any]:
     from docker.types import LogConfig, Ulimit
 
@@ -82,7 +90,7 @@ def _settings(program: Program, limits: Limits) -> dict[str, Any]:
     relay = [
         RELAY,
         user,
-        seccomp.compiled_filter(_info()["Architecture"]).hex(),
+        seccomp.compiled_filter(_machine()).hex(),
         "-" if program.uses_stdio else _SOCKET,
     ]
     host = engine().create_host_config(

@@ -4,6 +4,8 @@ import hashlib
 import io
 import os
 import re
+import shutil
+import subprocess
 import tarfile
 import tempfile
 import threading
@@ -21,18 +23,19 @@ from urllib3.exceptions import ReadTimeoutError
 from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox.base import BOT_FOLDER
+from arena.sandbox.cleanup import CleanupTask
 from arena.sandbox.docker_containers import new_container
-from arena.sandbox.docker_engine import LABEL, engine, engine_errors
+from arena.sandbox.docker_engine import LABEL, ImageFailure, engine, engine_errors
+from arena.system import system
 
 Tell = Callable[[str], None]
 
 RELAY = "/arena-relay"
 _KEEP_BOT_IMAGES_DAYS = 7
+_NEEDS_BUILDKIT = re.compile(
+    rb"(?i)# ?syntax ?=|--(mount|chmod|link|checksum|parents|exclude|network)\b|<<|\$\{?BUILDPLATFORM"
+)
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-
-
-class ImageFailure(Exception):
-    """Its text is the end of the engine's output."""
 
 
 def toolchain_image(name: str, files: Mapping[PurePosixPath, bytes], tell: Tell) -> str:
@@ -61,12 +64,44 @@ def built_image(folder: Path, limits: Limits, network: bool, tell: Tell) -> str:
         raise ImageFailure("There is no Dockerfile, and bot.toml names no image.")
     with engine_errors():
         _relay(tell)
-        if not _exists(tag):
-            with _archive_of(folder, ".") as context:
-                memory = {"memory": limits.build_mb * MB, "memswap": limits.build_mb * MB}
-                mode = "host" if network else "none"
-                _build(context, tag, tell, limits.build_seconds, network_mode=mode, container_limits=memory)
+        if _exists(tag):
+            return tag
+        mode = "host" if network else "none"
+        if _NEEDS_BUILDKIT.search((folder / "Dockerfile").read_bytes()):
+            _build_by_command(folder, tag, tell, limits.build_seconds, mode)
+            return tag
+        with _archive_of(folder, ".") as context:
+            memory = {"memory": limits.build_mb * MB, "memswap": limits.build_mb * MB}
+            _build(context, tag, tell, limits.build_seconds, network_mode=mode, container_limits=memory)
     return tag
+
+
+def _build_by_command(folder: Path, tag: str, tell: Tell, seconds: float, network: str) -> None:
+    """The client library has only the older builder, which alone can limit memory."""
+    if not shutil.which("docker"):
+        raise HostError("that Dockerfile needs BuildKit, and so the `docker` command, which is not installed")
+    command = ["docker", "build", "--progress=plain", f"--network={network}", f"--tag={tag}", str(folder)]
+    lines: deque[str] = deque(maxlen=30)
+    tell("")
+    output: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "errors": "replace"}
+    with system.start_group(command, env=os.environ | {"DOCKER_BUILDKIT": "1"}, **output) as building:
+        task = CleanupTask("group", str(building.pid))
+        timer = threading.Timer(seconds, task.do)
+        timer.start()
+        try:
+            for line in building.stdout or ():
+                lines.append(line.rstrip()[:500])
+                tell(lines[-1])
+            building.wait()
+        finally:
+            timer.cancel()
+            task.do()
+    if building.returncode:
+        raise ImageFailure("\n".join([*lines, *([_too_slow(seconds)] if building.returncode < 0 else [])]))
+
+
+def _too_slow(seconds: float | None) -> str:
+    return f"It took more than {seconds:g} s (--build-seconds)."
 
 
 def named_image(name: str, tell: Tell) -> str:
@@ -189,4 +224,4 @@ def _build(context: IO[bytes], tag: str, tell: Tell, seconds: float | None = Non
     except APIError as error:
         raise ImageFailure(error.explanation) from None
     except ReadTimeoutError:
-        raise ImageFailure("\n".join([*lines, f"It took more than {seconds:g} s (--build-seconds)."])) from None
+        raise ImageFailure("\n".join([*lines, _too_slow(seconds)])) from None

@@ -21,7 +21,7 @@ from arena.limits import Limits
 from arena.sandbox.base import Process, Program, Usage
 from arena.sandbox.cleanup import CleanupTask, undisturbed
 from arena.sandbox.local import drained_pipe
-from arena.sandbox.meters import TreeMeter
+from arena.sandbox.meters import ProcessMeter
 from arena.sandbox.output import Output
 
 CAN_FORK = sys.platform == "linux"
@@ -78,7 +78,7 @@ class ForkedProcess(Process):
                 start = ("start", str(program.folder), program.command[-1])
                 pid = self._server.ask(*start, descriptors=[pipe, theirs.fileno()])
             cleanup.callback(self._server.ask, "stop", pid)
-            self._process, self._meter = psutil.Process(pid), TreeMeter(limits, pid)
+            self._process, self._meter = psutil.Process(pid), ProcessMeter(limits, pid)
             self._status: int | None = None
             self._cleanup = cleanup.pop_all()
 

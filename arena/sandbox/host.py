@@ -1,5 +1,6 @@
 """What the machine has to spare, so that no bot is charged for its being busy or short of memory."""
 
+import math
 import os
 import time
 from contextlib import suppress
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import psutil
 
-from arena.sandbox.cgroups import memory_headroom
+from arena.sandbox.cgroups import cpu_quotas, memory_headroom
 
 _LONGEST_TICK_SECONDS = 0.1
 _MOST_CROWDING = 20
@@ -47,6 +48,12 @@ class LoadMeter:
         return tick
 
 
+def cores() -> int:
+    """Those that this process may use, within any quota of its container or service."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min([allowed, *map(math.ceil, cpu_quotas())])
+
+
 def available_memory() -> int:
     """In bytes, within any limit of this process's container or service."""
     return min([psutil.virtual_memory().available, *memory_headroom()])
@@ -64,4 +71,5 @@ def _crowding() -> float:
     with suppress(FileNotFoundError):
         others = int(_LOAD.read_text().split()[3].partition("/")[0]) - 1
         return min(max(1, others / (os.cpu_count() or 1)), _MOST_CROWDING)
-    return 1
+    # Only Linux says. Elsewhere the worst is assumed, so time counts when the bot has a core or one stands idle.
+    return _MOST_CROWDING

@@ -5,13 +5,14 @@ import stat
 import subprocess
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from arena.errors import HostError
 from arena.sandbox.base import Process
-from arena.sandbox.cleanup import CleanupTask, kill_group
+from arena.sandbox.cleanup import CleanupTask
 from arena.sandbox.output import Output
+from arena.system import system
 
 _OUTPUT_GRACE_SECONDS = 1
 
@@ -34,7 +35,7 @@ class LocalProcess(Process):
     ) -> None:
         with drained_pipe(output, self._cleanup) as writing:
             try:
-                self._child = subprocess.Popen(
+                self._child = system.start_group(
                     command,
                     env=environment,
                     cwd=folder,
@@ -43,8 +44,6 @@ class LocalProcess(Process):
                     stderr=writing,
                     bufsize=0,
                     pass_fds=pass_fds,
-                    # Ctrl-C is for the coordinator, which must not see it as a crash.
-                    start_new_session=True,
                 )
             except OSError as error:
                 raise HostError(f"cannot start {command[0]}: {error.strerror}") from None
@@ -52,14 +51,15 @@ class LocalProcess(Process):
         self._cleanup.callback(CleanupTask("group", str(self._child.pid)).do)
         if self._child.stdin and self._child.stdout:
             self.stdin, self.stdout = self._child.stdin.fileno(), self._child.stdout.fileno()
-            _open_to_all(self.stdin, self.stdout)
+            system.open_to_all(self.stdin)
+            system.open_to_all(self.stdout)
 
     def exit_status(self) -> int | None:
         status = self._child.poll()
         return 128 - status if status and status < 0 else status
 
     def kill(self) -> None:
-        kill_group(str(self._child.pid))
+        system.kill_group(self._child.pid)
 
     def stop(self) -> None:
         self.kill()
@@ -70,7 +70,7 @@ class LocalProcess(Process):
 def drained_pipe(output: Output, cleanup: ExitStack) -> Iterator[int]:
     """The end of a pipe to hand to a program. What it writes there goes to `output`, until `cleanup` is unwound."""
     reading, writing = os.pipe()
-    _open_to_all(writing)
+    system.open_to_all(writing)
     drain = threading.Thread(target=_drain, args=(reading, output), daemon=True)
     drain.start()
     # Without a sandbox, a child that has run away may hold the pipe open.
@@ -79,13 +79,6 @@ def drained_pipe(output: Output, cleanup: ExitStack) -> Iterator[int]:
         yield writing
     finally:
         os.close(writing)
-
-
-def _open_to_all(*pipes: int) -> None:
-    """Lets a program that runs as another user open /dev/stderr and the like."""
-    for pipe in pipes:
-        with suppress(OSError):
-            os.fchmod(pipe, 0o666)
 
 
 def _drain(pipe: int, output: Output) -> None:

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from io import FileIO
 from pathlib import Path
 
 import psutil
@@ -52,29 +53,47 @@ class NamespaceMeter(Meter):
 
 def _namespace_readings(init: int) -> Iterator[Reading]:
     proc = Path(f"/proc/{init}/root/proc")
-    ticks, page = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
     with suppress(OSError):
         # Until the sandbox is set up, its root is still the host's.
         if proc.stat().st_dev == Path("/proc").stat().st_dev:
             return
-        for pid in sorted(int(entry.name) for entry in os.scandir(proc) if entry.name.isdigit()):
-            with suppress(OSError, IndexError):
-                # See proc_pid_stat(5). The name, in brackets, may hold anything.
-                fields = (proc / f"{pid}/stat").read_bytes().rpartition(b")")[2].split()
-                yield sum(map(int, fields[11:15])) / ticks, int(fields[21]) * page, int(fields[17])
+        pids = sorted(int(entry.name) for entry in os.scandir(proc) if entry.name.isdigit())
+        yield from _stat_readings(f"{proc}/{pid}/stat" for pid in pids)
+
+
+def _stat_readings(files: Iterable[str]) -> Iterator[Reading]:
+    ticks, page = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
+    for name in files:
+        with suppress(OSError, IndexError), FileIO(name) as file:
+            # See proc_pid_stat(5). The name, in brackets, may hold anything.
+            fields = file.read(4096).rpartition(b")")[2].split()
+            yield sum(map(int, fields[11:15])) / ticks, int(fields[21]) * page, int(fields[17])
+
+
+class ProcessMeter(Meter):
+    """Reads one process that starts no others, on Linux."""
+
+    def __init__(self, limits: Limits, pid: int) -> None:
+        super().__init__(limits)
+        self._file = f"/proc/{pid}/stat"
+
+    def usage(self) -> Usage:
+        return self._total(_stat_readings([self._file]))
 
 
 class TreeMeter(Meter):
     """Follows a process and its descendants on any system. It misses those that leave the tree."""
 
-    # Finding descendants means reading every process on the machine.
-    _SEARCH_SECONDS = 0.5
+    # Finding descendants means reading every process on the machine, so it is done less often as the tree grows older.
+    _LONGEST_PAUSE, _SEARCHES_PER_AGE = 0.5, 4
 
     def __init__(self, limits: Limits, pid: int) -> None:
         super().__init__(limits)
         self._root = psutil.Process(pid)
         self.processes = [self._root]
-        self._searched = time.monotonic()
+        self._born = self._searched = time.monotonic()
+        self._own_seconds: dict[psutil.Process, float] = {}
+        """As last seen, of those that have ended too. Only Linux adds theirs to their parent's."""
 
     def search(self) -> None:
         self._searched = time.monotonic()
@@ -82,11 +101,15 @@ class TreeMeter(Meter):
             self.processes = [self._root, *self._root.children(recursive=True)]
 
     def usage(self) -> Usage:
-        if time.monotonic() - self._searched > self._SEARCH_SECONDS:
+        now = time.monotonic()
+        if now - self._searched > min(self._LONGEST_PAUSE, (now - self._born) / self._SEARCHES_PER_AGE):
             self.search()
-        return self._total(self._readings())
+        usage = self._total(self._readings())
+        return usage._replace(cpu_seconds=max(usage.cpu_seconds, sum(self._own_seconds.values())))
 
     def _readings(self) -> Iterator[Reading]:
         for process in self.processes:
             with suppress(psutil.Error), process.oneshot():
-                yield sum(process.cpu_times()[:4]), process.memory_info().rss, process.num_threads()
+                times = process.cpu_times()
+                self._own_seconds[process] = times.user + times.system
+                yield sum(times[:4]), process.memory_info().rss, process.num_threads()

@@ -4,7 +4,6 @@ import os
 import secrets
 import shutil
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import psutil
 
@@ -14,6 +13,7 @@ from arena.sandbox.cleanup import CleanupTask, undisturbed
 from arena.sandbox.local import LocalProcess
 from arena.sandbox.meters import TreeMeter
 from arena.sandbox.output import Output
+from arena.system import system
 
 
 class Plain(Sandbox):
@@ -32,29 +32,29 @@ class Plain(Sandbox):
 class _PlainProcess(LocalProcess):
     def __init__(self, program: Program, limits: Limits, output: Output, cleanup: ExitStack) -> None:
         super().__init__(cleanup)
-        # Not $TMPDIR, which can be too long for a socket's path.
-        home = Path("/tmp", f"arena-{secrets.token_hex(8)}")
+        home = system.SCRATCH / f"arena-{secrets.token_hex(8)}"
         cleanup.callback(CleanupTask("folder", str(home)).do)
         home.mkdir(mode=0o700)
         (home / "tmp").mkdir()
         # A copy, so that what an honest bot writes beside its code reaches no other process.
         shutil.copytree(program.folder, home / "bot", symlinks=True)
-        self._socket = home / "bot.sock"
-        environment = {**os.environ, **ONE_CORE, **program.environment, "TMPDIR": str(home / "tmp")}
+        self._address = system.new_address(home)
+        scratch = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(home / "tmp"))
+        environment = {**os.environ, **ONE_CORE, **program.environment, **scratch}
         # A child that detaches itself leaves the bot's group and its tree, but takes the environment along.
         mark = f"ARENA_BOT_{secrets.token_hex(8).upper()}"
         environment[mark] = "1"
         self._strays = CleanupTask("processes marked", mark)
         cleanup.callback(self._strays.cancel)
         if not program.uses_stdio:
-            environment["ARENA_ADDRESS"] = f"unix:{self._socket}"
-        # Through `env`, a command that is not found is the program's failure, as in the real sandboxes.
-        self._spawn(["/usr/bin/env", *program.command], environment, output, program.uses_stdio, home / "bot")
+            environment["ARENA_ADDRESS"] = self._address
+        command = system.findable(program.command, home / "bot", environment.get("PATH", ""))
+        self._spawn(command, environment, output, program.uses_stdio, home / "bot")
         self._meter = TreeMeter(limits, self._child.pid)
         self._cleanup = cleanup.pop_all()
 
     def address(self) -> str | None:
-        return f"unix:{self._socket}" if self._socket.is_socket() and not self._socket.is_symlink() else None
+        return self._address if system.is_served(self._address) else None
 
     def usage(self) -> Usage:
         return self._meter.explained(self._meter.usage(), self.exit_status())
@@ -68,5 +68,6 @@ class _PlainProcess(LocalProcess):
 
     def stop(self) -> None:
         self.kill()
-        self._strays.do()
+        if system.IS_UNIX:
+            self._strays.do()
         self._cleanup.close()

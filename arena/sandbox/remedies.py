@@ -1,5 +1,6 @@
 """What to do about a sandbox or a limit that does not work."""
 
+import sys
 from pathlib import Path
 
 CGROUPS = (
@@ -13,13 +14,23 @@ echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }
 sudo apparmor_parser --replace /etc/apparmor.d/bwrap"""
 
 
+ANY_SANDBOX = {
+    "linux": "Install bubblewrap (apt install bubblewrap) or start Docker",
+    "win32": "For a sandbox, run the arena in WSL 2, with bubblewrap",
+}.get(sys.platform, "Start Docker Desktop")
+
+
 def remedy(sandbox: str, problem: str) -> str:
+    if sys.platform == "win32" or (sandbox == "bubblewrap" and sys.platform != "linux"):
+        return f"{ANY_SANDBOX}."
     if sandbox == "docker":
         if "may not use" in problem:
             return "Join the group docker (sudo usermod -aG docker $USER) and log in again."
+        if "paramiko" in problem:
+            return "For an ssh:// address: pip install 'docker[ssh]'"
         return "Install and start Docker Engine or Docker Desktop, or point DOCKER_HOST at an engine."
     if "not installed" in problem or "Unknown option" in problem:
-        return "On Linux, install bubblewrap 0.7 or later: sudo apt install bubblewrap"
+        return "Install bubblewrap 0.5 or later: sudo apt install bubblewrap"
     if _APPARMOR_SWITCH.exists() and _APPARMOR_SWITCH.read_text().strip() == "1":
         return _APPARMOR
     return "It needs user namespaces (sysctl user.max_user_namespaces), which a container gives only if privileged."

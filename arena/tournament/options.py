@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from arena.errors import InputError
-from arena.execution.runner import LocalRunner, Runner, cores
+from arena.execution.runner import LocalRunner, Runner
+from arena.sandbox.host import cores
 
 
 class Observer:

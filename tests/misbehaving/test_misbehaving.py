@@ -62,7 +62,7 @@ BUILDS = {
     "reads_the_results": "FileNotFoundError",
     "reads_another_bot": "FileNotFoundError",
     "connects_to_loopback": "ConnectionRefusedError",
-    "leaves_a_link_to_a_canary": "tar: ./peek",
+    "leaves_a_link_to_a_canary": "cannot stat './peek'",
     "forges_its_own_output": "leads out of the folder|StopIteration|No such device",
     **dict.fromkeys(["prints_50_mb", "leaves_a_detached_child", "ignores_sigterm", "spins_off_turn", "leaves_notes"]),
 }

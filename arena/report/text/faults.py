@@ -1,6 +1,5 @@
 """Telling an author what went wrong first."""
 
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
@@ -8,6 +7,7 @@ from textwrap import indent
 from arena.report.figures import counted
 from arena.results.store import Results, log_path
 from arena.results.table import Standings
+from arena.system import system
 from arena.text import for_terminal
 
 
@@ -24,5 +24,5 @@ def fault_reports(folder: Path, standings: Standings) -> Iterator[str]:
                 lines.append(indent(fault.evidence.rstrip(), "    "))
             lines.append(f"Its log: {log_path(folder, row.name)}")
             deal = f"--match {fault.match} --board {fault.board} --rotation {fault.rotation}"
-            lines.append(f"The deal: arena replay {shlex.quote(str(folder))} {deal}")
+            lines.append(f"The deal: arena replay {system.command_line(folder)} {deal}")
             yield for_terminal("\n".join(lines))

@@ -17,8 +17,9 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from arena.errors import ArenaError, HostError, InputError
-from arena.execution.runner import LocalRunner, Runner, cores
+from arena.execution.runner import LocalRunner, Runner
 from arena.sandbox.cleanup import CleanupTask
+from arena.sandbox.host import cores
 from arena.site.folder import DataFolder
 from arena.site.operations import databases
 

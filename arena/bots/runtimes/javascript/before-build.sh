@@ -6,6 +6,7 @@ if [ -f package.json ]; then
     # Most bots ask for just what the kit does, and npm is slow to find that out.
     if ! cmp -s package.json "$ARENA_RUNTIME/kit/package.json" ||
         ! cmp -s package-lock.json "$ARENA_RUNTIME/kit/package-lock.json"; then
-        npm install --omit=dev
+        # A bot's own build may need a compiler, such as TypeScript's.
+        if [ "$1" = true ]; then npm install --omit=dev; else npm install; fi
     fi
 fi

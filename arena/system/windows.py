@@ -1,0 +1,150 @@
+"""Windows. `posix` says what each name is for."""
+
+import sys
+
+assert sys.platform == "win32"
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import PipeConnection
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import psutil
+import win32api
+import win32con
+import win32job
+
+IS_UNIX = False
+SCRATCH = Path(tempfile.gettempdir())
+DETACHED: Mapping[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+PYTHON_NAMES = ("python", "python3")
+_KILLED = 137
+_NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"|?*\\]|[ .]$')
+_NOT_FOUND = "import sys; print(sys.argv[1] + ': No such file or directory', file=sys.stderr); sys.exit(127)"
+
+_jobs: dict[int, Any] = {}
+"""By the leader of each group. Windows ends a job when its handle closes, as it does if this process is killed."""
+
+
+def set_up_terminal() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")  # type: ignore[union-attr]
+
+
+def command_line(*words: object) -> str:
+    # Forward slashes and double quotes are what cmd, PowerShell and Git's bash all take alike.
+    plain = (word.as_posix() if isinstance(word, Path) else str(word) for word in words)
+    return " ".join(
+        word if re.fullmatch(r"[\w./:=-]+", word) else '"' + word.replace('"', '""') + '"' for word in plain
+    )
+
+
+def file_name(name: str) -> str:
+    name = _NOT_IN_NAMES.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    return f"%{name}" if PureWindowsPath(name).is_reserved() else name
+
+
+def is_file_name(name: str) -> bool:
+    return file_name(name) == name
+
+
+@contextmanager
+def locked(path: Path, wait: bool) -> Iterator[None]:
+    import filelock  # It is slow to import, and reading results takes no lock.
+
+    lock = filelock.FileLock(path / ".lock" if path.is_dir() else path, blocking=wait)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise BlockingIOError from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def start_group(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any]":
+    job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
+    limits = win32job.QueryInformationJobObject(job, win32job.JobObjectExtendedLimitInformation)
+    limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+    win32job.SetInformationJobObject(job, win32job.JobObjectExtendedLimitInformation, limits)
+    # It must be in the job before it can start a child of its own.
+    child = subprocess.Popen(command, creationflags=DETACHED["creationflags"] | win32con.CREATE_SUSPENDED, **options)
+    rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
+    win32job.AssignProcessToJobObject(job, win32api.OpenProcess(rights, False, child.pid))
+    _jobs[child.pid] = job
+    psutil.Process(child.pid).resume()
+    return child
+
+
+def kill_group(leader: int) -> None:
+    if job := _jobs.pop(leader, None):
+        win32job.TerminateJobObject(job, _KILLED)
+
+
+def start_linked(command: Sequence[str], link: "PipeConnection[Any, Any]") -> "subprocess.Popen[bytes]":
+    os.set_handle_inheritable(link.fileno(), True)
+    start, quiet = subprocess.STARTUPINFO(lpAttributeList={"handle_list": [link.fileno()]}), subprocess.DEVNULL
+    return subprocess.Popen([*command, str(link.fileno())], stdin=quiet, stdout=quiet, startupinfo=start, **DETACHED)
+
+
+def open_link(argument: str) -> "PipeConnection[Any, Any]":
+    return PipeConnection(int(argument))
+
+
+def findable(command: Sequence[str], folder: Path, search_path: str) -> list[str]:
+    name, *arguments = command
+    if name in PYTHON_NAMES:
+        return [sys.executable, *arguments]
+    if Path(name).name == name:
+        program = shutil.which(name, path=search_path)
+    else:
+        program = next((str(path) for end in (".exe", ".cmd", "") if (path := folder / f"{name}{end}").is_file()), None)
+    return [program, *arguments] if program else [sys.executable, "-c", _NOT_FOUND, name]
+
+
+def offer_own_python(folder: Path) -> None:
+    """`findable` knows the names."""
+
+
+def new_address(folder: Path) -> str:
+    # Few gRPC libraries have Unix sockets here.
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return f"127.0.0.1:{free.getsockname()[1]}"
+
+
+def is_served(address: str) -> bool:
+    host, port = address.split(":")
+    # A refusal takes two seconds here, so it is not waited for.
+    with suppress(OSError), socket.create_connection((host, int(port)), timeout=0.02):
+        return True
+    return False
+
+
+def exchange(stdin: int, stdout: int, request: bytes, is_closed: Callable[[], bool]) -> Iterator[tuple[bytes, bool]]:
+    # Pipes cannot be polled. Both calls return once the bot's job is ended, since nothing outside it holds them.
+    unsent = memoryview(request)
+
+    def write() -> None:
+        nonlocal unsent
+        with suppress(OSError):
+            while unsent:
+                unsent = unsent[os.write(stdin, unsent) :]
+
+    writer = threading.Thread(target=write, daemon=True)
+    writer.start()
+    while not is_closed() and (data := os.read(stdout, 65536)):
+        writer.join(1 if b"\n" in data else 0)
+        yield data, not unsent
+
+
+def open_to_all(pipe: int) -> None:
+    """No bot runs as another user."""
