@@ -7,7 +7,7 @@ export OPENBLAS_NUM_THREADS := 1
 # Tests start the arena a thousand times, and each start would compile it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install demo test test-slow test-site test-all fuzz lint proto bench clean
+.PHONY: install demo test test-slow test-site test-windows test-all fuzz lint proto bench clean
 
 install: .venv/installed
 
@@ -31,14 +31,18 @@ test: .venv/installed-test
 
 # The tests of a group share a costly fixture, or take long. Groups begin first.
 test-slow: .venv/installed-test
-	$(BIN)/pytest --numprocesses 4 --dist loadgroup -m 'slow and not matrix and not database'
+	$(BIN)/pytest --numprocesses 4 --dist loadgroup -m 'slow and not matrix and not database and not windows'
 
 test-site: .venv/installed-test
 	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'database or not slow' tests/site tests/formats/test_released_data.py
 
+# Needs root, and what .ci/wine names.
+test-windows: .venv/installed-test
+	.ci/wine $(BIN)/pytest --numprocesses 2 tests/windows $(PYTEST_OPTIONS)
+
 # Every test in every sandbox, and the site's on both databases. Needs root, and the packages that .ci/run installs.
-test-all: .venv/installed-test
-	.ci/docker-engine $(BIN)/pytest --numprocesses 6 --dist loadgroup
+test-all: test-windows
+	.ci/docker-engine $(BIN)/pytest --numprocesses 6 --dist loadgroup -m 'not windows'
 	.ci/postgresql $(BIN)/pytest --numprocesses 4 --dist worksteal tests/site tests/formats
 
 fuzz: .venv/installed-test

@@ -61,4 +61,4 @@ def in_rounds(items: Iterable[T], seconds: float | None) -> Iterator[list[T]]:
         yield batch
         if seconds:
             now, done = time.monotonic(), min(done + len(batch), _LARGEST_ROUND)
-            size = min(int(size * (deadline - now) / (now - began)), size * _GROWTH, _LARGEST_ROUND)
+            size = min(int(size * (deadline - now) / max(now - began, 1e-3)), size * _GROWTH, _LARGEST_ROUND)

@@ -173,7 +173,7 @@ class _Search:
         share = 1 / (1 + terms.trials * (_COST_OF_CARDS if asks_cards else _COST_OF_CALLS))
         began, before = time.monotonic(), len(self._deals)
         self._play_base(most, None if terms.deals else self._seconds * share)
-        pace = (len(self._deals) - before) / (time.monotonic() - began)
+        pace = (len(self._deals) - before) / max(time.monotonic() - began, 1e-3)
         fresh = 4 * most if terms.deals else pace * 60 * terms.minutes * (1 - _SEARCH_SHARE) / _COST_OF_PAIR
         return Progress(len(self._deals), asks_cards, PAIRED_CYCLE * (int(fresh) // PAIRED_CYCLE + 1))
 

@@ -16,8 +16,7 @@ _FIRST_SECONDS, _LONGEST_SECONDS = 4, 30
 @contextmanager
 def reminders(state: str | Callable[[], str]) -> Iterator[None]:
     """Prints the state after a few seconds, and then less and less often. An empty one is left out."""
-    seconds = os.environ.get("ARENA_REMIND_SECONDS", _FIRST_SECONDS)
-    first = click.FloatRange(0.01, 1e6).convert(seconds, None, None)
+    first: float = click.FloatRange(0.01, 1e6)(os.environ.get("ARENA_REMIND_SECONDS", _FIRST_SECONDS))
     is_done, began = threading.Event(), time.monotonic()
 
     def remind() -> None:

@@ -12,6 +12,7 @@ import psutil
 from arena.limits import MB, Limits
 from arena.sandbox.base import Usage
 from arena.sandbox.host import memory_kills
+from arena.system import system
 
 _KILLED = 137
 
@@ -110,6 +111,5 @@ class TreeMeter(Meter):
     def _readings(self) -> Iterator[Reading]:
         for process in self.processes:
             with suppress(psutil.Error), process.oneshot():
-                times = process.cpu_times()
-                self._own_seconds[process] = times.user + times.system
-                yield sum(times[:4]), process.memory_info().rss, process.num_threads()
+                self._own_seconds[process], childrens = system.cpu_seconds(process)
+                yield self._own_seconds[process] + childrens, process.memory_info().rss, process.num_threads()

@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
+    import psutil
+
 IS_UNIX = True
 """Whether there is a shell for the runtimes' scripts, and what sandboxes and a site need."""
 SCRATCH = Path("/tmp")
@@ -63,6 +65,12 @@ def start_group(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any
 def kill_group(leader: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)
+
+
+def cpu_seconds(process: "psutil.Process") -> tuple[float, float]:
+    """Its own, and those of its children that have ended, which only Linux counts."""
+    times = process.cpu_times()
+    return times.user + times.system, times.children_user + times.children_system
 
 
 def start_linked(command: Sequence[str], link: "Connection[Any, Any]") -> "subprocess.Popen[bytes]":

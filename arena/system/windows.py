@@ -4,6 +4,7 @@ import sys
 
 assert sys.platform == "win32"
 
+import ctypes
 import os
 import re
 import shutil
@@ -27,6 +28,7 @@ SCRATCH = Path(tempfile.gettempdir())
 DETACHED: Mapping[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
 PYTHON_NAMES = ("python", "python3")
 _KILLED = 137
+_IS_WINE = hasattr(ctypes.windll.ntdll, "wine_get_version")
 _NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"|?*\\]|[ .]$')
 _NOT_FOUND = "import sys; print(sys.argv[1] + ': No such file or directory', file=sys.stderr); sys.exit(127)"
 
@@ -88,6 +90,13 @@ def start_group(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any
 def kill_group(leader: int) -> None:
     if job := _jobs.pop(leader, None):
         win32job.TerminateJobObject(job, _KILLED)
+
+
+def cpu_seconds(process: psutil.Process) -> tuple[float, float]:
+    if _IS_WINE:
+        # Asked about any process, Wine gives the times of the one that asks. Those of threads are right.
+        return sum(thread.user_time + thread.system_time for thread in process.threads()), 0
+    return sum(process.cpu_times()[:2]), 0
 
 
 def start_linked(command: Sequence[str], link: "PipeConnection[Any, Any]") -> "subprocess.Popen[bytes]":

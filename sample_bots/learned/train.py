@@ -88,7 +88,8 @@ def draw(curve: list[tuple[float, float]], path: Path) -> None:
         '<rect width="600" height="310" fill="white"/><path d="M50 40V280M50 160H580" stroke="gray"/>'
         f'<polyline points="{points}" fill="none" stroke="seagreen" stroke-width="2"/>'
         + "".join(f'<text x="{x}" y="{y}">{text}</text>' for x, y, text in labels)
-        + "</svg>\n"
+        + "</svg>\n",
+        encoding="utf-8",
     )
 
 
