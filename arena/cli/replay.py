@@ -8,21 +8,17 @@ from typing import Any
 import click
 
 from arena.bots.failures import BotFailure
-from arena.cli.conversions import machine_from, ready_bots
 from arena.errors import InputError
 from arena.execution.settings import Settings
 from arena.referee.boards import ROTATIONS
 from arena.referee.records import BoardRecord
-from arena.referee.seated import seated
 from arena.referee.table import DealtBoard, Table
 from arena.report.text.position import position_lines
 from arena.report.text.transcript import transcript
 from arena.results.export import replayed
 from arena.results.recorded import find_recorded
 from arena.rules import Move
-from arena.sandbox.attached import is_loopback_address
 from arena.text import for_terminal
-from arena.tournament import Machine
 
 
 def show_replay(
@@ -57,10 +53,15 @@ def show_replay(
     if ask and len(view.legal) == 1:
         _show("The move was forced, and a bot is never asked for such a move.")
     elif ask:
-        _ask(ask, table, settings, machine_from(options | {"show_output": True}))
+        _ask(ask, table, settings, options)
 
 
-def _ask(bot: str, table: Table, settings: Settings, machine: Machine) -> None:
+def _ask(bot: str, table: Table, settings: Settings, options: dict[str, Any]) -> None:
+    from arena.cli.conversions import machine_from, ready_bots
+    from arena.referee.seated import seated
+    from arena.sandbox.attached import is_loopback_address
+
+    machine = machine_from(options | {"show_output": True})
     # An attached bot is likely to be stopped in a debugger.
     limits = dataclasses.replace(settings.limits, clock=settings.limits.clock and not is_loopback_address(bot))
     ready = ready_bots([bot], settings._replace(limits=limits), machine)

@@ -15,9 +15,6 @@ from rich.text import Text
 from arena.cli.options import CLUSTER_OPTIONS, say
 from arena.cli.waiting import reminders
 from arena.errors import ArenaError
-from arena.report.text.comparison import write_comparison
-from arena.report.text.faults import fault_reports
-from arena.report.text.standings import write_standings
 from arena.system import system
 from arena.text import for_terminal
 from arena.tournament import Observer, Run
@@ -93,6 +90,10 @@ class Terminal(Observer):
 
 def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
     """The table or the verdict, each bot's first fault, and what to do next."""
+    from arena.report.text.comparison import write_comparison
+    from arena.report.text.faults import fault_reports
+    from arena.report.text.standings import write_standings
+
     with reminders("Working out the ratings"):
         has_passed, standings = True, run.standings()
     if run.is_comparison:

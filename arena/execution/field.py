@@ -13,12 +13,15 @@ from arena.bots.runtime import BuildProgress
 from arena.bots.snapshot import Snapshot
 from arena.errors import ArenaError, InputError
 from arena.execution.settings import Settings
+from arena.limits import MB
 from arena.referee.records import BotStats
 from arena.referee.session import Conditions
 from arena.referee.trial import try_starting
 from arena.sandbox.base import Program
 from arena.sandbox.choice import choose_sandbox, choose_strict_sandbox
 from arena.sandbox.output import Output
+
+_HOUSE_BOT_STATS = BotStats(memory_bytes=50 * MB)
 
 
 class Ready(NamedTuple):
@@ -29,10 +32,11 @@ class Ready(NamedTuple):
 
     def try_starting(self) -> dict[str, BotStats]:
         """What each was seen to use. Raises `BadStart`. A bot that is entered twice is tried once."""
-        programs = list(self.programs.items())
+        # The house bot is known to start.
+        programs = [(name, program) for name, program in self.programs.items() if not program.is_forked]
         tried = {name: next(other for other, same in programs if same == program) for name, program in programs}
         stats = try_starting({name: self.programs[name] for name in tried.values()}, self.conditions)
-        return {name: stats[other] for name, other in tried.items()}
+        return {name: stats[tried[name]] if name in tried else _HOUSE_BOT_STATS for name in self.programs}
 
     def refuse_exposed(self, folder: Path) -> None:
         if any(self.conditions.sandbox.exposes(folder, program) for program in self.programs.values()):

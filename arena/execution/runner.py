@@ -17,7 +17,6 @@ from arena.system import system
 MEMORY_SHARE = 0.7
 """Of what is free at the start. The rest is for the machine's other programs."""
 _STOP_SECONDS = 1.5
-_STARTED_AT_ONCE = 2
 
 
 class Runner(ABC):
@@ -86,8 +85,8 @@ class LocalRunner(Runner):
     def __init__(self, jobs: int) -> None:
         super().__init__()
         self._jobs, self._available_bytes = jobs, available_memory()
-        # The first few do their imports while the coordinator is still getting ready.
-        self._workers = [_Worker() for _ in range(min(jobs, _STARTED_AT_ONCE))]
+        # The first does its imports while the coordinator is still getting ready. A short run needs no other.
+        self._workers = [_Worker()]
 
     @property
     def jobs(self) -> int:

@@ -5,5 +5,5 @@ from importlib import import_module
 
 
 def load_in_background() -> None:
-    """scipy loads its parts at their first use, which would otherwise come between the last deal and the table."""
-    threading.Thread(target=lambda: [import_module(f"scipy.{part}") for part in ("special", "sparse.csgraph")]).start()
+    """The libraries would otherwise load between the last deal and the table."""
+    threading.Thread(target=import_module, args=["scipy.special"]).start()

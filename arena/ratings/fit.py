@@ -54,7 +54,7 @@ def rate(count: int, matches: Matches, swing: float) -> Ratings:
     boards = _by_entry(count, entries, matches.boards[:, None])
     weights = _GAIN * matches.boards[:, None, None]
     normal = _by_pair(count, entries, weights * _CENTRE)
-    groups = scipy.sparse.csgraph.connected_components(normal != 0, directed=False)[1].astype(np.int64)
+    groups = _groups(normal != 0)
     # Adding each group's mean makes the equations solvable, and puts that mean at zero.
     means = (groups[:, None] == groups) / np.bincount(groups)[groups]
     inverse = np.linalg.inv(normal + means) - means
@@ -86,6 +86,13 @@ def rate(count: int, matches: Matches, swing: float) -> Ratings:
         residual[:, :4] = _unshrunk(residual[:, :4], pull)
         spreads.append(Spread(covariance(_outer(residual, residual)), _by_entry(count, entries, np.ones(1)) - used))
     return Ratings(np.where(boards > 0, 100 * (strength - fines / 4), np.nan), groups, spreads, 100 * swing * inverse)
+
+
+def _groups(have_met: NDArray[np.bool_]) -> Integers:
+    # Most fields have all met, and then a table need not wait for that part of scipy to load.
+    if have_met.all():
+        return np.zeros(len(have_met), np.int64)
+    return scipy.sparse.csgraph.connected_components(have_met, directed=False)[1].astype(np.int64)
 
 
 def _is_full(count: int, matches: Matches) -> bool:

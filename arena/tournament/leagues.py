@@ -24,7 +24,6 @@ from arena.results.league_folder import LeagueFolder
 from arena.results.plan import Entry, LeaguePlan
 from arena.results.run import Run
 from arena.results.store import PLAN_FILE, is_unfinished_creation
-from arena.results.table import FolderFit
 from arena.spelling import unknown
 from arena.tournament.formats import league
 from arena.tournament.matchmaking import Table
@@ -176,6 +175,8 @@ class _FolderRoster(league.Roster):
     def contenders(self) -> list[Contender]:
         self._folder.reload()
         if not self._fitted or self._fitted[0] is not self._folder.plan:
+            from arena.results.table import FolderFit  # It needs numpy, which a match begins without.
+
             self._fitted = self._folder.plan, FolderFit(self._folder).contenders
         return self._fitted[1]
 

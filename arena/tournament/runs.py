@@ -13,12 +13,10 @@ from arena.errors import InputError
 from arena.execution.field import Field
 from arena.execution.settings import Settings
 from arena.referee.boards import ROTATIONS, Layout, new_seed
-from arena.results.comparison import ComparisonReader
 from arena.results.plan import Entry, LeaguePlan, Plan
 from arena.results.run import Run
 from arena.results.set_boards import read_boards
 from arena.results.store import Results, refuse_existing
-from arena.tournament.formats.compare import Compare
 from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
@@ -148,7 +146,7 @@ def _play(results: Results, ready: Prepared, announcement: str, observer: Observ
     observer.playing(results.folder, plan.deals // share)
     ratings.load_in_background()
     keep_bots(results, plan.entries, ready.field.sandbox)
-    source = (Compare if plan.is_paired else RoundRobin)(results, ready.field, ready.capacity)
+    source = _format_of(plan)(results, ready.field, ready.capacity)
     with ready.runner:
         coordinator_for(ready.runner, observer).play_out(
             source, lambda under_way: observer.progress((source.deals_stored + under_way) / share)
@@ -157,8 +155,19 @@ def _play(results: Results, ready: Prepared, announcement: str, observer: Observ
     return _concluded(results)
 
 
+def _format_of(plan: Plan) -> type[RoundRobin]:
+    if not plan.is_paired:
+        return RoundRobin
+    # Only here, so that a match begins without waiting for numpy.
+    from arena.tournament.formats.compare import Compare
+
+    return Compare
+
+
 def _concluded(results: Results) -> Run:
     if results.plan.is_paired:
+        from arena.results.comparison import ComparisonReader
+
         # In case the run was killed between its last block and its verdict.
         ComparisonReader(results).end_at_verdict()
     return Run(results.folder)
