@@ -1,8 +1,9 @@
 """Requests as protobuf JSON. The library's own conversion would take ten times as long as refereeing."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
+from operator import attrgetter
 from typing import Any
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
@@ -12,30 +13,53 @@ from arena.protocol import bot_pb2 as pb
 MEMBERS = {field.name.title().replace("_", ""): field for field in pb.Request.DESCRIPTOR.fields}
 """The field of a `Request` or a `Response` that holds each method's message."""
 
+Writer = Callable[[Iterable[Any]], Iterable[object]]
+"""From many values of one kind to what prints as the JSON of each. A batch is written a field at a time."""
+
 
 def request_line(method: str, request: bytes) -> bytes:
     """With every field, even an empty one."""
     message = getattr(pb, f"{method}Request").FromString(request)
-    fields = _writer(message.DESCRIPTOR)(message)
-    return json.dumps({MEMBERS[method].json_name: fields}, separators=(",", ":"), check_circular=False).encode() + b"\n"
+    (text,) = _message_writer(message.DESCRIPTOR)([message])
+    return f'{{"{MEMBERS[method].json_name}":{text}}}\n'.encode()
 
 
 @cache
-def _writer(descriptor: Descriptor) -> Callable[[Any], dict[str, Any]]:
-    fields = [(field.json_name, field.name, _converter(field)) for field in descriptor.fields]
-    return lambda message: {key: convert(getattr(message, name)) for key, name, convert in fields}
+def _message_writer(descriptor: Descriptor) -> Callable[[Iterable[Any]], Iterable[str]]:
+    fields: Sequence[Any] = descriptor.fields
+    template = "{" + ",".join(f'"{field.json_name}":{_placeholder(field)}' for field in fields) + "}"
+    columns = [(attrgetter(field.name), _field_writer(field)) for field in fields]
+
+    def write(messages: Iterable[Any]) -> Iterable[str]:
+        listed = list(messages)
+        return map(template.__mod__, zip(*[writer(map(read, listed)) for read, writer in columns], strict=True))
+
+    return write
 
 
-def _converter(field: Any) -> Callable[[Any], Any]:
-    if field.message_type and field.message_type.GetOptions().map_entry:
-        return lambda values: dict(sorted(values.items()))
-    convert: Callable[[Any], Any]
+def _placeholder(field: Any) -> str:
+    if field.is_repeated and not _is_map(field):
+        return "[%s]"
+    return '"%s"' if field.cpp_type in (FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT64) else "%s"
+
+
+def _field_writer(field: Any) -> Writer:
+    # A slice of a repeated field is a list, made in one step; iterating the field itself is slower.
+    if _is_map(field):
+        return lambda maps: [json.dumps(dict(sorted(each.items())), separators=(",", ":")) for each in maps]
+    if field.enum_type:
+        names = {value.number: f'"{value.name}"' for value in field.enum_type.values}
+        if field.is_repeated:
+            return lambda lists: [",".join([names[number] for number in each[:]]) if each else "" for each in lists]
+        return lambda numbers: map(names.__getitem__, numbers)
     if field.message_type:
-        convert = _writer(field.message_type)
-    elif field.enum_type:
-        convert = {value.number: value.name for value in field.enum_type.values}.__getitem__
-    elif field.cpp_type in (FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT64):
-        convert = str
-    else:
-        convert = type(field.default_value) if not field.is_repeated else int
-    return (lambda values: list(map(convert, values[:]))) if field.is_repeated else convert
+        write = _message_writer(field.message_type)
+        return (lambda lists: [",".join(write(each[:])) if each else "" for each in lists]) if field.is_repeated else write
+    if field.is_repeated:
+        return lambda lists: [",".join(map(str, each[:])) for each in lists]
+    is_whole_number = type(field.default_value) is int
+    return iter if is_whole_number else lambda values: map(json.dumps, values)
+
+
+def _is_map(field: Any) -> bool:
+    return bool(field.message_type and field.message_type.GetOptions().map_entry)

@@ -1,6 +1,7 @@
 """A seat's view, read from its message one field at a time, since most bots look at only a few."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from arena.protocol import bot_pb2 as pb
@@ -29,7 +30,7 @@ class _Lazy(Generic[T]):
     def __get__(self, view: "MessageView | None", owner: type) -> T:
         if view is None:
             return self  # type: ignore[return-value]
-        value = view.__dict__[self._name] = self._read(view._message)
+        setattr(view, self._name, value := self._read(view._message))
         return value
 
 
@@ -38,15 +39,21 @@ def lazy(read: Callable[[pb.Turn], T]) -> T:
     return _Lazy(read)  # type: ignore[return-value]
 
 
-def _cards(numbers: Iterable[int]) -> tuple[Card, ...]:
-    return tuple([_CARDS[number] for number in numbers])
+def _picked(numbers: Sequence[int], members: tuple[T, ...]) -> tuple[T, ...]:
+    # Twice as quick as a loop, but it gives a tuple only for two or more.
+    return itemgetter(*numbers)(members) if len(numbers) > 1 else tuple([members[number] for number in numbers])
 
 
-def _legal(turn: pb.Turn) -> tuple[Any, ...]:
+def read_legal(turn: pb.Turn) -> tuple[Any, ...]:
     # A slice is a list, made in one step; iterating the field itself is slower.
-    if cards := turn.legal_cards[:]:
-        return tuple([_CARDS[number] for number in cards])
-    return tuple([_CALLS[number] for number in turn.legal_calls[:]] or [_SUITS[number] for number in turn.legal_trumps])
+    numbers: Sequence[int]
+    if numbers := turn.legal_cards[:]:
+        moves = _CARDS
+    elif numbers := turn.legal_calls[:]:
+        moves = _CALLS
+    else:
+        numbers, moves = turn.legal_trumps[:], _SUITS
+    return _picked(numbers, moves)
 
 
 class MessageView(View):
@@ -61,19 +68,19 @@ class MessageView(View):
     seat = lazy(lambda turn: _SEATS[turn.seat])
     dealer = lazy(lambda turn: _SEATS[turn.dealer])
     turned = lazy(lambda turn: _CARDS[turn.turned])
-    hand = lazy(lambda turn: _cards(turn.hand[:]))
+    hand = lazy(lambda turn: _picked(turn.hand[:], _CARDS))
     calls = lazy(
         lambda turn: tuple([(_SEATS[seat], _CALLS[call]) for seat, call in zip(turn.callers, turn.calls, strict=True)])
     )
     contract = lazy(lambda turn: _CONTRACTS.get(turn.contract))
-    bidders = lazy(lambda turn: tuple([_SEATS[number] for number in turn.bidders[:]]))
+    bidders = lazy(lambda turn: _picked(turn.bidders[:], _SEATS))
     trump = lazy(lambda turn: _SUITS[turn.trump])
-    played = lazy(lambda turn: _cards(turn.played[:]))
-    played_by = lazy(lambda turn: tuple([_SEATS[number] for number in turn.played_by[:]]))
+    played = lazy(lambda turn: _picked(turn.played[:], _CARDS))
+    played_by = lazy(lambda turn: _picked(turn.played_by[:], _SEATS))
     tricks = lazy(lambda turn: tuple(turn.tricks[:]))
-    open_hand = lazy(lambda turn: _cards(turn.open_hand[:]))
-    thrown_in = lazy(lambda turn: tuple([_cards(hand.cards) for hand in turn.thrown_in]))
-    legal = lazy(_legal)
+    open_hand = lazy(lambda turn: _picked(turn.open_hand[:], _CARDS))
+    thrown_in = lazy(lambda turn: tuple([_picked(hand.cards, _CARDS) for hand in turn.thrown_in]))
+    legal = lazy(read_legal)
 
     def ids(self) -> bytes:
         """Straight from the message, which is several times as quick."""

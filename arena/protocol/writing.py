@@ -2,15 +2,19 @@
 
 Building message objects would cost more than all the rest of refereeing. Every enum is below 128, so a packed list of
 cards is one byte a card, and a message is just its fields one after another.
+
+On the wire an enum is one more than its id. So all the lists of a turn are joined as ids and raised together, with the
+bytes between them lowered beforehand.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from arena.protocol import bot_pb2 as pb
 from arena.rules import SEATS, Auction, Deal, Phase, Seat, Suit
 
 _TO_WIRE = bytes(range(1, 256)) + b"\0"
+_LOWERED = b"\xff" + bytes(range(255))
 _PLAY = Phase.PLAY
 
 
@@ -23,14 +27,17 @@ def _headers(field: int, longest: int) -> list[bytes]:
     return [_varint(field << 3 | 2) + _varint(length) for length in range(longest + 1)]
 
 
-_HAND = _headers(pb.Turn.HAND_FIELD_NUMBER, 13)
-_PLAYED = _headers(pb.Turn.PLAYED_FIELD_NUMBER, 52)
-_PLAYED_BY = _headers(pb.Turn.PLAYED_BY_FIELD_NUMBER, 52)
-_TRICKS = _headers(pb.Turn.TRICKS_FIELD_NUMBER, 4)[4]
-_OPEN_HAND = _headers(pb.Turn.OPEN_HAND_FIELD_NUMBER, 13)
+def _lowered_headers(field: int, longest: int) -> list[bytes]:
+    return [header.translate(_LOWERED) for header in _headers(field, longest)]
+
+
+_HAND = _lowered_headers(pb.Turn.HAND_FIELD_NUMBER, 13)
+_PLAYED = _lowered_headers(pb.Turn.PLAYED_FIELD_NUMBER, 52)
+_PLAYED_BY = _lowered_headers(pb.Turn.PLAYED_BY_FIELD_NUMBER, 52)
+_OPEN_HAND = _lowered_headers(pb.Turn.OPEN_HAND_FIELD_NUMBER, 13)
+# By phase. Once the deal is over, the list is empty.
 _LEGAL = [
-    _headers(field, 13)
-    for field in (pb.Turn.LEGAL_CALLS_FIELD_NUMBER, pb.Turn.LEGAL_TRUMPS_FIELD_NUMBER, pb.Turn.LEGAL_CARDS_FIELD_NUMBER)
+    _lowered_headers(getattr(pb.Turn, f"LEGAL_{kind}_FIELD_NUMBER"), 13) for kind in ("CALLS", "TRUMPS", "CARDS", "CARDS")
 ]
 _SEED = _varint(pb.Turn.SEED_FIELD_NUMBER << 3 | 5)
 _DEAL_ID = _varint(pb.Turn.DEAL_ID_FIELD_NUMBER << 3 | 1)
@@ -55,46 +62,37 @@ class TurnWriter:
         self._may_open = False
 
     def turn(self, seat: Seat, seed: bytes) -> bytes:
-        """The decision that `seat` must make now, as one item of a request. `seed` is four bytes."""
-        legal = self._deal.legal_ids
-        return self._view(seat, _SEED + seed + _LEGAL[self._deal.phase][len(legal)] + legal.translate(_TO_WIRE))
-
-    def finished(self, seat: Seat) -> bytes:
-        """The end of the deal as `seat` saw it, as one item of a report."""
-        body = self._view(seat, b"") + pb.FinishedDeal(chips=self._deal.chips).SerializeToString()
-        return _FIRST_FIELD[len(body)] + body
-
-    def _view(self, seat: Seat, decision: bytes) -> bytes:
+        """What `seat` knows, and the decision that it must make now, as one item of a request. `seed` is four bytes."""
         deal = self._deal
         if not self._settled:
             self._auction = _auction(deal.auction, deal.trump)
             self._settled = deal.phase is _PLAY
             self._may_open = deal.trump is None
-        hand, count = deal.hand_ids[seat], len(deal.played_ids)
-        body = b"".join(
-            (
-                self._openings[seat],
-                self._auction,
-                _HAND[len(hand)],
-                hand.translate(_TO_WIRE),
-                _PLAYED[count],
-                deal.played_ids.translate(_TO_WIRE),
-                _PLAYED_BY[count],
-                deal.player_ids.translate(_TO_WIRE),
-                _TRICKS,
-                bytes(deal.tricks),
-                decision,
-            )
-        )
+        hand, played, legal = deal.hand_ids[seat], deal.played_ids, deal.legal_ids
+        count = len(played)
+        lists = [_HAND[len(hand)], hand, _PLAYED[count], played, _PLAYED_BY[count], deal.player_ids]
+        lists += _LEGAL[deal.phase][len(legal)], legal
         if self._may_open and (open_seat := deal.open_seat):
-            shown = deal.hand_ids[open_seat]
-            body += _OPEN_HAND[len(shown)] + shown.translate(_TO_WIRE)
+            lists += _OPEN_HAND[len(deal.hand_ids[open_seat])], deal.hand_ids[open_seat]
+        raised = b"".join(lists).translate(_TO_WIRE)
+        body = b"".join((self._openings[seat], self._auction, _tricks(deal.tricks), raised, _SEED, seed))
+        return _FIRST_FIELD[len(body)] + body
+
+    def finished(self, seat: Seat) -> bytes:
+        """The end of the deal as `seat` saw it, as one item of a report."""
+        assert self._deal.is_over
+        body = self.turn(seat, bytes(4)) + pb.FinishedDeal(chips=self._deal.chips).SerializeToString()
         return _FIRST_FIELD[len(body)] + body
 
 
 def write_request(items: Iterable[bytes], seconds_left: float) -> bytes:
     """A request for any call but the handshake: they all have the same shape."""
     return b"".join(items) + pb.PlayRequest(clock={"seconds_left": seconds_left}).SerializeToString()
+
+
+@cache
+def _tricks(tricks: tuple[int, ...]) -> bytes:
+    return _fields(tricks=tricks)
 
 
 @lru_cache(maxsize=4 * 4 * 52)

@@ -45,8 +45,7 @@ class Deal:
     __slots__ = (
         "_best",
         "_ends_play",
-        "_holdings",
-        "_led",
+        "_not_led",
         "_winner",
         "auction",
         "hand_ids",
@@ -63,7 +62,7 @@ class Deal:
 
     def __init__(self, hands: Iterable[Iterable[Card]], dealer: Seat, turned: Card, rules: Rules = STANDARD) -> None:
         """`hands` are those of N, E, S and W."""
-        self._hold([sorted(hand) for hand in hands])
+        self.hand_ids = [bytes(sorted(hand)) for hand in hands]
         if [len(hand) for hand in self.hand_ids] != [13] * 4 or sorted(b"".join(self.hand_ids)) != _PACK_IDS:
             raise BadDeal("a deal needs four hands of 13 cards, with each card in one of them")
         if turned not in self.hand_ids[dealer]:
@@ -81,7 +80,8 @@ class Deal:
         self.thrown_in: tuple[tuple[Hand, ...], ...] = ()
         """In a goulash, the four hands of each deal that was thrown in before it."""
         self._best = 0
-        self._led = SUITS[0]
+        self._not_led = b""
+        """The cards of the suits that were not led. A hand is in order, so stripping them leaves those that follow."""
         self._winner = dealer
         self._ends_play: tuple[Seat, ...] = ()
 
@@ -122,8 +122,7 @@ class Deal:
         twin = Deal.__new__(Deal)
         twin._best = self._best
         twin._ends_play = self._ends_play
-        twin._holdings = self._holdings[:]
-        twin._led = self._led
+        twin._not_led = self._not_led
         twin._winner = self._winner
         twin.auction = self.auction
         twin.hand_ids = self.hand_ids[:]
@@ -146,10 +145,10 @@ class Deal:
     def _with_hands(self, hands: Iterable[Sequence[Card]]) -> Deal:
         """A copy in which the seats hold other cards. The caller sorts them, and makes them agree with the play."""
         twin = self.copy()
-        twin._hold(hands)
+        twin.hand_ids = [bytes(hand) for hand in hands]
         if twin.phase is _PLAY and twin.to_move:
-            following = twin._holdings[4 * twin.to_move + twin._led] if len(twin.played_ids) & 3 else b""
-            twin.legal_ids = following or twin.hand_ids[twin.to_move]
+            hand = twin.hand_ids[twin.to_move]
+            twin.legal_ids = hand.strip(twin._not_led) or hand if len(twin.played_ids) & 3 else hand
         return twin
 
     @property
@@ -282,20 +281,19 @@ class Deal:
                 self._begin_play(SUITS[move])
             return
 
-        card, suit, hands, holdings = _BYTE[move], _SUIT_OF[move], self.hand_ids, self._holdings
+        card, suit, hands = _BYTE[move], _SUIT_OF[move], self.hand_ids
         hands[seat] = hands[seat].replace(card, b"")
-        holdings[4 * seat + suit] = holdings[4 * seat + suit].replace(card, b"")
         before = len(self.played_ids)
         self.played_ids += card
         self.player_ids += _BYTE[seat]
         if not before & 3:
-            self._led, self._best, self._winner = suit, move, seat
+            self._not_led, self._best, self._winner = _OTHER_SUITS[suit], move, seat
         elif move > self._best if suit is _SUIT_OF[self._best] else suit is self.trump:
             self._best, self._winner = move, seat
 
         if before & 3 != 3:
             self.to_move = seat = _LEFT[seat]
-            self.legal_ids = holdings[4 * seat + self._led] or hands[seat]
+            self.legal_ids = hands[seat].strip(self._not_led) or hands[seat]
             return
         winner, tricks = self._winner, list(self.tricks)
         tricks[winner] += 1
@@ -304,10 +302,6 @@ class Deal:
             self._end()
         else:
             self.to_move, self.legal_ids = winner, hands[winner]
-
-    def _hold(self, hands: Iterable[Sequence[Card]]) -> None:
-        self.hand_ids = [bytes(hand) for hand in hands]
-        self._holdings = [hand.translate(None, others) for hand in self.hand_ids for others in _OTHER_SUITS]
 
     def _call(self, call: Call) -> None:
         self.auction = auction = self.auction.after(call)

@@ -4,7 +4,7 @@ from random import Random
 from typing import Generic, TypeVar
 
 from arena.protocol import bot_pb2 as pb
-from arena.protocol.reading import MessageView, lazy
+from arena.protocol.reading import MessageView, lazy, read_legal
 from arena.rules import Call, Card, Rules, Suit
 
 M = TypeVar("M", Call, Suit, Card)
@@ -24,6 +24,8 @@ class Turn(MessageView, Generic[M]):
     def __init__(self, message: pb.Turn, rules: Rules, seconds_left: float) -> None:
         self._message = message
         self.rules = rules
+        # Nearly every bot wants this, so it is not put off.
+        self.legal = read_legal(message)
         self.seconds_left = seconds_left
         """This turn's even share of the CPU time that its batch may use, the bank included."""
 
