@@ -26,7 +26,7 @@ from arena.sandbox.choice import choose_sandbox
 
 ROOT = Path(__file__).parent.parent
 ARENA = [sys.executable, "-P", "-m", "arena.cli"]
-PATIENCE = int(os.environ.get("ARENA_TEST_PATIENCE", 1200))
+PATIENCE = 1200
 """Seconds. It only keeps a broken test from hanging: on a crowded machine, waiting out a hung bot takes minutes."""
 
 SOLO_BIDDER = """

@@ -1,6 +1,5 @@
 """Setting up a person's game from the options of `arena play`."""
 
-import json
 import os
 import sys
 import threading
@@ -22,7 +21,7 @@ from arena.play.movers import sandboxed_movers
 from arena.play.server import GameServer
 from arena.play.terminal import play_in_terminal, totals_text
 from arena.referee.boards import new_seed
-from arena.results.export import deal_lines
+from arena.results.export import deal_lines, json_lines
 from arena.results.set_boards import read_boards
 from arena.rules import Seat
 
@@ -55,7 +54,7 @@ def play_game(
 
     def on_scored(game: Game) -> None:
         if file:
-            file.writelines(json.dumps(line) + "\n" for line in deal_lines(game.record(), 0, game.players, game.rules))
+            file.write(json_lines(deal_lines(game.record(), 0, game.players, game.rules)).decode())
             file.flush()
         tell_of_failures()
 

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from arena.cli.options import a_number, require_extra, runner_options, sandbox_option, say
+from arena.cli.waiting import reminders
 from arena.limits import MB
 from arena.system import system
 
@@ -83,7 +84,8 @@ def backup(data: Path, file: Path) -> None:
     from arena.site.folder import DataFolder
     from arena.site.operations.backup import back_up
 
-    back_up(DataFolder(data), file)
+    with reminders("Backing up"):
+        back_up(DataFolder(data), file)
     say(f"Backed up {data} to {file}. It holds everyone's code and the finals' secrets, so keep it private.")
 
 
@@ -96,7 +98,8 @@ def restore(data: Path, file: Path) -> None:
     from arena.site.folder import DataFolder
     from arena.site.operations import backup
 
-    backup.restore(file, DataFolder(data))
+    with reminders("Restoring"):
+        backup.restore(file, DataFolder(data))
     say(f"Restored {file} to {data}, on SQLite.")
 
 
@@ -109,7 +112,8 @@ def move_database(data: Path, url: str) -> None:
     from arena.site.folder import DataFolder
     from arena.site.operations import backup
 
-    rows = backup.move_database(DataFolder(data), url)
+    with reminders("Moving the rows"):
+        rows = backup.move_database(DataFolder(data), url)
     say(f"Moved {rows:,} rows. The site now uses that database, and the old one is as it was.")
 
 

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib.util
 import math
+import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,6 +12,7 @@ import click
 
 from arena.limits import Limits
 from arena.spelling import plain, unknown
+from arena.system import system
 from arena.text import for_terminal
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -21,9 +23,9 @@ CLUSTER_OPTIONS = ("cluster", "tls_ca_file", "tls_cert", "tls_key")
 
 def require_extra(extra: str, module: str) -> None:
     if not importlib.util.find_spec(module):
-        raise click.ClickException(
-            f"this needs the extra \"{extra}\". In the arena's checkout: pip install '.[{extra}]'"
-        )
+        # This very Python has the arena, so its pip fetches only the extra's libraries.
+        command = system.command_line(Path(sys.executable), "-m", "pip", "install", f"solo-whist-arena[{extra}]")
+        raise click.ClickException(f'this needs the extra "{extra}": {command}')
 
 
 def say(message: str) -> None:

@@ -1,7 +1,6 @@
 """The commands that read results."""
 
 import io
-import json
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,6 +10,7 @@ import click
 
 from arena.cli.following import site_standings
 from arena.cli.options import competition_option, field_options, folder_argument, format_option, say
+from arena.cli.waiting import reminders
 
 
 @click.command()
@@ -44,7 +44,9 @@ def standings(folder: Path | None, competition: str | None, form: str, in_pairs:
     elif in_pairs:
         write_head_to_head(run.head_to_head(fillers_as_one=form not in ("json", "csv")), form, sys.stdout)
     else:
-        write_standings(run.standings(), form, sys.stdout)
+        with reminders("Working out the ratings"):
+            table = run.standings()
+        write_standings(table, form, sys.stdout)
 
 
 @click.command()
@@ -71,11 +73,14 @@ def replay(path: Path, **options: Any) -> None:
 @folder_argument
 def export(folder: Path) -> None:
     """Print the deals in a results folder as JSON lines."""
-    from arena.results.run import Run
+    from arena.results.export import exported_bytes
+    from arena.results.store import Results
+    from arena.sandbox.host import cores
 
-    if not Run(folder).is_complete:
-        say(f"The run in {folder} is not complete. These are the deals so far.")
-    sys.stdout.writelines(json.dumps(line) + "\n" for line in Run(folder).deals())
+    with Results(folder) as results, reminders("" if sys.stdout.isatty() else "Exporting"):
+        if results.unplayed():
+            say(f"The run in {folder} is not complete. These are the deals so far.")
+        sys.stdout.buffer.writelines(exported_bytes(results, cores()))
 
 
 @click.command()
@@ -99,10 +104,12 @@ def verify(path: Path, hashes: tuple[str, ...]) -> None:
     from arena.results.store import Results
     from arena.results.verify_final import is_final, verify_final
     from arena.results.verify_folder import verify_folder
+    from arena.sandbox.host import cores
 
     if path.is_dir() or path.suffix.lower() == ".zip":
-        with nullcontext(path) if path.is_dir() else unzipped(path) as folder, Results(folder) as results:
-            deals = verify_folder(results)
+        opened = nullcontext(path) if path.is_dir() else unzipped(path)
+        with reminders("Verifying"), opened as folder, Results(folder) as results:
+            deals = verify_folder(results, cores())
             final = verify_final(results, hashes) if hashes or is_final(folder) else None
         click.echo(f"Verified {deals:,} deals: the boards, every move and the table.")
         if final:
@@ -110,8 +117,7 @@ def verify(path: Path, hashes: tuple[str, ...]) -> None:
         return
     if hashes:
         raise click.UsageError("--hash is for a final's zip or folder")
-    with click.open_file(path, "rb") as file:
-        lines = verify_lines(
-            io.TextIOWrapper(file, encoding="utf-8-sig"), "the input" if path.name == "-" else str(path)
-        )
+    with click.open_file(path, "rb") as file, reminders("Verifying"):
+        text = io.TextIOWrapper(file, encoding="utf-8-sig")
+        lines = verify_lines(text, "the input" if path.name == "-" else str(path), cores())
     click.echo(f"Verified {lines:,} {'line' if lines == 1 else 'lines'}: every move and payment.")

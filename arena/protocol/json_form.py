@@ -54,7 +54,9 @@ def _field_writer(field: Any) -> Writer:
         return lambda numbers: map(names.__getitem__, numbers)
     if field.message_type:
         write = _message_writer(field.message_type)
-        return (lambda lists: [",".join(write(each[:])) if each else "" for each in lists]) if field.is_repeated else write
+        if field.is_repeated:
+            return lambda lists: [",".join(write(each[:])) if each else "" for each in lists]
+        return write
     if field.is_repeated:
         return lambda lists: [",".join(map(str, each[:])) for each in lists]
     is_whole_number = type(field.default_value) is int

@@ -5,7 +5,7 @@ from operator import itemgetter
 from typing import Any, Generic, TypeVar
 
 from arena.protocol import bot_pb2 as pb
-from arena.rules import CALLS, PACK, SEATS, SUITS, Card, Contract, Rules, View
+from arena.rules import CALLS, PACK, SEATS, SUITS, Contract, Rules, View
 from arena.rules.knowledge import padded_ids
 
 T = TypeVar("T")

@@ -35,10 +35,9 @@ _HAND = _lowered_headers(pb.Turn.HAND_FIELD_NUMBER, 13)
 _PLAYED = _lowered_headers(pb.Turn.PLAYED_FIELD_NUMBER, 52)
 _PLAYED_BY = _lowered_headers(pb.Turn.PLAYED_BY_FIELD_NUMBER, 52)
 _OPEN_HAND = _lowered_headers(pb.Turn.OPEN_HAND_FIELD_NUMBER, 13)
-# By phase. Once the deal is over, the list is empty.
-_LEGAL = [
-    _lowered_headers(getattr(pb.Turn, f"LEGAL_{kind}_FIELD_NUMBER"), 13) for kind in ("CALLS", "TRUMPS", "CARDS", "CARDS")
-]
+_LEGAL = [_lowered_headers(getattr(pb.Turn, f"LEGAL_{kind}_FIELD_NUMBER"), 13) for kind in ("CALLS", "TRUMPS", "CARDS")]
+"""By phase. There is no such list once the deal is over."""
+_LEGAL.append([b""])
 _SEED = _varint(pb.Turn.SEED_FIELD_NUMBER << 3 | 5)
 _DEAL_ID = _varint(pb.Turn.DEAL_ID_FIELD_NUMBER << 3 | 1)
 # Turns, finished deals and a finished deal's view are each field 1 of the message that holds them.

@@ -7,6 +7,7 @@ hashes, because `random` may change between versions of Python.
 import hmac
 import secrets
 from collections.abc import Iterator
+from functools import lru_cache
 from hashlib import shake_256
 from itertools import permutations
 from typing import NamedTuple
@@ -89,8 +90,13 @@ class Layout(NamedTuple):
     def dealer_at(self, board: int) -> Seat:
         return dealer_of(board) if self.dealer is None else SEATS[self.dealer]
 
-    def deal(self, board: int, rules: Rules) -> Deal:
+    @lru_cache(maxsize=1)  # noqa: B019
+    def _opening(self, board: int, rules: Rules) -> Deal:
+        """A board's rotations are read one after another."""
         return Deal.from_pack([PACK[card] for card in self.pack], self.dealer_at(board), rules)
+
+    def deal(self, board: int, rules: Rules) -> Deal:
+        return self._opening(board, rules).copy()
 
     def positions(self, board: int, rules: Rules, moves: bytes) -> Iterator[tuple[Deal, int]]:
         """The deal before each move, with that move, which is then made on it. Raises `IllegalMove` on a bad record."""
@@ -103,7 +109,12 @@ class Layout(NamedTuple):
 
     def replay(self, board: int, rules: Rules, moves: bytes) -> list[Deal]:
         """The deal at its end, followed by any goulashes."""
-        return list({len(deal.thrown_in): deal for deal, _ in self.positions(board, rules, moves)}.values())
+        deals = [deal := self.deal(board, rules)]
+        for move in moves:
+            if deal.to_move is None and deal.goulash_follows:
+                deals.append(deal := self.goulash(deal))
+            deal.apply_id(move)
+        return deals if moves else []
 
     def goulash(self, thrown_in: Deal) -> Deal:
         return thrown_in.goulash(self.cuts[len(thrown_in.thrown_in)])

@@ -1,15 +1,21 @@
 """Deals as JSON objects that need nothing else to be understood."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 from arena.errors import ArenaError
+from arena.referee.chunks import Chunk
 from arena.referee.records import BoardRecord, DealRecord
+from arena.results.parallel import in_order
 from arena.results.plan import Plan
-from arena.rules import PACK, SEATS, Deal, Rules, RulesError
+from arena.results.store import Results, unpacked
+from arena.rules import CALLS, PACK, SEATS, Deal, Rules, RulesError
 
-_CARDS = [str(card) for card in PACK]
-_SEATS = [str(seat) for seat in SEATS]
+_CARDS, _SEATS, _CALLS = ([str(each) for each in kind] for kind in (PACK, SEATS, CALLS))
+_encode = json.JSONEncoder(check_circular=False).encode
 
 
 def exported(plan: Plan, boards: Iterable[BoardRecord]) -> Iterator[dict[str, Any]]:
@@ -19,13 +25,29 @@ def exported(plan: Plan, boards: Iterable[BoardRecord]) -> Iterator[dict[str, An
             yield from deal_lines(board, rotation, [names[place] for place in board.places(rotation)], plan.rules)
 
 
+def exported_bytes(results: Results, jobs: int) -> Iterator[bytes]:
+    """The whole export, in pieces."""
+    return in_order(partial(_chunk_bytes, results.plan, results.folder), results.packed_chunks(), jobs)
+
+
+def _chunk_bytes(plan: Plan, folder: Path, chunk: Chunk) -> bytes:
+    return json_lines(exported(plan, unpacked(chunk, folder)))
+
+
+def json_lines(lines: Iterable[dict[str, Any]]) -> bytes:
+    return "".join([_encode(line) + "\n" for line in lines]).encode()
+
+
 def deal_lines(board: BoardRecord, rotation: int, players: Sequence[str], rules: Rules) -> Iterator[dict[str, Any]]:
     """One, and one for each goulash. `players` are at N, E, S and W."""
     values = {str(contract): value for contract, value in rules.host_values.items()}
-    first_move = 0
-    for goulash, deal in enumerate(replayed(rules, board, rotation)):
+    record, first_move = board.deals[rotation], 0
+    deals = replayed(rules, board, rotation)
+    first_hands = board.layout.deal(board.number, rules).hand_ids
+    for goulash, deal in enumerate(deals):
         moves = range(first_move, first_move + len(deal.move_ids))
         first_move = moves.stop
+        hands = [bytes(deal.dealt(seat)) for seat in SEATS] if goulash else first_hands
         yield {
             "match": board.match,
             "board": board.number,
@@ -36,16 +58,21 @@ def deal_lines(board: BoardRecord, rotation: int, players: Sequence[str], rules:
             "dealer": _SEATS[deal.dealer],
             "turned": _CARDS[deal.turned],
             "players": _by_seat(players),
-            "hands": _by_seat([_CARDS[card] for card in deal.dealt(seat)] for seat in SEATS),
-            "calls": [[_SEATS[seat], str(call)] for seat, call in deal.calls],
+            "hands": _by_seat([list(_named(hand)) for hand in hands]),
+            "calls": [[_SEATS[seat], _CALLS[call]] for seat, call in deal.calls],
             "contract": deal.contract and str(deal.contract),
             "bidders": [_SEATS[seat] for seat in deal.bidders],
             "trump": deal.trump and str(deal.trump),
             "play": [_CARDS[card] for card in deal.played_ids],
             "tricks": _by_seat(deal.tricks),
             "chips": _by_seat(deal.chips),
-            **_incidents(board.deals[rotation], moves),
+            **(_incidents(record, moves) if record.faults or record.notes else {"faults": []}),
         }
+
+
+@lru_cache(maxsize=len(SEATS))
+def _named(hand: bytes) -> tuple[str, ...]:
+    return tuple([_CARDS[card] for card in hand])
 
 
 def replayed(rules: Rules, board: BoardRecord, rotation: int) -> list[Deal]:
@@ -56,7 +83,8 @@ def replayed(rules: Rules, board: BoardRecord, rotation: int) -> list[Deal]:
 
 
 def _by_seat(values: Iterable[object]) -> dict[str, object]:
-    return dict(zip(_SEATS, values, strict=True))
+    north, east, south, west = values
+    return {"N": north, "E": east, "S": south, "W": west}
 
 
 def _incidents(record: DealRecord, moves: range) -> dict[str, object]:

@@ -1,12 +1,13 @@
 """Reading exported deals, and refereeing them again."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from typing import IO, Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, StrictInt, ValidationError
 
 from arena.errors import ArenaError
+from arena.results.parallel import in_order
 from arena.rules import (
     SEATS,
     STANDARD,
@@ -14,6 +15,7 @@ from arena.rules import (
     Card,
     Contract,
     Deal,
+    IllegalMove,
     Move,
     Phase,
     Rules,
@@ -27,6 +29,8 @@ from arena.rules.variants import Variant
 from arena.toml_files import first_problem
 
 MAX_LINE_CHARACTERS = 256 * 1024
+_BATCH_CHARACTERS = 512 * 1024
+_SEAT_NAMES = tuple(map(str, SEATS))
 
 T = TypeVar("T")
 Count = Annotated[StrictInt, Field(ge=0)]
@@ -57,8 +61,13 @@ class Dealt(BaseModel):
     hands: dict[str, _List[str]]
 
     def deal(self, rules: Rules = STANDARD) -> Deal:
-        hands = [map(Card.parse, hand) for hand in _by_seat("hands", self.hands)]
-        return Deal(hands, Seat.parse(self.dealer), Card.parse(self.turned), rules)
+        return _opening(tuple(map(tuple, _by_seat("hands", self.hands))), self.dealer, self.turned, rules).copy()
+
+
+@lru_cache(maxsize=1)
+def _opening(hands: tuple[tuple[str, ...], ...], dealer: str, turned: str, rules: Rules) -> Deal:
+    """A board's rotations come one after another."""
+    return Deal(map(Card.parse_each, hands), Seat.parse(dealer), Card.parse(turned), rules)
 
 
 class Line(Dealt):
@@ -87,15 +96,41 @@ class Line(Dealt):
         return place == (self.match, self.board, self.rotation, self.goulash)
 
 
-def verify_lines(file: IO[str], shown_as: str) -> int:
+def verify_lines(file: IO[str], shown_as: str, jobs: int = 1) -> int:
     """Return the number of lines checked, or raise `ArenaError` for the first thing that is wrong."""
-    return sum(1 for _ in refereed(file, shown_as))
+    counts = list(in_order(partial(_verify_batch, shown_as), _overlapping(numbered_lines(file, shown_as)), jobs))
+    return sum(counts) - max(0, len(counts) - 1)
+
+
+def _overlapping(lines: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
+    """Batches that each begin with the last line of the one before, which a goulash is checked against."""
+    batch, size = list[tuple[int, str]](), 0
+    try:
+        for line in lines:
+            if size > _BATCH_CHARACTERS:
+                yield batch
+                batch, size = batch[-1:], 0
+            batch.append(line)
+            size += len(line[1])
+    except ArenaError:
+        # The lines before one that cannot be read are still checked first.
+        yield from [batch] if batch else []
+        raise
+    yield batch
+
+
+def _verify_batch(shown_as: str, lines: Sequence[tuple[int, str]]) -> int:
+    return sum(1 for _ in _refereed(lines, shown_as))
 
 
 def refereed(file: IO[str], shown_as: str) -> Iterator[tuple[Line, Deal]]:
     """Each line, with its deal at the end. Raises `ArenaError` on coming to one that is wrong."""
+    return _refereed(numbered_lines(file, shown_as), shown_as)
+
+
+def _refereed(lines: Iterable[tuple[int, str]], shown_as: str) -> Iterator[tuple[Line, Deal]]:
     before: tuple[Line, Deal] | None = None
-    for number, text in numbered_lines(file, shown_as):
+    for number, text in lines:
         where = f"{shown_as}, line {number}"
         try:
             line = Line.model_validate_json(text)
@@ -126,24 +161,24 @@ def numbered_lines(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
 
 def _referee(line: Line) -> Deal:
     _by_seat("players", line.players)
-    deal = line.deal(Rules(line.variants, line.values))
+    deal = line.deal(Rules(line.variants, line.values) if line.variants or line.values else STANDARD)
     substituted = {move: Seat.parse(fault.seat) for fault in line.faults or () for move in fault.substituted}
 
-    def apply(label: str, move: Move) -> None:
+    def apply(move: Move) -> None:
         seat = substituted.pop(len(deal.move_ids), None) if substituted else None
         if seat and (seat is not deal.to_move or move != substitute(deal)):
-            raise _Wrong(f"{label}: {move} is not the move that the substitute would make for {seat}")
-        try:
-            deal.apply(move)
-        except RulesError as error:
-            raise _Wrong(f"{label}: {error}") from None
+            raise _Wrong(f"{move} is not the move that the substitute would make for {seat}")
+        deal.apply_id(move)
 
-    for number, (seat, call) in enumerate(line.calls, 1):
-        if deal.phase is not Phase.AUCTION:
-            raise _Wrong(f"call {number}: the auction was already over")
-        if Seat.parse(seat) is not deal.to_move:
-            raise _Wrong(f"call {number}: it is {deal.to_move}'s turn to speak, not {Seat.parse(seat)}'s")
-        apply(f"call {number}", Call.parse(call))
+    try:
+        for seat, call in line.calls:
+            if deal.phase is not Phase.AUCTION:
+                raise _Wrong("the auction was already over")
+            if Seat.parse(seat) is not deal.to_move:
+                raise _Wrong(f"it is {deal.to_move}'s turn to speak, not {Seat.parse(seat)}'s")
+            apply(Call.parse(call))
+    except (IllegalMove, _Wrong) as error:
+        raise _Wrong(f"call {len(deal.calls) + 1}: {error}") from None
     if deal.phase is Phase.AUCTION:
         raise _Wrong(f"calls: the auction is not over; {deal.to_move} has yet to speak")
     _agree("contract", [None if line.contract is None else Contract.parse(line.contract)], [deal.contract])
@@ -153,11 +188,18 @@ def _referee(line: Line) -> Deal:
     if deal.phase is Phase.TRUMP_CHOICE:
         if trump is None:
             raise _Wrong("trump: an abundance needs trumps")
-        apply("trump", trump)
+        try:
+            apply(trump)
+        except _Wrong as error:
+            raise _Wrong(f"trump: {error}") from None
     _agree("trump", [trump], [deal.trump])
 
-    for index, card in enumerate(line.play):
-        apply(f"play, trick {index // 4 + 1}", Card.parse(card))
+    make = apply if substituted else deal.apply_id
+    try:
+        for card in Card.parse_each(line.play):
+            make(card)
+    except (IllegalMove, _Wrong) as error:
+        raise _Wrong(f"play, trick {len(deal.played_ids) // 4 + 1}: {error}") from None
     if not deal.is_over:
         raise _Wrong(f"play: it stops after {len(line.play)} cards, before the deal is over")
     if substituted:
@@ -187,6 +229,8 @@ def cut_between(thrown_in: Deal, goulash: Deal) -> int | None:
 
 
 def _by_seat(key: str, values: Mapping[str, T]) -> list[T]:
+    if tuple(values) == _SEAT_NAMES:
+        return list(values.values())
     by_seat = {Seat.parse(seat): value for seat, value in values.items()}
     if len(by_seat) != 4 or len(values) != 4:
         raise _Wrong(f"{key}: it needs one entry for each of N, E, S and W")
@@ -194,8 +238,9 @@ def _by_seat(key: str, values: Mapping[str, T]) -> list[T]:
 
 
 def _agree(key: str, given: Sequence[object], right: Sequence[object]) -> None:
-    def shown(values: Sequence[object]) -> str:
-        return ", ".join("none" if value is None else str(value) for value in values or [None])
-
     if list(given) != list(right):
-        raise _Wrong(f"{key}: the record has {shown(given)}, but the rules give {shown(right)}")
+        raise _Wrong(f"{key}: the record has {_shown(given)}, but the rules give {_shown(right)}")
+
+
+def _shown(values: Sequence[object]) -> str:
+    return ", ".join("none" if value is None else str(value) for value in values or [None])

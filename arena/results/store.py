@@ -115,6 +115,20 @@ def writing(folder: Path) -> Iterator[None]:
         raise HostError(f"cannot write to {folder}: {error}") from None
 
 
+@contextmanager
+def reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
+        reason = first_problem(error) if isinstance(error, ValidationError) else str(error).partition("\n")[0]
+        raise ArenaError(f"the results in {folder} are damaged: {reason[:300]}") from None
+
+
+def unpacked(chunk: Chunk, folder: Path) -> list[BoardRecord]:
+    with reading(folder):
+        return chunk.unpack()
+
+
 class Results:
     """A results folder that is open. A league's is read as it stood at that moment, though it plays on."""
 
@@ -129,7 +143,7 @@ class Results:
                 )
             reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
             raise InputError(f"{folder} is not a results folder: {reason}")
-        with self._reading():
+        with reading(self.folder):
             description = json.loads(read_json_text(folder / PLAN_FILE))
             if description["format"] not in (RUN_FORMAT, LEAGUE_FORMAT, LATER_RUN_FORMAT):
                 raise ArenaError(
@@ -150,7 +164,7 @@ class Results:
             self.rules = self.plan.rules
 
     def _league_plan(self) -> LeaguePlan:
-        with self._reading():
+        with reading(self.folder):
             return league_tables.read(self._database, self._description)
 
     @property
@@ -225,7 +239,7 @@ class Results:
 
     def lengths(self) -> Sequence[int]:
         """The boards of each match: as planned, unless a comparison has ended early."""
-        with self._reading():
+        with reading(self.folder):
             ending = self._database.execute("SELECT boards FROM ending").fetchall()
             return [int(ending[0][0])] * len(self.plan.matches) if ending else self.plan.lengths
 
@@ -261,7 +275,7 @@ class Results:
     def unplayed(self) -> list[tuple[int, range]]:
         """The ranges of boards that are not stored, each with its match."""
         gaps = []
-        with self._reading():
+        with reading(self.folder):
             for match, end in enumerate(self.lengths()):
                 query = "SELECT first, boards FROM stretches WHERE match = ? ORDER BY first"
                 reached = 0
@@ -274,7 +288,7 @@ class Results:
     def totals(self) -> dict[int, Totals]:
         """By match, for those that have begun."""
         merged: dict[int, Totals] = {}
-        with self._reading():
+        with reading(self.folder):
             query, places = "SELECT match, totals FROM stretches WHERE match < ?", self.plan.places
             for match, text in self._database.execute(query, (self._match_limit,)).fetchall():
                 totals = Totals.from_json(text)
@@ -284,24 +298,26 @@ class Results:
                 merged[match] = merged[match] + totals if match in merged else totals
         return merged
 
-    def chunks(self) -> Iterator[tuple[Chunk, list[BoardRecord]]]:
+    def packed_chunks(self) -> Iterator[Chunk]:
         """In order of match and board. Each is a query of its own, so a slow reader never holds up a run."""
         after = (-1, 0)
-        while found := self._chunk("(match, first) > (?, ?) ORDER BY match, first", after):
-            yield found
-            after = found[0].match, found[0].first
+        while chunk := self._chunk("(match, first) > (?, ?) ORDER BY match, first", after):
+            yield chunk
+            after = chunk.match, chunk.first
+
+    def chunks(self) -> Iterator[tuple[Chunk, list[BoardRecord]]]:
+        return ((chunk, unpacked(chunk, self.folder)) for chunk in self.packed_chunks())
 
     def boards_from(self, match: int, number: int) -> list[BoardRecord]:
         """That board and a few that follow it, or none if it is not stored."""
-        found = self._chunk("match = ? AND first <= ? ORDER BY first DESC", (match, number))
-        return found[1][number - found[0].first :] if found else []
+        chunk = self._chunk("match = ? AND first <= ? ORDER BY first DESC", (match, number))
+        return unpacked(chunk, self.folder)[number - chunk.first :] if chunk else []
 
-    def _chunk(self, clause: str, values: tuple[int, int]) -> tuple[Chunk, list[BoardRecord]] | None:
-        with self._reading():
+    def _chunk(self, clause: str, values: tuple[int, int]) -> Chunk | None:
+        with reading(self.folder):
             query = f"SELECT * FROM stretches WHERE match < ? AND {clause} LIMIT 1"
             for row in self._database.execute(query, (self._match_limit, *values)).fetchall():
-                chunk = _CHUNK.validate_python(row, strict=True)
-                return chunk, chunk.unpack()
+                return _CHUNK.validate_python(row, strict=True)
         return None
 
     def boards_of(self, match: int) -> Iterator[BoardRecord]:
@@ -318,15 +334,7 @@ class Results:
     def stats(self) -> dict[str, BotStats]:
         """Each entry's stats over all blocks."""
         merged = {entry.name: BotStats() for entry in self.plan.entries}
-        with self._reading():
+        with reading(self.folder):
             for name, text in self._database.execute("SELECT entry, conduct FROM conduct").fetchall():
                 merged.get(name, BotStats()).absorb(_STATS.validate_json(text))
         return merged
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
-            reason = first_problem(error) if isinstance(error, ValidationError) else str(error).partition("\n")[0]
-            raise ArenaError(f"the results in {self.folder} are damaged: {reason[:300]}") from None

@@ -1,36 +1,58 @@
 """Checking a whole results folder against its own seed and the rules."""
 
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
 from arena.errors import ArenaError
-from arena.referee.chunks import Totals
+from arena.referee.chunks import MAX_BOARDS, Chunk, Totals
 from arena.referee.records import BoardRecord
-from arena.results.comparison import ComparisonReader
 from arena.results.export import replayed
+from arena.results.parallel import in_order
 from arena.results.plan import Plan
-from arena.results.store import Results
+from arena.results.store import Results, unpacked
 from arena.rules import substitute
 
 
-def verify_folder(results: Results) -> int:
+def verify_folder(results: Results, jobs: int = 1) -> int:
     """Return the number of deals checked, or raise `ArenaError` for the first thing that is wrong."""
     plan, lengths = results.plan, results.lengths()
-    due = ((match, number) for match, length in enumerate(lengths) for number in range(length))
-    for chunk, boards in results.chunks():
-        for board in boards:
-            expected = next(due, None)
-            if expected is None or (board.match, board.number) < expected:
-                raise ArenaError(f"match {board.match}, board {board.number} is repeated, or is not in the schedule")
-            if (board.match, board.number) > expected:
-                raise _missing(expected)
-            _check_board(plan, board)
-        if not boards or chunk.boards != len(boards) or Totals.of(boards).to_json() != chunk.totals:
-            raise ArenaError(
-                f"match {chunk.match}, from board {chunk.first}: the totals behind the table differ from the deals"
-            )
-    if expected := next(due, None):
-        raise _missing(expected)
-    if list(lengths) != ([ComparisonReader(results).due_boards()] if plan.is_paired else list(plan.lengths)):
+    for _ in in_order(partial(_check_chunk, plan, results.folder), _as_scheduled(results), jobs):
+        pass
+    due = plan.lengths
+    if plan.is_paired:
+        from arena.results.comparison import ComparisonReader  # It needs numpy, which is slow to load.
+
+        due = [ComparisonReader(results).due_boards()]
+    if list(lengths) != list(due):
         raise ArenaError(f"the run should not have stopped after {lengths[0]:,} boards")
     return results.deals_planned()
+
+
+def _as_scheduled(results: Results) -> Iterator[Chunk]:
+    due = ((match, number) for match, length in enumerate(results.lengths()) for number in range(length))
+    for chunk in results.packed_chunks():
+        # One that claims too many boards fails when it is opened.
+        for number in range(chunk.first, chunk.first + min(max(chunk.boards, 1), MAX_BOARDS)):
+            expected = next(due, None)
+            if expected is None or (chunk.match, number) < expected:
+                raise ArenaError(f"match {chunk.match}, board {number} is repeated, or is not in the schedule")
+            if (chunk.match, number) > expected:
+                raise _missing(expected)
+        yield chunk
+    if expected := next(due, None):
+        raise _missing(expected)
+
+
+def _check_chunk(plan: Plan, folder: Path, chunk: Chunk) -> None:
+    boards = unpacked(chunk, folder)
+    if is_whole := 0 < len(boards) == chunk.boards <= MAX_BOARDS:
+        for board in boards:
+            _check_board(plan, board)
+    if not is_whole or Totals.of(boards).to_json() != chunk.totals:
+        raise ArenaError(
+            f"match {chunk.match}, from board {chunk.first}: the totals behind the table differ from the deals"
+        )
 
 
 def _missing(board: tuple[int, int]) -> ArenaError:
@@ -49,7 +71,7 @@ def _check_board(plan: Plan, board: BoardRecord) -> None:
             raise ArenaError(f"{where}, rotation {rotation}: the moves stop before the deal is over")
         if (record.contract, record.bidders, record.chips) != (deal.contract, deal.bidders, deal.chips):
             raise ArenaError(f"{where}, rotation {rotation}: the contract or the chips do not follow from the moves")
-        if not _faults_agree(plan, board, rotation):
+        if record.faults and not _faults_agree(plan, board, rotation):
             raise ArenaError(f"{where}, rotation {rotation}: a fault does not agree with the substitute's move")
 
 

@@ -1,5 +1,6 @@
 """The base of cards, calls and the like: a stable integer id with a text form that round-trips."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import cache
 from typing import Self, TypeVar
@@ -38,6 +39,12 @@ class Named(IntEnum):
             return spellings[text if text in spellings else plain(text)]
         except KeyError:
             raise UnknownName(unknown(cls.__name__.lower(), text, map(str, cls))) from None
+
+    @classmethod
+    def parse_each(cls, texts: Iterable[str]) -> list[Self]:
+        """`parse` for many, and quicker."""
+        spellings: dict[str, Self] = _spellings(cls)
+        return [spellings[text] if text in spellings else cls.parse(text) for text in texts]
 
 
 N = TypeVar("N", bound=Named)

@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import tarfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,11 +8,14 @@ import pytest
 from support import export_of, folder_of, light_bidder, need_runtime, rows_of, run_arena, write_bot
 
 from arena.bots.advice import BadBuild
+from arena.bots.build import BuildFailure, build
 from arena.bots.snapshot import take_snapshot
 from arena.execution.field import Field
 from arena.execution.settings import Settings
-from arena.limits import Limits
+from arena.limits import MB, Limits
 from arena.rules import STANDARD
+from arena.sandbox.base import Program
+from arena.sandbox.output import Output
 
 QUIET = "from arena.sdk import *\nserve(Bot())"
 
@@ -99,3 +103,43 @@ def test_a_site_uses_no_build_that_was_made_with_the_network(bubblewrap):
     assert field.make_ready().programs == built
     with pytest.raises(BadBuild):
         replace(field, is_strict=True).make_ready()
+
+
+def built(script, **options):
+    manifest = 'run = "true"\nbuild = "sh make.sh"'
+    snapshot = take_snapshot(folder_of({"bot.toml": manifest, "make.sh": script, "unique": str(Path.cwd())}), 1)
+    return Field({"mine": snapshot}, Settings(), "bubblewrap", **options).make_ready().programs["mine"].folder
+
+
+def test_a_link_within_a_build_stays_a_link_and_one_that_leads_out_becomes_a_copy(bubblewrap):
+    folder = built("mkdir bin lib; echo 1 > lib/tool; ln -s ../lib/tool bin/tool; ln -s /usr/bin/env bin/env")
+
+    assert (folder / "bin/tool").readlink() == Path("../lib/tool")
+    assert not (folder / "bin/env").is_symlink()
+    assert (folder / "bin/env").read_bytes() == Path("/usr/bin/env").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "links",
+    [{"out": "/etc"}, {"out": "../.."}, {"a/here": "..", "out": "a/here/.."}, {"a": ".", "a/b": "x"}, {"loop": "loop"}],
+    ids=str,
+)
+def test_a_build_that_writes_its_own_stream_cannot_leave_a_link_that_leads_out(bubblewrap, links):
+    with tarfile.open("forged.tar", "w") as archive:
+        for name, target in links.items():
+            link = tarfile.TarInfo(name)
+            link.type, link.linkname = tarfile.SYMTYPE, target
+            archive.addfile(link)
+    forger = Program(("cat", "forged.tar"), Path.cwd())
+    Path.cwd().chmod(0o755)
+
+    with pytest.raises(BuildFailure, match="leads out"):
+        build(forger, Path("built"), bubblewrap, Limits(), 1, Output(MB), lambda line: None)
+    assert not Path("built").exists()
+
+
+def test_a_build_with_the_network_gets_the_certificates_that_a_variable_names(bubblewrap, monkeypatch):
+    Path("authority.pem").write_text("our own authority")
+    monkeypatch.setenv("PIP_CERT", str(Path("authority.pem").resolve()))
+
+    assert "our own authority" in (built('cp "$PIP_CERT" seen', build_network=True) / "seen").read_text()

@@ -3,8 +3,9 @@ import os
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
-from support import SOLO_BIDDER, light_bidder, rows_of, run_arena, write_bot
+from support import SOLO_BIDDER, folder_of, light_bidder, rows_of, run_arena, write_bot
 
 from arena.bots.bundled import LANGUAGES
 from arena.rules import Contract
@@ -89,3 +90,12 @@ def test_without_the_clock_a_slow_bot_has_no_faults_and_its_output_is_shown():
     assert json.loads(run.stdout)["unrated"] == "the clock was off"
     assert "slow| thinking \\x1b[2J" in run.stderr
     assert rows_of(run_arena(*options))["slow"]["faults"] == 4
+
+
+def test_a_long_build_shows_its_latest_line_even_in_a_log():
+    manifest = 'run = "python bot.py"\nbuild = ["sh", "-c", "echo compiling the core; sleep 1"]'
+    files = {"bot.toml": manifest, "bot.py": "from arena.sdk import *\nserve(Bot())", "unique": str(Path.cwd())}
+
+    errors = run_arena("check", folder_of(files), env={"ARENA_REMIND_SECONDS": "0.01"}).stderr
+
+    assert " s] Building mine: compiling the core" in errors

@@ -10,7 +10,9 @@ import pytest
 from support import error_of, export_of, run_arena
 
 from arena.errors import ArenaError
+from arena.results.export import exported_bytes
 from arena.results.lines import verify_lines
+from arena.results.store import Results
 
 # The whole deal in docs/rules.md, with only the keys that are required.
 SOLO = {
@@ -151,3 +153,36 @@ def test_a_folder_with_another_seed(finished_run):
     Path("copy/run.json").write_text(Path("copy/run.json").read_text().replace('"seed": "fixture"', '"seed": "other"'))
 
     assert "not those that the seed gives" in error_of("verify", "copy", status=1)
+
+
+@pytest.fixture(scope="module")
+def long_export(finished_run):
+    """Enough for several processes."""
+    return run_arena("export", finished_run.folder).stdout.splitlines(keepends=True) * 8
+
+
+def test_lines_that_are_shared_among_processes_are_each_counted_once(long_export):
+    Path("deals").write_text("".join(long_export))
+
+    assert f"{len(long_export):,} lines" in run_arena("verify", "deals").stdout
+
+
+def test_the_first_wrong_line_is_named_whichever_process_meets_it(long_export):
+    Path("deals").write_text("".join([*long_export, "{}\n", "[]\n", "x" * 300_000]))
+
+    assert f"line {len(long_export) + 1}:" in error_of("verify", "deals", status=1)
+
+
+def test_a_goulash_is_checked_against_the_line_before_across_batches(long_export, monkeypatch):
+    goulash = next(line for line in map(json.loads, long_export) if line.get("goulash") == 1)
+    place = {key: goulash[key] for key in ("match", "board", "rotation")}
+    monkeypatch.setattr("arena.results.lines._BATCH_CHARACTERS", 1)
+
+    with pytest.raises(ArenaError, match=r"line 3.*not thrown in"):
+        verified(SOLO, SOLO | place, goulash)
+
+
+def test_an_export_by_several_processes_is_in_order(finished_run):
+    with Results(finished_run.folder) as results:
+        assert len(list(results.packed_chunks())) > 3
+        assert b"".join(exported_bytes(results, jobs=1)).decode() == run_arena("export", finished_run.folder).stdout

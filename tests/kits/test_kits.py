@@ -1,6 +1,7 @@
 """Every starter kit makes the same moves as the Python one, in a sandbox and without a fault."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,17 @@ def test_a_kit_in_bubblewrap(language, bubblewrap, reference):
 )
 def test_a_kit_in_docker(language, docker, reference):
     assert played_by(language, docker, Path.cwd()) == reference
+
+
+@pytest.mark.matrix
+def test_the_javascript_kit_becomes_a_typescript_bot_as_its_readme_says(bubblewrap):
+    need_runtime("javascript")
+    run_arena("new", "mine", "--language=javascript")
+    steps = Path("mine/README.md").read_text().partition("## TypeScript")[2].partition("##")[0]
+    *commands, build = [line.strip() for line in steps.splitlines() if line.startswith("    ")]
+    subprocess.run(" && ".join(commands), shell=True, cwd="mine", check=True)
+    Path("mine/bot.toml").write_text(f"{build}\n{Path('mine/bot.toml').read_text()}")
+    with Path("mine/strategy.ts").open("a") as file:
+        file.write("export const typed: number = 1;\n")
+
+    assert "no faults" in run_arena("check", "mine", "--build-network").stdout

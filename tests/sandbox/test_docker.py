@@ -89,3 +89,23 @@ def test_containers_share_nothing_with_the_host_and_none_outlives_the_coordinato
     assert mounts == []
     wait_for(lambda: not containers() and not any(map(is_alive, family)))
     assert not any(path.parent.exists() for path in sockets)
+
+
+@pytest.mark.matrix
+def test_a_dockerfile_that_needs_buildkit(monkeypatch):
+    copy = "RUN --mount=type=bind,target=/source cp /source/bot.sh /opt/"
+    dockerfile = f'FROM {os.environ["ARENA_DOCKER_BASE"]}\n{copy}\nCMD ["sh", "/opt/bot.sh"]'
+    bot = folder_of({"bot.toml": 'runtime = "docker"\nprotocol = "jsonl"', "Dockerfile": dockerfile, "bot.sh": PASSER})
+    # The client that came with the engine, and not another that may lack the plug-in.
+    monkeypatch.setenv("PATH", "/usr/bin")
+
+    assert faults_among_four(bot) == {0}
+
+
+def test_a_stale_credentials_store_is_named():
+    folder_of({"config.json": '{"credsStore": "nonesuch"}'}, "config")
+    files = {"bot.toml": 'runtime = "docker"', "Dockerfile": f"FROM {os.environ['ARENA_DOCKER_BASE']}\n# {Path.cwd()}"}
+    run = run_arena("check", folder_of(files), "--sandbox=docker", status=1, env={"DOCKER_CONFIG": "config"})
+
+    assert "credsStore" in run.stderr
+    assert "Traceback" not in run.stderr

@@ -75,7 +75,9 @@ class TestEveryCommand:
         assert "mine" in Path("out/report/index.html").read_text()
         on_windows("verify", "out")
         assert "better" in on_windows("compare", "steady", "random", *TRUSTED).stdout
-        assert "solo" in on_windows("tune", "mine", "--parameter=solo=4..7.0", "--trials=2", "--deals=8", *TRUSTED).stdout
+        assert (
+            "solo" in on_windows("tune", "mine", "--parameter=solo=4..7.0", "--trials=2", "--deals=8", *TRUSTED).stdout
+        )
 
     def test_a_league(self):
         on_windows("league", "add", "club", "steady", "random", light_bidder(), "--sandbox=none")
@@ -149,7 +151,7 @@ class TestBots:
         wait_for(lambda: not marked(mark))
 
         with Path("log").open("w") as log:
-            run = subprocess.Popen(command("match", bot, "--deals=2000", "--out=out", *TRUSTED), stderr=log, stdout=log)
+            run = subprocess.Popen(command("match", bot, "--deals=4000", "--out=out", *TRUSTED), stderr=log, stdout=log)
         wait_for_line("Playing", Path("log"), run)
         assert "another process is playing" in on_windows("resume", "out", status=1).stderr
         wait_for(lambda: any(mark in each.cmdline() for each in marked(mark)))
@@ -160,4 +162,5 @@ class TestBots:
         wait_for(lambda: not marked(mark))
 
         on_windows("resume", "out")
-        assert on_windows("export", "out").stdout.count("\n") == 2000
+        assert on_windows("export", "out").stdout.count("\n") == 4000
+        assert "4,000 deals" in on_windows("verify", "out").stdout

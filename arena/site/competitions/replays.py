@@ -1,6 +1,5 @@
 """Reading a ladder match's boards."""
 
-import json
 from http import HTTPStatus
 from typing import Any
 
@@ -11,7 +10,7 @@ from arena.referee.boards import ROTATIONS
 from arena.referee.chunks import Chunk
 from arena.referee.records import BoardRecord
 from arena.report.html.replays import board_data
-from arena.results.export import deal_lines
+from arena.results.export import deal_lines, json_lines
 from arena.results.plan import entry_names
 from arena.site.competitions.access import Visitor, is_insider
 from arena.site.models import Match, Replay
@@ -38,12 +37,12 @@ def export_of(visitor: Visitor, number: int, board: int | None = None) -> str:
     """As the lines of `arena export`."""
     match = get_object_or_404(Match, pk=number)
     names, rules = names_in(match), match.competition.settings.rules
-    return "".join(
-        json.dumps(line) + "\n"
+    return json_lines(
+        line
         for record in _readable_boards(visitor, match, board)
         for rotation in range(ROTATIONS)
         for line in deal_lines(record, rotation, [names[place] for place in record.places(rotation)], rules)
-    )
+    ).decode()
 
 
 def _readable_boards(visitor: Visitor, match: Match, board: int | None) -> list[BoardRecord]:
