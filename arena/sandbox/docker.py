@@ -14,6 +14,7 @@ from arena.sandbox.output import Output
 from arena.system import system
 
 _SOCKET = "/run/arena/bot.sock"
+_OPEN_FILES = 4096
 
 
 class Docker(Sandbox):
@@ -93,6 +94,8 @@ def _settings(program: Program, limits: Limits) -> dict[str, Any]:
         seccomp.compiled_filter(_machine()).hex(),
         "-" if program.uses_stdio else _SOCKET,
     ]
+    # Left to itself, Podman asks for more than some hosts allow. The cgroup's limit on processes is reached first.
+    resources = {"core": 0, "nofile": _OPEN_FILES, "nproc": 2 * limits.processes}
     host = engine().create_host_config(
         network_mode="host" if program.has_network else "none",
         read_only=True,
@@ -102,7 +105,7 @@ def _settings(program: Program, limits: Limits) -> dict[str, Any]:
         memswap_limit=limits.memory_mb * MB,
         pids_limit=limits.processes,
         nano_cpus=10**9 if _info().get("CpuCfsQuota") else None,
-        ulimits=[Ulimit(name="core", soft=0, hard=0)],
+        ulimits=[Ulimit(name=name, soft=most, hard=most) for name, most in resources.items()],
         # The relay keeps what it needs to become the bot's user, and to reach a socket that is that user's.
         cap_drop=["ALL"],
         cap_add=["SETUID", "SETGID", "DAC_OVERRIDE"],
