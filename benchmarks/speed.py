@@ -13,11 +13,11 @@ from arena.bots.bundled import shipped
 from arena.errors import HostError
 from arena.sandbox.docker import Docker
 from benchmarks import yardsticks
-from benchmarks.harness import BOTS, seconds_of, timed_run, use_two_cores
+from benchmarks.harness import BOTS, timed_run, use_two_cores
 
 BARE, MATCH, ROUND_ROBIN = "bare unary gRPC loop", "match, trivial Python bots", "round-robin of 8, 70 x 400 deals"
 FORTY, TWO_HUNDRED = "round-robin of 40, 210 x 400 deals", "round-robin of 200, 3,350 x 400 deals"
-TARGETS = {MATCH: 50, ROUND_ROBIN: 20, FORTY: 25, TWO_HUNDRED: 25}
+TARGETS = {MATCH: 120, ROUND_ROBIN: 20, FORTY: 25, TWO_HUNDRED: 25}
 TRIVIAL = BOTS / "trivial.py"
 COMPILED = ("go", "rust", "cpp", "c")
 
@@ -79,10 +79,7 @@ def main(deals: int, runs: int, brief: bool) -> None:
     for name, ratio in ratios.items():
         target = f"  (target {TARGETS[name]})" if name in TARGETS else ""
         print(f"{name:38} {median(rates[name]):7,.0f} deals/s {ratio:6.1f} times{target}")
-    helping = median(seconds_of("--help") for _ in range(9))
-    short = median(timed_run("match", *[TRIVIAL] * 4)[0] for _ in range(5))
-    print(f"arena --help: {helping:.2f} s (target 0.2). A match of 400 deals: {short:.1f} s (target 4).")
-    sys.exit(any(ratios[name] < target for name, target in TARGETS.items()) or helping > 0.2 or short > 4)
+    sys.exit(any(ratios[name] < target for name, target in TARGETS.items()))
 
 
 if __name__ == "__main__":

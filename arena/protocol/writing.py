@@ -52,10 +52,10 @@ class TurnWriter:
     def __init__(self, deal: Deal, deal_ids: Sequence[bytes]) -> None:
         """`deal_ids` has eight bytes for each seat."""
         self._deal = deal
-        self._openings = [
+        self._openings = tuple(
             _DEAL_ID + deal_ids[seat] + _place(seat, deal.dealer, deal.turned) + _thrown_in(deal, seat)
             for seat in SEATS
-        ]
+        )
         self._auction = b""
         self._settled = False
         self._may_open = False

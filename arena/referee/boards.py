@@ -127,7 +127,7 @@ class Secrets:
 
     def __init__(self, key: bytes) -> None:
         size = _SEEDS_START + _SEED_BYTES * _MOST_MOVES
-        self._streams = [shake_256(key + b"seat %d" % seat).digest(size) for seat in range(4)]
+        self._streams = tuple(shake_256(key + b"seat %d" % seat).digest(size) for seat in range(4))
 
     def deal_ids(self, goulash: int) -> list[bytes]:
         return [stream[_ID_BYTES * goulash : _ID_BYTES * (goulash + 1)] for stream in self._streams]

@@ -58,6 +58,7 @@ class Table:
         "_faults",
         "_moves",
         "_notes",
+        "_secrets",
         "_writer",
         "board",
         "deal",
@@ -67,7 +68,7 @@ class Table:
     )
 
     def __init__(self, dealt: DealtBoard, rotation: int, seated: Sequence[str] = ()) -> None:
-        self._dealt = dealt
+        self._dealt, self._secrets = dealt, dealt.secrets
         self.board = dealt.board
         self.rotation = rotation
         self.seated = seated or dealt.board.seated(rotation)
@@ -86,7 +87,7 @@ class Table:
     def turn(self) -> bytes:
         seat = self.deal.to_move
         assert seat is not None
-        return self._writer.turn(seat, self._dealt.secrets.turn_seed(seat, len(self._moves)))
+        return self._writer.turn(seat, self._secrets.turn_seed(seat, len(self._moves)))
 
     def report(self, seat: Seat) -> bytes:
         return self._writer.finished(seat)
@@ -114,7 +115,7 @@ class Table:
         if not self.deal.goulash_follows:
             return False
         self.deal = self._dealt.layout.goulash(self.deal)
-        self._writer = TurnWriter(self.deal, self._dealt.secrets.deal_ids(len(self.deal.thrown_in)))
+        self._writer = TurnWriter(self.deal, self._secrets.deal_ids(len(self.deal.thrown_in)))
         return True
 
     def follow(self, moves: bytes) -> None:
