@@ -78,7 +78,7 @@ class Table:
                 steps.append(self._choose(policy, critics, features.where(own), deals[own], seats[deals[own]]))
                 slots[own] = steps[-1].chosen
                 actions[deals] = features.actions(slots)
-            seen = [env.step(each) for env, each in zip(self._envs, np.split(actions, self._ends), strict=False)]  # type: ignore[misc]
+            seen = [env.step(each) for env, each in zip(self._envs, np.split(actions, self._ends), strict=False)]
             won, done = (np.concatenate([each[part] for each in seen]) for part in (3, 4))
             ended = is_live & done
             chips[ended], is_live[ended] = won[ended], False
