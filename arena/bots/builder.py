@@ -56,7 +56,8 @@ class Builder:
         manifest = snapshot.manifest
         if CAN_FORK and snapshot.digest == house_digest():
             folder = cache.mark_used(snapshot.folder)
-            return Program(manifest.run, folder, parameters=snapshot.all_parameters, is_forked=True)
+            house = Program(manifest.run, folder, parameters=snapshot.all_parameters, is_forked=True)
+            return dataclasses.replace(house, is_sure_to_start=not snapshot.parameters)
         if manifest.runtime == "docker":
             toolchain, needs_build = self._own_image(snapshot), bool(manifest.build)
         else:

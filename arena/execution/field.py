@@ -32,8 +32,7 @@ class Ready(NamedTuple):
 
     def try_starting(self) -> dict[str, BotStats]:
         """What each was seen to use. Raises `BadStart`. A bot that is entered twice is tried once."""
-        # The house bot is known to start.
-        programs = [(name, program) for name, program in self.programs.items() if not program.is_forked]
+        programs = [(name, program) for name, program in self.programs.items() if not program.is_sure_to_start]
         tried = {name: next(other for other, same in programs if same == program) for name, program in programs}
         stats = try_starting({name: self.programs[name] for name in tried.values()}, self.conditions)
         return {name: stats[tried[name]] if name in tried else _HOUSE_BOT_STATS for name in self.programs}

@@ -41,6 +41,8 @@ class Program:
     """For the handshake."""
     source: str = field(default="", compare=False)
     """Where its author keeps it, if that is on this machine."""
+    is_sure_to_start: bool = False
+    """As the house bot is, unless it is given parameters."""
     is_forked: bool = False
     """For the house bot as the arena ships it, which needs no sandbox."""
 

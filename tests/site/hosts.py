@@ -83,7 +83,7 @@ class Live:
 
     @property
     def welcome(self):
-        return re.search(r"/welcome/\S+", self.output)[0]
+        return wait_for_line(r"/welcome/\S+", self.data.with_suffix(".log"), self.process)[0]
 
     def stop(self):
         if self.process:
