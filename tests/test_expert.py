@@ -40,6 +40,7 @@ def test_it_repeats_whatever_it_has_played_before(expert):
 
 
 @pytest.mark.slow
+@pytest.mark.matrix
 def test_it_has_no_faults_under_variants():
     variants = [f"--variant={name}" for name in ("overtricks", "misere-higher", "goulash")]
     assert "no faults" in run_arena("check", "expert", *variants).stdout

@@ -69,7 +69,10 @@ def test_the_twins_parameter_makes_it_bid_solo_on_weaker_hands(reference):
     assert (kit, twin) == (7, 6)
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+# Go's and Java's libraries take minutes to fetch and compile, and no other test needs them.
+@pytest.mark.parametrize(
+    "language", [pytest.param(each, marks=[pytest.mark.matrix] * (each in ("go", "java"))) for each in LANGUAGES]
+)
 def test_a_kit_in_bubblewrap(language, bubblewrap, reference):
     need_runtime(language)
 

@@ -2,7 +2,6 @@
 
 import io
 import os
-import re
 import secrets
 import subprocess
 import sys

@@ -73,6 +73,7 @@ def test_a_worker_that_fails_in_the_middle_of_a_block(cluster, local, blow):
     assert len(list(survivor.cache.glob("snapshots/*"))) == 3
 
 
+@pytest.mark.matrix
 def test_a_scheduler_that_is_restarted(cluster, local):
     worker = cluster.add_worker()
     run = start(cluster, *MATCH, "--out=out")

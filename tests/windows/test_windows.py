@@ -45,17 +45,19 @@ def marked(mark):
     return [each for each in found if (each.info["environ"] or {}).get("MARK") == mark and is_alive(each)]
 
 
-def test_a_round_robin_has_the_same_export_as_on_linux(installed):
+def test_a_round_robin_has_the_same_export_as_on_linux():
+    (wheel,) = Path(os.environ["ARENA_WINE"]).with_name("wheel").iterdir()
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--target=installed", wheel], check=True)
     on_windows("new", "zoë")
     field = ("round-robin", "zoë", light_bidder(), "steady", "learned", "--deals=16", "--seed=1", "--variant=goulash")
-    linux = installed / "env/bin/arena"
+    from_wheel = {"env": {"PYTHONPATH": str(Path("installed").resolve())}}
 
     table = on_windows(*field, *TRUSTED, "--out=on windows", "--format=csv")
-    expected = subprocess.check_output([linux, *field, "--out=linux", "--format=csv"])
+    expected = run_arena(*field, "--out=linux", "--format=csv", **from_wheel).stdout
 
     assert 'arena report "on windows"' in table.stderr
-    assert table.stdout.encode() == expected
-    assert on_windows("export", "on windows").stdout.encode() == subprocess.check_output([linux, "export", "linux"])
+    assert table.stdout.splitlines() == expected.splitlines()
+    assert on_windows("export", "on windows").stdout == run_arena("export", "linux", **from_wheel).stdout
     run_arena("verify", "on windows")
 
 
