@@ -71,9 +71,8 @@ def test_too_much_shared_memory_is_named(bubblewrap):
 
 @pytest.mark.slow
 def test_a_pip_freeze_builds_with_no_network_and_a_package_that_is_then_missed_is_named(bubblewrap):
-    Path(folder_of({"bot.py": f"import click{SERVE}", "unique": str(Path.cwd())}), "requirements.txt").write_text(
-        FREEZE, "utf-16"
-    )
+    folder_of({"bot.py": f"import click{SERVE}", "unique": str(Path.cwd())})
+    Path("mine/requirements.txt").write_text(FREEZE, "utf-16")
 
     assert refusal("mine").diagnosis == (Cause.PACKAGE_NOT_FETCHED, "click")
     run_arena("check", "mine", "--build-network")
