@@ -93,11 +93,13 @@ class TreeMeter(Meter):
         self._root = psutil.Process(pid)
         self.processes = [self._root]
         self._born = self._searched = time.monotonic()
+        self._threads: dict[psutil.Process, int] = {}
+        """Since the last search. On Windows, to count them is to read every process too."""
         self._own_seconds: dict[psutil.Process, float] = {}
         """As last seen, of those that have ended too. Only Linux adds theirs to their parent's."""
 
     def search(self) -> None:
-        self._searched = time.monotonic()
+        self._searched, self._threads = time.monotonic(), {}
         with suppress(psutil.Error):
             self.processes = [self._root, *self._root.children(recursive=True)]
 
@@ -110,6 +112,7 @@ class TreeMeter(Meter):
 
     def _readings(self) -> Iterator[Reading]:
         for process in self.processes:
-            with suppress(psutil.Error), process.oneshot():
+            with suppress(psutil.Error, OSError), process.oneshot():
                 self._own_seconds[process], childrens = system.cpu_seconds(process)
-                yield self._own_seconds[process] + childrens, process.memory_info().rss, process.num_threads()
+                self._threads[process] = self._threads.get(process) or process.num_threads()
+                yield self._own_seconds[process] + childrens, process.memory_info().rss, self._threads[process]

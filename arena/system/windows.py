@@ -94,8 +94,8 @@ def kill_group(leader: int) -> None:
 
 def cpu_seconds(process: psutil.Process) -> tuple[float, float]:
     if _IS_WINE:
-        # Asked about any process, Wine gives the times of the one that asks. Those of threads are right.
-        return sum(thread.user_time + thread.system_time for thread in process.threads()), 0
+        # Asked about any process, Wine gives the times of the one that asks. Its list of all processes is right.
+        return sum(process._proc._proc_info()[2:4]), 0  # type: ignore[attr-defined]
     return sum(process.cpu_times()[:2]), 0
 
 
