@@ -25,7 +25,6 @@ def _steps(times: int) -> dict[str, list[str]]:
     commands = {
         "match, 4,000 deals": ["match", "mine", f"--deals={4000 * times}", "--out=run"],
         "report on that": ["report", "run"],
-        "review of 400 deals": ["review", "run", f"--deals={400 * times}", "--minutes=0.01"],
         "compare, to a cap of 400 deals": ["compare", "mine@solo=6", "mine", f"--deals={400 * times}"],
         "tune, 4 trials of 400 deals": ["tune", "mine", "--parameter=solo=5..8", f"--deals={400 * times}"],
         "--boards, from 4,000 export lines": ["match", "mine", "--boards=run.jsonl", "--deals=4"],
