@@ -37,7 +37,7 @@ def _listen(coordinator: "Connection[Any, Any]", jobs: SimpleQueue[Job]) -> None
 def _main(coordinator: "Connection[Any, Any]") -> None:
     # A block makes millions of short-lived objects and next to no cycles.
     gc.freeze()
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     jobs: SimpleQueue[Job] = SimpleQueue()
     threading.Thread(target=_listen, args=(coordinator, jobs), daemon=True).start()
     last_told = 0.0
@@ -64,6 +64,7 @@ def _main(coordinator: "Connection[Any, Any]") -> None:
             tell(HostError(str(error)))
         except Exception:
             tell(UnexplainedFailure(f"the referee has a bug:\n{traceback.format_exc()}"))
+        gc.collect()
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from arena.rules import FINE, Contract
 
 MAX_BOARDS = 250
 MAX_UNPACKED_BYTES = 64 * 1024 * 1024
+_COMPRESSION = 4
+"""Nearly as small as the default, and twice as quick."""
 _MOST_VALUES_PER_BOARD = 5000
 """Four deals, with a note and two faults on every move."""
 
@@ -110,7 +112,7 @@ def pack(boards: Sequence[BoardRecord]) -> Iterator[Chunk]:
 
     for _, numbered in groupby(enumerate(boards), chunk_of):
         group = [board for _, board in numbered]
-        records = zlib.compress(_json([_row(board) for board in group]).encode())
+        records = zlib.compress(_json([_row(board) for board in group]).encode(), _COMPRESSION)
         yield Chunk(group[0].match, group[0].number, len(group), Totals.of(group).to_json(), records)
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Protocol
 
 from arena.bots.failures import BatchCutShort, BotFailure, FaultKind, Retired
@@ -144,13 +145,14 @@ class Player:
         self._stats.decisions += len(batch)
 
         has_fault, field = False, _MOVE_FIELDS[phase]
-        for table, answer in zip(batch, answers[:], strict=True):
+        listed = answers[:]
+        for table, answer, move in zip(batch, listed, map(attrgetter(field), listed), strict=True):
             if answer.error:
                 self._substitute(table, _reported(answer.error))
                 has_fault = True
                 continue
             try:
-                table.move(getattr(answer, field) - 1)
+                table.move(move - 1)
             except IllegalMove as error:
                 self._substitute(table, BotFailure(FaultKind.ILLEGAL, f"made an illegal move: {error}"))
                 has_fault = True
