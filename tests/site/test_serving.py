@@ -13,6 +13,7 @@ import tomllib
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import ANY
 
 import psutil
 import pytest
@@ -225,7 +226,8 @@ def test_killed_during_an_upload_a_build_a_match_and_the_final(live):
     stored = wait_for(lambda: matches(live))
     wait_for(lambda: running("bot.py", live.process))
     kill_and_restart(live)
-    assert all(match in matches(live) for match in stored)
+    # Whether a match counts is null until the next fit, which may come at any time.
+    assert all(match | {"counts": ANY} in matches(live) for match in stored)
     check_ladder_adds_up(live, version)
 
     organiser.post("/c/cup/manage/change/", {"action": "close"})
