@@ -12,8 +12,8 @@ from functools import cache, lru_cache
 
 from arena.protocol import bot_pb2 as pb
 from arena.rules import SEATS, Auction, Deal, Phase, Seat, Suit
+from arena.rules.knowledge import PLUS_ONE
 
-_TO_WIRE = bytes(range(1, 256)) + b"\0"
 _LOWERED = b"\xff" + bytes(range(255))
 _PLAY = Phase.PLAY
 
@@ -73,7 +73,7 @@ class TurnWriter:
         lists += _LEGAL[deal.phase][len(legal)], legal
         if self._may_open and (open_seat := deal.open_seat):
             lists += _OPEN_HAND[len(deal.hand_ids[open_seat])], deal.hand_ids[open_seat]
-        raised = b"".join(lists).translate(_TO_WIRE)
+        raised = b"".join(lists).translate(PLUS_ONE)
         body = b"".join((self._openings[seat], self._auction, _tricks(deal.tricks), raised, _SEED, seed))
         return _FIRST_FIELD[len(body)] + body
 

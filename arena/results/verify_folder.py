@@ -71,7 +71,7 @@ def _check_board(plan: Plan, board: BoardRecord) -> None:
             raise ArenaError(f"{where}, rotation {rotation}: the moves stop before the deal is over")
         if (record.contract, record.bidders, record.chips) != (deal.contract, deal.bidders, deal.chips):
             raise ArenaError(f"{where}, rotation {rotation}: the contract or the chips do not follow from the moves")
-        if record.faults and not _faults_agree(plan, board, rotation):
+        if not _faults_agree(plan, board, rotation):
             raise ArenaError(f"{where}, rotation {rotation}: a fault does not agree with the substitute's move")
 
 

@@ -24,7 +24,8 @@ _ONE_SUIT = [frozenset([suit]) for suit in SUITS]
 
 ID_WIDTHS = (5, 2, 4, 24, 24, 13, 13, 13, 52, 52, 39)
 """Of each part of `Knowledge.ids`."""
-_PLUS_ONE = bytes([*range(1, 256), 0])
+PLUS_ONE = bytes([*range(1, 256), 0])
+"""For `bytes.translate`: from ids to the numbers that the protocol has for them."""
 
 
 def padded_ids(parts: Iterable[Iterable[int]]) -> bytes:
@@ -119,7 +120,7 @@ class Knowledge:
         """All of it, for numpy to read. As in the protocol, each id is one more, so that zero is nothing."""
 
         def raised(ids: Iterable[int]) -> bytes:
-            return bytes(ids).translate(_PLUS_ONE)
+            return bytes(ids).translate(PLUS_ONE)
 
         scalars = (self.seat, self.dealer, self.turned, self.contract, self.trump)
         calls = ([call for _, call in self.calls], [seat for seat, _ in self.calls])
