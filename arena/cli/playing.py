@@ -68,6 +68,13 @@ def round_robin(bots: tuple[str, ...], matches: int | None, **options: Any) -> N
     metavar="N",
     help="A difference too small to matter, in chips per 100 deals. Default: 2.",
 )
+@click.option(
+    "--within",
+    type=click.FloatRange(0.01, 300),
+    callback=a_number,
+    metavar="N",
+    help="Go on until the difference is known to plus or minus this, whatever the verdict.",
+)
 @_pass_option
 @deals_option("The most that each bot plays. Default: 100,000.")
 @boards_option

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from itertools import count
 from typing import Annotated, Any, Literal
 
-from pydantic import FailFast, Field
+from pydantic import BeforeValidator, FailFast, Field
 
 from arena.bots.parameters import read_parameters
 from arena.bots.snapshot import Snapshot
@@ -19,6 +20,14 @@ from arena.referee.boards import ARMS, ROTATIONS, Layout, board_key
 from arena.referee.chunks import MAX_BOARDS
 from arena.referee.table import Board
 from arena.rules import SEATS, STANDARD, Contract, Deal, Rules, RulesError
+
+
+class Kind(StrEnum):
+    """The sort of run that a plan is for. Each is played by a format of its own."""
+
+    ROUND_ROBIN = "round_robin"
+    COMPARISON = "comparison"
+    LEAGUE = "league"
 
 
 @dataclass(frozen=True)
@@ -62,19 +71,24 @@ class Plan:
     """The four entries of each, as indices."""
     boards_per_match: Annotated[int, Field(gt=0, lt=2**31)]
     margin: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
-    """Set for a comparison, which is one match of five entries, and may stop early. In chips per 100 deals."""
+    """The difference that a comparison takes to be too small to matter, in chips per 100 deals."""
     packages: Annotated[tuple[str, ...], FailFast()] = ()
     set_boards: Annotated[tuple[str, ...], FailFast()] = ()
     """If a person chose the boards: each as a deal's text. A comparison plays them all in each seat."""
     test: Literal[1, 2] = 1
     """The version of the sequential test that a comparison began with, and keeps."""
+    within: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    """If set, a comparison goes on until its interval is this many chips per 100 deals to either side."""
+    kind: Kind = Kind.ROUND_ROBIN
 
     def __post_init__(self) -> None:
         size, known = self.places, set(range(len(self.entries)))
-        if not (self.matches or isinstance(self, LeaguePlan)) or any(
+        if not (self.matches or self.kind is Kind.LEAGUE) or any(
             len(table) != size or len(known & set(table)) != size for table in self.matches
         ):
             raise ValueError("the schedule does not fit the entries")
+        if self.is_paired and self.margin is None:
+            raise ValueError("a comparison has no margin")
         if len({entry.name for entry in self.entries}) < len(self.entries):
             raise ValueError("two entries have one name")
         if self.set_boards and len(self.set_boards) * (len(SEATS) if self.is_paired else 1) != self.boards_per_match:
@@ -88,15 +102,14 @@ class Plan:
         boards_per_match: int,
         seed: str = "",
         sandbox: str = "",
-        margin: float | None = None,
         layouts: Sequence[Layout] = (),
+        **particulars: Any,
     ) -> "Plan":
+        """Make the plan of a new run. `particulars` are its kind, and the fields that only that kind has."""
         schedule = {"entries": tuple(entries), "matches": tuple(matches), "boards_per_match": boards_per_match}
         set_boards = tuple(str(layout.deal(0, STANDARD)) for layout in layouts)
-        comparison = {"margin": margin, "test": 2} if margin else {}
-        return Plan(
-            seed=seed, sandbox=sandbox, set_boards=set_boards, **{**schedule, **comparison, **_stored(settings)}
-        )
+        fields = {"test": 2, **schedule, **particulars, **_stored(settings)}
+        return Plan(seed=seed, sandbox=sandbox, set_boards=set_boards, **fields)
 
     @property
     def settings(self) -> Settings:
@@ -108,7 +121,8 @@ class Plan:
 
     @property
     def is_paired(self) -> bool:
-        return self.margin is not None
+        """Whether each board is played once by each of two bots, in place of four rotations."""
+        return self.kind is Kind.COMPARISON
 
     @property
     def places(self) -> int:
@@ -164,6 +178,16 @@ class Plan:
         return layout._replace(seat=seat) if self.is_paired else layout
 
 
+def _with_kind(stored: Any) -> Any:
+    """Add the kind to a plan from before format 4, which names none. Only a comparison then had a margin."""
+    if isinstance(stored, dict) and "kind" not in stored and stored.get("margin") is not None:
+        return stored | {"kind": Kind.COMPARISON}
+    return stored
+
+
+StoredPlan = Annotated[Plan, BeforeValidator(_with_kind)]
+
+
 @dataclass(frozen=True)
 class Member:
     """What a league knows of an entry."""
@@ -181,6 +205,7 @@ class Member:
 class LeaguePlan(Plan):
     """A league as it stands at one moment. Its matches are those that have been played."""
 
+    kind: Kind = Kind.LEAGUE
     terms: Terms
     members: tuple[Member, ...]
     """One for each entry."""

@@ -23,15 +23,16 @@ from arena.limits import MB
 from arena.referee.chunks import Chunk, Totals, pack
 from arena.referee.records import BoardRecord, BotStats
 from arena.results import league_tables
-from arena.results.plan import LeaguePlan, Plan
+from arena.results.plan import LeaguePlan, Plan, StoredPlan
 from arena.system import system
 from arena.toml_files import first_problem
 
 if TYPE_CHECKING:
     from arena.execution.jobs import Outcome
 
-RUN_FORMAT, LEAGUE_FORMAT, LATER_RUN_FORMAT = 1, 2, 3
-"""The last is the first with more keys, which a release that does not know them must not pass over."""
+RUN_FORMAT, LEAGUE_FORMAT = 4, 2
+_FORMATS = (1, LEAGUE_FORMAT, 3, RUN_FORMAT)
+"""Formats 1 and 3 are laid out as format 4 is, with fewer keys."""
 PLAN_FILE, TUNING_FILE = "run.json", "tune.json"
 _DRAFT_FILE = f"{PLAN_FILE}.draft"
 MAX_LOG_MB = 256
@@ -48,7 +49,7 @@ CREATE TABLE conduct (entry TEXT NOT NULL, conduct TEXT NOT NULL);
 CREATE TABLE ending (boards INTEGER NOT NULL);
 """
 _COMPUTED = re.compile(r"\b(AS|VIRTUAL|CHECK)\b", re.IGNORECASE)
-_PLAN = TypeAdapter(Plan)
+_PLAN = TypeAdapter[Plan](StoredPlan)
 _STATS = TypeAdapter(BotStats)
 _CHUNK = TypeAdapter(Chunk)
 
@@ -145,7 +146,7 @@ class Results:
             raise InputError(f"{folder} is not a results folder: {reason}")
         with reading(self.folder):
             description = json.loads(read_json_text(folder / PLAN_FILE))
-            if description["format"] not in (RUN_FORMAT, LEAGUE_FORMAT, LATER_RUN_FORMAT):
+            if description["format"] not in _FORMATS:
                 raise ArenaError(
                     f"{folder} has results in format {description['format']}; upgrade the arena to read it"
                 )
@@ -184,8 +185,7 @@ class Results:
             if isinstance(plan, LeaguePlan):
                 fields = {"format": LEAGUE_FORMAT, **league_tables.create(database, plan)}
             else:
-                is_later = plan.is_paired or plan.set_boards or any(entry.parameters for entry in plan.entries)
-                fields = {"format": LATER_RUN_FORMAT if is_later else RUN_FORMAT, **_PLAN.dump_python(plan)}
+                fields = {"format": RUN_FORMAT, **_PLAN.dump_python(plan)}
         lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
         replace_file(folder / PLAN_FILE, f"{{\n{lines}\n}}\n".encode())
         results = cls(folder)

@@ -1,9 +1,11 @@
 """Playing a round-robin or a comparison into a results folder."""
 
 import dataclasses
+import pkgutil
 import time
 from collections.abc import Collection, Sequence
 from itertools import count
+from math import inf
 from os import PathLike
 from pathlib import Path
 
@@ -13,11 +15,10 @@ from arena.errors import InputError
 from arena.execution.field import Field
 from arena.execution.settings import Settings
 from arena.referee.boards import ROTATIONS, Layout, new_seed
-from arena.results.plan import Entry, LeaguePlan, Plan
+from arena.results.plan import Entry, Kind, Plan
 from arena.results.run import Run
 from arena.results.set_boards import read_boards
 from arena.results.store import Results, refuse_existing
-from arena.tournament.formats.round_robin import RoundRobin
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
@@ -28,6 +29,11 @@ Boards = str | PathLike[str] | Sequence[Layout] | None
 """A file of export lines or PBN, or what was read from one."""
 MATCH_DEALS, COMPARISON_DEALS, MAX_DEALS = 400, 100_000, 1_000_000_000
 _SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
+_FORMATS = {
+    Kind.ROUND_ROBIN: "arena.tournament.formats.round_robin:RoundRobin",
+    Kind.COMPARISON: "arena.tournament.formats.compare:Compare",
+}
+"""The class that plays each kind of plan. It is loaded when it is needed, so a match need not wait for numpy."""
 
 
 def round_robin(
@@ -53,9 +59,7 @@ def round_robin(
         if fillers:
             observer.say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seats' if fillers > 1 else 'seat'}.")
         entries = _entries(field, fillers=list(field.bots)[len(bots) :])
-        plan = Plan.of(
-            settings, entries, tables, deals // ROTATIONS, seed or new_seed(), ready.field.sandbox, None, layouts
-        )
+        plan = Plan.of(settings, entries, tables, deals // ROTATIONS, seed or new_seed(), ready.field.sandbox, layouts)
         size = f"{plan.deals:,} deals in {len(tables):,} {'matches' if len(tables) > 1 else 'match'}"
         each = f", with each bot in {4 * len(tables) // len(bots):,}" if len(bots) > 4 else ""
         with Results.create(folder or new_folder(), plan) as results:
@@ -69,6 +73,7 @@ def compare(
     *,
     against: Sequence[BotName] = (),
     margin: float = 2,
+    within: float | None = None,
     boards: Boards = None,
     seed: str | None = None,
     out: Folder | None = None,
@@ -76,17 +81,21 @@ def compare(
     machine: Machine = _MACHINE,
     observer: Observer = _OBSERVER,
 ) -> Run:
-    """Find out whether `new` is better than `old`, in at most `deals` each, against up to three opponents."""
+    """Find out whether `new` is better than `old`, in at most `deals` each, against up to three opponents.
+
+    With `within`, it goes on until the difference is known to that many chips per 100 deals, whatever the verdict.
+    """
     deals, layouts = _length(deals, COMPARISON_DEALS, boards)
-    if not margin > 0:
+    if not 0 < margin < inf:
         raise InputError("the margin must be more than zero")
+    if within is not None and not 0 < within < inf:
+        raise InputError("--within must be more than zero")
     refuse_existing(folder := Path(out) if out else None)
     field = field_of([new, old, *three_opponents(against)], settings, machine, observer)
     with prepared(field, folder or Path.cwd(), machine, observer) as ready:
-        table = tuple(range(len(field.bots)))
-        plan = Plan.of(
-            settings, _entries(field), [table], deals, seed or new_seed(), ready.field.sandbox, margin, layouts
-        )
+        table, seed = tuple(range(len(field.bots))), seed or new_seed()
+        terms = {"kind": Kind.COMPARISON, "margin": margin, "within": within}
+        plan = Plan.of(settings, _entries(field), [table], deals, seed, ready.field.sandbox, layouts, **terms)
         with Results.create(folder or new_folder(), plan) as results:
             pair = " with ".join(plan.names(0)[:2])
             return _play(results, ready, f"Comparing {pair}, for up to {deals:,} deals each", observer)
@@ -96,7 +105,7 @@ def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = 
     """Finish a round-robin or a comparison that was stopped."""
     with Results(Path(folder)) as results:
         plan = results.plan
-        if isinstance(plan, LeaguePlan):
+        if plan.kind is Kind.LEAGUE:
             raise InputError(f"{folder} is a league, which goes on with `arena league run`")
         results.lock()
         if not (left := sum(len(boards) for _, boards in results.unplayed()) * plan.rotations):
@@ -146,22 +155,13 @@ def _play(results: Results, ready: Prepared, announcement: str, observer: Observ
     observer.playing(results.folder, plan.deals // share)
     ratings.load_in_background()
     keep_bots(results, plan.entries, ready.field.sandbox)
-    source = _format_of(plan)(results, ready.field, ready.capacity)
+    source = pkgutil.resolve_name(_FORMATS[plan.kind])(results, ready.field, ready.capacity)
     with ready.runner:
         coordinator_for(ready.runner, observer).play_out(
             source, lambda under_way: observer.progress((source.deals_stored + under_way) / share)
         )
     observer.finished(results.deals_planned() // share)
     return _concluded(results)
-
-
-def _format_of(plan: Plan) -> type[RoundRobin]:
-    if not plan.is_paired:
-        return RoundRobin
-    # Only here, so that a match begins without waiting for numpy.
-    from arena.tournament.formats.compare import Compare
-
-    return Compare
 
 
 def _concluded(results: Results) -> Run:

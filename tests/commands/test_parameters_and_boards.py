@@ -56,7 +56,7 @@ def test_a_match_keeps_its_parameters_boards_and_bots_and_resumes_with_them(monk
     assert "UNRATED: the boards were set by hand" in run.stdout
     assert [(line["board"], line["dealer"]) for line in lines] == [(0, "S")] * 4 + [(1, "N")] * 4
     assert (lines[0]["turned"], sorted(lines[0]["hands"]["S"])[:4]) == ("DA", ["C4", "C6", "CQ", "CT"])
-    assert (stored_format("out"), Run("out").verify()) == (3, 8)
+    assert (stored_format("out"), Run("out").verify()) == (4, 8)
 
     with closing(sqlite3.connect("out/results.sqlite")) as database, database:
         database.execute("DELETE FROM stretches")

@@ -35,7 +35,7 @@ def test_a_new_bot_plays_at_once_with_steady_filling_the_table_and_its_own_resul
     assert "steady fills the empty seats" in run.stderr
     assert {row["low"] for row in rows_of(run).values()} == {None}
     (folder,) = Path("my bot/results").iterdir()
-    assert json.loads((folder / "run.json").read_text())["format"] == 1
+    assert json.loads((folder / "run.json").read_text())["format"] == 4
     assert export_of(folder)[0]["variants"] == ["one-round"]
 
 

@@ -10,6 +10,7 @@ from staged import plan_of, played, stored
 from arena.errors import ArenaError, InputError
 from arena.results import set_boards
 from arena.results.export import exported
+from arena.results.plan import Kind
 from arena.results.recorded import find_recorded
 from arena.results.run import Run
 from arena.results.set_boards import read_boards
@@ -187,7 +188,8 @@ def test_a_set_board_that_is_damaged_in_the_results_is_named():
 
 def test_a_comparison_on_set_boards_has_no_verdict_until_every_seat_is_played():
     def comparison(folder, **chosen):
-        plan = dataclasses.replace(plan_of("abcde", 120), matches=((0, 1, 2, 3, 4),), margin=300, test=2, **chosen)
+        comparison = {"kind": Kind.COMPARISON, "margin": 300, "test": 2}
+        plan = dataclasses.replace(plan_of("abcde", 120), matches=((0, 1, 2, 3, 4),), **comparison, **chosen)
         boards = [played(plan, 0, number, calls=["", ""]) for number in range(120)]
         return Run(stored(Path(folder), plan, boards)).comparison()
 
