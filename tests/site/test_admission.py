@@ -108,3 +108,14 @@ def test_requests_at_one_instant_cannot_all_take_the_last_place(site):
 
     assert at_once(*joins) == [200, 409, 409, 409]
     assert at_once(*starts) == [201, 409, 409, 409]
+
+
+def test_a_merged_team_does_not_come_back_empty_when_the_team_that_took_it_is_left(site):
+    from arena.site.competitions import teams
+
+    ann, bob = entrant("ann"), entrant("bob")
+    teams.merge(ann.team, [bob.user])
+    for person in (ann, bob):
+        teams.leave_team(person.user, ann.team)
+
+    assert not site.teams.filter(is_house=False).exists()

@@ -19,15 +19,25 @@ def outsiders(competition: Competition) -> QuerySet[Member]:
     return members.none() if competition.is_open else members.exclude(Exists(listed))
 
 
+def listed_teams(competition: Competition) -> QuerySet[Team]:
+    """The teams that have someone on the class list, whether or not the competition is now limited to that list.
+
+    A team can outlive its members. One that was merged goes by the team that its members are in now, and one that was
+    erased goes by how it stood at that moment.
+    """
+    listed_users = competition.invitations.exclude(user=None).values("user")
+    listed = Member.objects.filter(competition=competition, user__in=listed_users).values("team")
+    return competition.teams.filter(
+        Q(pk__in=listed) | Q(merged_into__in=listed) | Q(is_erased=True, was_unlisted=False)
+    )
+
+
 def admitted_teams(competition: Competition) -> QuerySet[Team]:
-    """Those whose matches count: not disqualified, and not made up of outsiders alone."""
+    """The teams whose matches count: those that are not disqualified, and not made up of outsiders alone."""
     teams = competition.teams.filter(disqualified="")
     if competition.is_open:
         return teams
-    members = Member.objects.filter(team=OuterRef("pk"))
-    listed = competition.invitations.exclude(user=None).values("user")
-    # The house and a team that was merged into another have no members.
-    return teams.filter(~Exists(members) | Exists(members.filter(user__in=listed)))
+    return teams.filter(Q(is_house=True) | Q(pk__in=listed_teams(competition).values("pk")))
 
 
 def playing_teams(competition: Competition) -> QuerySet[Team]:

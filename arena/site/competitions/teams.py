@@ -66,7 +66,8 @@ def leave_team(user: User, team: Team) -> None:
         raise Refused("A team that has uploaded cannot be left. An organiser can merge teams.", HTTPStatus.FORBIDDEN)
     team.members.filter(user=user).delete()
     if not team.members.exists():
-        team.delete()
+        # The teams that were merged into it would otherwise come back, with nobody in them.
+        Team.objects.filter(Q(pk=team.pk) | Q(merged_into=team)).delete()
 
 
 def removable(user: User, team: Team) -> list[Member]:

@@ -120,6 +120,8 @@ class Team(models.Model):
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     is_erased = models.BooleanField(default=False)
     """Its last member's account was deleted, and only its matches are left."""
+    was_unlisted = models.BooleanField(default=False)
+    """Whether it was erased while nobody in it was on the class list. It has no members left to show that."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("competition", "folded_name"), name="one_team_of_a_name"),)

@@ -12,7 +12,7 @@ from django.db.models import Q
 
 from arena.referee.chunks import pack
 from arena.results.store import Results, log_path
-from arena.site.competitions import finals, teams
+from arena.site.competitions import admission, finals, teams
 from arena.site.competitions.replays import boards_of
 from arena.site.models import Competition, Failure, Invitation, Log, Match, Replay, Team, User, Version
 from arena.site.refusal import Refused
@@ -51,16 +51,18 @@ def delete_account(user: User) -> None:
         for team in Team.objects.filter(members__user=user).order_by("competition"):
             team = teams.locked(team)
             if team.members.count() == 1:
+                is_listed = admission.listed_teams(team.competition).contains(team)
                 for each in (team, *Team.objects.filter(merged_into=team)):
                     digests.update(each.versions.values_list("digest", flat=True))
-                    _erase_team(each)
+                    _erase_team(each, is_listed)
             teams.mark_stale(team.competition)
         Invitation.objects.filter(user=user).delete()
         user.delete()
     discard_unused(digests)
 
 
-def _erase_team(team: Team) -> None:
+def _erase_team(team: Team, is_listed: bool) -> None:
+    """Remove all that is the team's own, but keep what decides whether its matches count."""
     _forget_failures([team])
     if not team.versions.exists():
         team.delete()
@@ -79,7 +81,13 @@ def _erase_team(team: Team) -> None:
     # No team can take a name with a slash.
     name, reason = f"deleted/{team.pk}", team.disqualified and "The reason was deleted with its members."
     Team.objects.filter(pk=team.pk).update(
-        name=name, folded_name=name, is_erased=True, active=None, extension=None, disqualified=reason
+        name=name,
+        folded_name=name,
+        is_erased=True,
+        was_unlisted=not is_listed,
+        active=None,
+        extension=None,
+        disqualified=reason,
     )
 
 
