@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -169,3 +170,97 @@ def test_a_finals_places_are_its_entrants_everywhere_and_move_up_after_a_disqual
     assert f"as disqualified, which the seed does not bind: {first}" in " ".join(
         run_arena("verify", "final.zip").stdout.split()
     )
+
+
+def test_a_matchs_places_are_listed_by_chips_less_fines(site, versions):
+    play(site, "ann v1", "bob v1", "cat v1", "steady")
+    match = site.matches.get()
+    for index, (chips, faults) in enumerate([(-300, 0), (311, 62), (279, 0), (-290, 10)]):
+        match.places.filter(index=index).update(chips=chips, faults=faults)
+    names = [place.version.label for place in match.places.all()]
+
+    for path in ("/c/cup/matches/", f"/matches/{match.pk}/", f"/bots/{versions['ann'].pk}/"):
+        shown = re.findall(r"<bdi>([^<]*)</bdi>", Person().get(path).text.partition("<th>Chips</th>")[2])
+        assert [names.index(name) for name in shown[:4]] == [2, 1, 0, 3], path
+    assert [place["name"] for place in Person().api("get", f"matches/{match.pk}").json()["places"]] == names
+
+
+@pytest.fixture
+def class_list(site, versions):
+    """Only ann and bob are on the list. One match has cat in it, and one has not."""
+    for name in ("ann", "bob"):
+        site.invitations.create(name=name, user=user_named(name))
+    play(site, "ann v1", "bob v1", "steady", "steady-2")
+    play(site, "ann v1", "bob v1", "cat v1", "steady")
+
+
+def user_named(name):
+    from arena.site.models import User
+
+    return User.objects.get(username=name)
+
+
+def delete_account(name):
+    from arena.site.operations import erasing
+
+    erasing.delete_account(user_named(name))
+
+
+def counted_when(site, is_open):
+    """Whether each match counts, once the competition has been opened to all or limited to its class list."""
+    from arena.site.operations.leaderboard import refit
+
+    change(site, is_open=is_open)
+    refit(site)
+    return list(site.matches.order_by("pk").values_list("counts", flat=True))
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+@pytest.mark.parametrize("name", ["bob", "cat"])
+def test_deleting_a_teams_only_account_never_changes_which_matches_count(site, class_list, name, is_open):
+    change(site, is_open=is_open)
+    delete_account(name)
+
+    assert counted_when(site, is_open=False) == [True, False]
+    assert counted_when(site, is_open=True) == [True, True]
+
+
+def test_a_disqualified_teams_matches_stay_out_when_its_account_is_deleted(site, versions, class_list):
+    from arena.site.competitions.teams import disqualify
+
+    disqualify(versions["cat"].team, "copied")
+    delete_account("cat")
+
+    assert counted_when(site, is_open=True) == [True, False]
+
+
+@pytest.mark.parametrize("has_a_bot", [True, False])
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_merged_team_is_in_or_out_with_the_team_that_took_its_members(site, class_list, is_listed, has_a_bot):
+    from arena.site.competitions.teams import merge
+
+    dan, cat = entrant("dan"), user_named("cat")
+    if has_a_bot:
+        pass_unchecked(dan.upload("# dan"))
+    else:
+        # A team with no bot can take in only another such, and is deleted outright with its last account.
+        site.teams.filter(name="cat").update(active=None)
+    if is_listed:
+        site.invitations.create(name="dan", user=dan.user)
+    merge(dan.team, [cat])
+    assert counted_when(site, is_open=False) == [True, is_listed]
+
+    delete_account("cat")
+    delete_account("dan")
+    assert counted_when(site, is_open=False) == [True, is_listed]
+    assert counted_when(site, is_open=True) == [True, True]
+
+
+def test_a_merged_team_is_put_out_when_its_member_leaves_the_class_list(site, versions, class_list):
+    from arena.site.competitions.teams import merge
+
+    merge(versions["cat"].team, [user_named("bob")])
+    assert counted_when(site, is_open=False) == [True, True]
+
+    site.invitations.filter(name="bob").delete()
+    assert counted_when(site, is_open=False) == [False, False]

@@ -201,7 +201,7 @@ class PlaceOut(Schema):
     index: int
     version_id: int
     name: str = Field(alias="version.label")
-    chips: int
+    chips: int = Field(description="Before fines.")
     bid: int
     made: int
     faults: int
@@ -216,4 +216,4 @@ class MatchOut(Schema):
     boards: int
     counts: bool | None = Field(description="False if a bot in it is out of the competition. Null until the next fit.")
     replay_bytes: int = Field(description="Zero once the replay and logs are pruned.")
-    places: list[PlaceOut]
+    places: list[PlaceOut] = Field(description="In order of index. The best has the most `chips` less `fines`.")

@@ -1,14 +1,21 @@
 """The long lists that both the pages and the API show."""
 
-from django.db.models import OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import F, OuterRef, Prefetch, QuerySet, Subquery
 
+from arena.rules import FINE
 from arena.site.models import Competition, Match, Place, RatingPoint, Team, Version
 
 
-def matches_of(competition: Competition, version: Version | None = None) -> QuerySet[Match]:
-    """Latest first, with their places."""
+def scored_places() -> QuerySet[Place]:
+    """The places of matches, each with its `score`: its chips less its fines, which is what says who did best."""
     long_fields = ["contracts", *(f"version__{name}" for name in Version.LONG_FIELDS)]
     places = Place.objects.select_related("version__team").defer(*long_fields)
+    return places.annotate(score=F("chips") - FINE * F("faults"))
+
+
+def matches_of(competition: Competition, version: Version | None = None) -> QuerySet[Match]:
+    """The ladder's matches, the latest first, with their scored places."""
+    places = scored_places()
     matches = competition.matches.defer("tally").order_by("-pk").prefetch_related(Prefetch("places", places))
     return matches.filter(pk__in=version.places.values("match")) if version else matches
 

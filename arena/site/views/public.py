@@ -27,7 +27,7 @@ from arena.site.competitions.access import competition_at, is_insider, visible_v
 from arena.site.competitions.admission import exclusions
 from arena.site.competitions.hiding import visible_competitions
 from arena.site.competitions.history_chart import current_points, history_chart
-from arena.site.competitions.listings import matches_of
+from arena.site.competitions.listings import matches_of, scored_places
 from arena.site.competitions.replays import boards_of, export_of, names_in, replay_of
 from arena.site.competitions.runtimes import offered
 from arena.site.models import Failure, Leaderboard, Match
@@ -176,7 +176,7 @@ def match(request: HttpRequest, number: int, board: int | None = None) -> HttpRe
         return page(request, "replay", board=board, **context)
     places = [
         (place, name, is_insider(request.user, place.version.team))
-        for place, name in zip(found.places.all(), names_in(found), strict=True)
+        for place, name in zip(scored_places().filter(match=found), names_in(found), strict=True)
     ]
     boards = boards_of(found)
     scores = [
