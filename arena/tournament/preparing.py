@@ -25,6 +25,7 @@ from arena.sandbox.attached import is_loopback_address
 from arena.tournament.coordinator import Coordinator
 from arena.tournament.formats.base import Format
 from arena.tournament.options import Machine, Observer
+from arena.tournament.typed_names import named_as_typed
 
 BotName = str | PathLike[str] | Snapshot
 """A bundled name, a folder, a zip, a .py file, or the address of a bot that is already running.
@@ -41,11 +42,18 @@ class Prepared(NamedTuple):
     capacity: Capacity
 
 
-def field_of(bots: Sequence[BotName], settings: Settings, machine: Machine, observer: Observer) -> Field:
-    """Takes a snapshot of each bot, and gives each entry a name of its own."""
+def field_of(
+    bots: Sequence[BotName], settings: Settings, machine: Machine, observer: Observer, *, as_typed: bool = False
+) -> Field:
+    """Take a snapshot of each bot, and give each entry a name of its own.
+
+    With `as_typed`, a bot is named after its file or folder, whatever its bot.toml calls it.
+    """
     names = [bot if isinstance(bot, Snapshot) else fspath(bot) for bot in bots]
     distinct = dict.fromkeys(name for name in names if isinstance(name, str))
     taken = {name: _taken(name, settings, observer) for name in distinct}
+    if as_typed:
+        taken |= named_as_typed({name: bot for name, bot in taken.items() if isinstance(bot, Snapshot)})
     found = [taken[bot] if isinstance(bot, str) else bot for bot in names]
     entries = entry_names(["attached" if isinstance(bot, str) else bot.name for bot in found])
     return field_on(machine, dict(zip(entries, found, strict=True)), settings)
@@ -62,11 +70,13 @@ def _taken(bot: str, settings: Settings, observer: Observer) -> Snapshot | str:
 
 
 def snapshot_of(bot: BotName, settings: Settings, observer: Observer) -> Snapshot:
-    """For work that starts a bot many times over."""
-    taken = bot if isinstance(bot, Snapshot) else _taken(fspath(bot), settings, observer)
+    """Take a snapshot of a bot that will be started many times over, and name it as it was typed."""
+    if isinstance(bot, Snapshot):
+        return bot
+    taken = _taken(typed := fspath(bot), settings, observer)
     if isinstance(taken, str):
         raise InputError(f"this needs the files of the bot at {taken}, so that it can be started afresh")
-    return taken
+    return named_as_typed({typed: taken})[typed]
 
 
 def warn_of_unlisted(parameters: Iterable[str], bot: Snapshot, observer: Observer) -> None:

@@ -91,14 +91,15 @@ def compare(
     if within is not None and not 0 < within < inf:
         raise InputError("--within must be more than zero")
     refuse_existing(folder := Path(out) if out else None)
-    field = field_of([new, old, *three_opponents(against)], settings, machine, observer)
+    field = field_of([new, old, *three_opponents(against)], settings, machine, observer, as_typed=True)
     with prepared(field, folder or Path.cwd(), machine, observer) as ready:
         table, seed = tuple(range(len(field.bots))), seed or new_seed()
         terms = {"kind": Kind.COMPARISON, "margin": margin, "within": within}
         plan = Plan.of(settings, _entries(field), [table], deals, seed, ready.field.sandbox, layouts, **terms)
         with Results.create(folder or new_folder(), plan) as results:
             pair = " with ".join(plan.names(0)[:2])
-            return _play(results, ready, f"Comparing {pair}, for up to {deals:,} deals each", observer)
+            aim = f" to within ±{within:g}" if within else ""
+            return _play(results, ready, f"Comparing {pair}{aim}, for up to {deals:,} deals each", observer)
 
 
 def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = _OBSERVER) -> Run:
