@@ -1,16 +1,25 @@
 """What release f451523 wrote opens, whole. f451523/write.py says how each file was made."""
 
-import hashlib
 import json
 import shutil
 import sqlite3
-import zipfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 import requests
-from hosts import PASSWORD, Live, manage, new_database
+from hosts import PASSWORD
+from released import (
+    export_hash,
+    fetch,
+    holds,
+    restore_and_back_up_again,
+    row_counts,
+    serving,
+    shrunken_tables,
+    table_of,
+)
 from support import error_of, export_of, run_arena, wait_for
 
 STORED = Path(__file__).parent / "f451523"
@@ -18,19 +27,10 @@ PLACES = {"rank", "best_rank", "worst_rank", "beats_next"}
 FACTS = json.loads((STORED / "facts.json").read_text())
 
 
-def holds(now, then):
-    """Later releases may add keys, and may find a better way to make an interval."""
-    if isinstance(then, dict):
-        return all(holds(now[key], then[key]) for key in then.keys() - {"low", "high"})
-    if isinstance(then, list):
-        return len(now) == len(then) and all(map(holds, now, then))
-    return now == (pytest.approx(then) if isinstance(then, float) else then)
-
-
 def check_run(name, folder):
     run_arena("verify", folder)
-    assert hashlib.sha256(run_arena("export", folder).stdout.encode()).hexdigest()[:16] == FACTS["runs"][name]["export"]
-    assert holds(json.loads(run_arena("standings", folder, "--format=json").stdout), FACTS["runs"][name]["table"])
+    assert export_hash(folder) == FACTS["runs"][name]["export"]
+    assert holds(table_of(folder), FACTS["runs"][name]["table"])
 
 
 @pytest.mark.parametrize("name", FACTS["runs"])
@@ -59,23 +59,8 @@ def test_a_finals_zip_verifies_and_is_said_to_bind_less():
     assert "it has no fixed plan" in error_of("verify", STORED / "final.zip", "--hash", "0" * 64, status=1)
 
 
-def row_counts(database):
-    with closing(sqlite3.connect(database)) as opened:
-        tables = [
-            name
-            for (name,) in opened.execute(
-                "SELECT name FROM sqlite_master WHERE name LIKE 'site\\_%' ESCAPE '\\' AND type = 'table'"
-            )
-        ]
-        return {name: opened.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in tables}
-
-
 def check_site(server):
-    def get(path, team=None):
-        headers = {"Authorization": f"Bearer {FACTS['site']['tokens'][team]}"} if team else {}
-        answer = requests.get(server.url + path, headers=headers, timeout=120)
-        answer.raise_for_status()
-        return answer
+    get = partial(fetch, server, FACTS["site"]["tokens"])
 
     for path, then in FACTS["site"]["api"].items():
         if path.endswith("/final"):
@@ -113,37 +98,20 @@ def test_a_site_opens_serves_its_final_without_the_notes_and_finishes_one_that_h
     before = row_counts("site/site.sqlite")
     with closing(sqlite3.connect("site/site.sqlite")) as database, database:
         database.execute("UPDATE site_competition SET is_paused = 0")
-    server = Live(Path("site").resolve())
-    server.database = None
-    try:
-        check_site(server.start())
+    with serving("site") as server:
+        check_site(server)
         for slug in ("begun", "waiting"):
             wait_for(lambda slug=slug: server.api(f"competitions/{slug}/final")["finished"])
             Path("late.zip").write_bytes(requests.get(f"{server.url}/c/{slug}/final.zip", timeout=120).content)
             assert "no fixed plan" in run_arena("verify", "late.zip").stdout
-    finally:
-        server.stop()
 
-    after = row_counts("site/site.sqlite")
-    assert [name for name in before if after[name] < before[name] and name != "site_attempt"] == []
+    assert shrunken_tables(before, "site/site.sqlite") == []
     assert "Host failure" not in server.output
 
 
 @pytest.mark.slow
 @pytest.mark.database
 def test_a_backup_restores_and_can_be_moved_and_backed_up_again(bubblewrap):
-    run_arena("restore", "--data=site", STORED / "backup.zip")
-    if url := new_database():
-        run_arena("move-database", "--data=site", url)
-        # As it is between an upgrade and the server's next start, which is when a backup is most wanted.
-        manage(Path("site").resolve(), "migrate", "site", "0001")
-    run_arena("backup", "--data=site", "again.zip")
-    with zipfile.ZipFile(STORED / "backup.zip") as then, zipfile.ZipFile("again.zip") as now:
-        assert set(now.namelist()) >= set(then.namelist())
-        assert row_counts(now.extract("site.sqlite", "now")) == row_counts(then.extract("site.sqlite", "then"))
-    server = Live(Path("site").resolve())
-    server.database = None
-    try:
-        check_site(server.start())
-    finally:
-        server.stop()
+    restore_and_back_up_again(STORED / "backup.zip", last_migration="0001")
+    with serving("site") as server:
+        check_site(server)
