@@ -5,8 +5,10 @@ import os
 # Each of the two threads has a core, so numpy should start none of its own. This must come before its import.
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import shutil
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import count
 from pathlib import Path
 
 import click
@@ -26,6 +28,7 @@ _STANDARD_DEALS, _VARIANT_DEALS = 1536, 192
 _ROUNDS_FOR_CRITICS_ALONE = 6
 _POLICY_RATE, _CRITIC_RATE = 6e-4, 1.2e-3
 _POINTS = 20
+_WEIGHTS, _CHECKPOINT = "weights.npz", "checkpoint.npz"
 
 
 def copy_of_steady(games: list[Rules], seconds: float, seed: int) -> Policy:
@@ -43,7 +46,7 @@ def copy_of_steady(games: list[Rules], seconds: float, seed: int) -> Policy:
     return policy
 
 
-def practise(copy: Policy, variants: list[Rules], seconds: float, seed: int, out: Path) -> None:
+def practise(copy: Policy, variants: list[Rules], seconds: float, seed: int, out: Path) -> Policy:
     began, rng, policy = time.monotonic(), np.random.default_rng(seed), copy.copy()
     for network in policy.networks:
         # A good copy is too sure of itself to try anything new.
@@ -66,9 +69,9 @@ def practise(copy: Policy, variants: list[Rules], seconds: float, seed: int, out
                 curve.append((spent / 60, float(np.mean(leads))))
                 leads.clear()
                 click.echo(f"{spent / 60:5.1f} min, round {rounds:4}: {curve[-1][1]:+5.1f} chips per 100 over the copy")
-                policy.save(out / "weights.npz")
+                policy.save(out / _CHECKPOINT)
                 draw(curve, out / "curve.svg")
-    policy.save(out / "weights.npz")
+    return policy
 
 
 def _seed(rng: np.random.Generator) -> int:
@@ -93,18 +96,49 @@ def draw(curve: list[tuple[float, float]], path: Path) -> None:
     )
 
 
+def copy_bot(out: Path) -> None:
+    """Put this bot's files beside the new weights, so that the folder is a bot which plays them."""
+    files = [each for each in HERE.iterdir() if each.is_file() and each.suffix not in (".npz", ".svg")]
+    for file in files:
+        if (out / file.name).exists() and (out / file.name).read_bytes() != file.read_bytes():
+            raise click.ClickException(f"{out} already has another {file.name}; name a new folder with --out")
+    out.mkdir(parents=True, exist_ok=True)
+    for file in files:
+        if not (out / file.name).exists():
+            shutil.copyfile(file, out / file.name)
+
+
+def install(policy: Policy, out: Path) -> None:
+    """Make the finished weights those that the bot plays, and keep any earlier ones under another name."""
+    policy.save(out / _CHECKPOINT)
+    if (out / _WEIGHTS).exists():
+        kept = next(path for number in count(1) if not (path := out / f"weights-{number}.npz").exists())
+        (out / _WEIGHTS).rename(kept)
+        click.echo(f"The earlier weights are now {kept.name}.")
+    (out / _CHECKPOINT).rename(out / _WEIGHTS)
+
+
 @click.command(help=__doc__)
 @click.option("--minutes", type=click.FloatRange(0.05), default=10, show_default=True)
 @click.option("--seed", type=click.IntRange(0), default=0, show_default=True)
-@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default=HERE, help="Default: this folder.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=HERE,
+    help="A folder for a copy of the bot with the new weights. Default: this folder.",
+)
 def main(minutes: float, seed: int, out: Path) -> None:
-    out.mkdir(parents=True, exist_ok=True)
+    # In full, since the arena would take a folder called "learned" for the bundled bot.
+    out = out.resolve()
+    copy_bot(out)
     variants = [Rules([variant]) for variant in Variant]
     imitating = min(_IMITATING_SHARE * 60 * minutes, _LONGEST_IMITATION)
     click.echo(f"Imitating steady for {imitating:.0f} s, and then practising.")
+    click.echo(f"Until the end, the weights so far are kept in {out / _CHECKPOINT}.")
     copy = copy_of_steady([STANDARD] * len(variants) + variants, imitating, seed)
-    practise(copy, variants, 60 * minutes - imitating, seed, out)
-    click.echo(f"Wrote weights.npz and curve.svg to {out}. To try it on fresh boards: arena compare {HERE} steady")
+    install(practise(copy, variants, 60 * minutes - imitating, seed, out), out)
+    typed = f'"{out}"' if " " in str(out) else out
+    click.echo(f"Wrote weights.npz and curve.svg to {out}. To try it on fresh boards: arena compare {typed} steady")
 
 
 if __name__ == "__main__":

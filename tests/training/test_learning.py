@@ -1,6 +1,7 @@
 """From the environment to a bot that plays. The strength of `learned` is left to benchmarks/bundled.py."""
 
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -63,9 +64,26 @@ def test_it_plays_all_the_variants_without_a_fine():
 @pytest.mark.slow
 def test_the_kit_trains_from_nothing_and_then_plays(bubblewrap):
     run_arena("new", "mine", "--language=python", "--learned")
-    Path("mine/weights.npz").unlink()
-    run = subprocess.run([sys.executable, "mine/train.py", "--minutes=0.05"], capture_output=True, text=True)
+    shipped = Path("mine/weights.npz").read_bytes()
+    run = train()
 
     assert "chips per 100" in run.stdout, run.stderr
     assert "<polyline" in Path("mine/curve.svg").read_text()
+    assert Path("mine/weights-1.npz").read_bytes() == shipped != Path("mine/weights.npz").read_bytes()
     assert "no faults" in run_arena("check", "mine").stdout
+
+
+@pytest.mark.slow
+def test_training_into_another_folder_gives_the_command_that_tries_those_weights():
+    run_arena("new", "mine", "--language=python", "--learned")
+    Path("mine/weights.npz").unlink()
+    command = shlex.split(train("--out=other one").stdout.rpartition("arena ")[2])
+
+    assert not Path("mine/weights.npz").exists()
+    assert run_arena(*command, "--deals=4").stdout.startswith("It is undecided whether other one is better")
+    Path("other one/bot.py").write_text("# My own work")
+    assert "already has another bot.py" in train("--out=other one").stderr
+
+
+def train(*options):
+    return subprocess.run([sys.executable, "mine/train.py", "--minutes=0.05", *options], capture_output=True, text=True)
