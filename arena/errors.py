@@ -12,6 +12,10 @@ class InputError(ArenaError):
     """An argument, or a file that a person wrote, is wrong."""
 
 
+class FailingBot(ArenaError):
+    """A bot's faults leave a review or a tuning nothing to go on. Only mending the bot will help."""
+
+
 class HostError(ArenaError):
     """The machine, the sandbox or a worker failed. No bot is charged for it."""
 

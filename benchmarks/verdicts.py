@@ -1,18 +1,20 @@
 """How often a comparison's verdict and interval are wrong, and how soon they come, on made-up differences."""
 
 import sys
-from statistics import median
+from itertools import product
+from statistics import mean, median
 from typing import NamedTuple, get_args
 
 import click
 import numpy as np
 
-from arena.ratings.sequential import SequentialTest, Verdict, Version
+from arena.ratings.sequential import Measurement, SequentialTest, Verdict, Version
 from arena.referee.boards import PAIRED_CYCLE
 from arena.rules import STANDARD
 
 MARGIN, CAP = 2, 100_000
 _SHORT_CAP = 3000
+_WITHINS = (2, 5, 7, 10, 20)
 _READ_AT_ONCE = 5000
 
 
@@ -64,11 +66,14 @@ class Simulation(NamedTuple):
         return [(low or 0, high or 0) for _, low, high in map(SequentialTest.estimate, self.tests)]
 
 
-def simulate(shape: str, gap: float, runs: int, cap: int = CAP, version: Version = 2) -> Simulation:
+def simulate(
+    shape: str, gap: float, runs: int, cap: int = CAP, version: Version = 2, within: float | None = None
+) -> Simulation:
     rng, tests = np.random.default_rng(list(SHAPES).index(shape)), []
     for _ in range(runs):
-        test = SequentialTest(STANDARD, MARGIN, cap, PAIRED_CYCLE, version)
-        while test.verdict == "undecided" and test.deals < cap:
+        terms = STANDARD, MARGIN, cap, PAIRED_CYCLE
+        test = Measurement(*terms, within) if within else SequentialTest(*terms, version)
+        while not test.has_ended:
             test.read(SHAPES[shape].draw(gap, min(_READ_AT_ONCE, cap - test.deals), rng).tolist())
         tests.append(test)
     shares = {verdict: sum(test.verdict == verdict for test in tests) / runs for verdict in get_args(Verdict)}
@@ -81,9 +86,33 @@ def plain_width(shape: str, deals: int) -> float:
     return float(2 * 1.96 * 100 * spread / np.sqrt(deals))
 
 
+def report_measurements(runs: int) -> bool:
+    """Print how `--within` fares, and return whether it missed its error rates."""
+    has_missed = False
+    for shape, within in product(SHAPES, _WITHINS):
+        equal, above, below = (simulate(shape, MARGIN * times, runs, within=within) for times in (0, 1, -1))
+        different = equal.verdicts["better"] + equal.verdicts["worse"]
+        called_equal = max(above.verdicts["equal"], below.verdicts["equal"])
+        covered = mean(each.covered for each in (equal, above, below))
+        print(
+            f"{shape}, within {within}: equal bots called different {different:.1%}, a margin apart called equal "
+            f"{called_equal:.1%}, intervals cover {covered:.1%}. It takes {equal.deals:,.0f} deals, for "
+            f"±{equal.width / 2:.2f} beside a plain ±{plain_width(shape, int(equal.deals)) / 2:.2f}.",
+            flush=True,
+        )
+        has_missed |= max(different, called_equal, 1 - covered) > 0.05
+    return has_missed
+
+
 @click.command()
 @click.option("--runs", default=2000, show_default=True)
-def main(runs: int) -> None:
+@click.option("--within", "is_measuring", is_flag=True, help="Simulate comparisons that have --within instead.")
+def main(runs: int, is_measuring: bool) -> None:
+    sys.exit(int(report_measurements(runs) if is_measuring else report_verdicts(runs)))
+
+
+def report_verdicts(runs: int) -> bool:
+    """Print how comparisons that end at a verdict fare, and return whether they missed their error rates."""
     has_missed = False
     for shape in SHAPES:
         equal, above, below, twice = (simulate(shape, MARGIN * times, runs) for times in (0, 1, -1, 2))
@@ -99,7 +128,7 @@ def main(runs: int) -> None:
             flush=True,
         )
         has_missed |= max(different, called_equal) > 0.05
-    sys.exit(int(has_missed))
+    return has_missed
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from rich.text import Text
 
 from arena.cli.options import CLUSTER_OPTIONS, say
 from arena.cli.waiting import reminders
-from arena.errors import ArenaError
+from arena.errors import ArenaError, FailingBot
 from arena.system import system
 from arena.text import for_terminal
 from arena.tournament import Observer, Run
@@ -41,7 +41,8 @@ class Terminal(Observer):
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         self._reminding.close()
         self._display.close()
-        if self._folder and self._going_on and isinstance(error, KeyboardInterrupt | ArenaError | OSError):
+        may_go_on = isinstance(error, KeyboardInterrupt | ArenaError | OSError) and not isinstance(error, FailingBot)
+        if self._folder and self._going_on and may_go_on:
             given = click.get_current_context().params
             cluster = [f"--{name.replace('_', '-')}={given[name]}" for name in CLUSTER_OPTIONS if given.get(name)]
             command = system.command_line("arena", *self._going_on, self._folder, *cluster)
@@ -88,6 +89,13 @@ class Terminal(Observer):
         self._state = "Working out the results"
 
 
+def _passes(verdict: str, mostly_failing: Sequence[str], pass_if: Sequence[str]) -> bool:
+    """Say whether a verdict meets --pass-if. Two bots that both crash are equal, but that must not pass a check."""
+    if mostly_failing and verdict in pass_if:
+        say(f"\n--pass-if is not met, since {', '.join(mostly_failing)} failed in most deals.")
+    return verdict in pass_if and not mostly_failing
+
+
 def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
     """The table or the verdict, each bot's first fault, and what to do next."""
     from arena.report.text.comparison import write_comparison
@@ -98,7 +106,8 @@ def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
         has_passed, standings = True, run.standings()
     if run.is_comparison:
         write_comparison(comparison := run.comparison(), form, sys.stdout)
-        has_passed = not pass_if or comparison.verdict in pass_if
+        sys.stdout.flush()
+        has_passed = not pass_if or _passes(comparison.verdict, comparison.mostly_failing, pass_if)
     else:
         write_standings(standings, form, sys.stdout)
     sys.stdout.flush()

@@ -3,6 +3,9 @@
 Between close bots nearly all differences are zero and the rest are skewed, so an estimated variance is no guide. This
 test bets against a supposed mean difference instead. If that mean is right the bets are fair, and the chance that they
 ever multiply their stake by 40 is at most 1 in 40.
+
+`SequentialTest` ends at the first verdict. `Measurement` makes the same kind of bets, but ends when its interval is
+narrow enough, and only then gives a verdict.
 """
 
 from collections.abc import Sequence
@@ -17,6 +20,9 @@ Verdict = Literal["better", "worse", "equal", "undecided"]
 Version = Literal[1, 2]
 
 _LAST_STAKES = np.geomspace(0.001, 0.999, 40)
+# A stored comparison must end where it did, so neither of these may change. The proof is from benchmarks/verdicts.py.
+_MEASURING_STAKES = np.geomspace(0.00001, 0.999, 60)
+_MEASURING_PROOF = 20
 
 
 class _Design(NamedTuple):
@@ -71,39 +77,39 @@ class SequentialTest:
         self._counts = np.zeros(len(self._differences))
         self.deals = 0
         self.verdict: Verdict = "undecided"
+        self.has_ended = False
+        """Whether the test has found what it was after, or has reached the cap."""
 
     def read(self, differences: Sequence[int]) -> None:
-        """Take the next differences, up to the one at which there is a verdict."""
+        """Take the next differences, up to the one at which the test ends."""
         unread = np.asarray(differences, dtype=int)
-        while self.verdict == "undecided" and len(unread):
+        while not self.has_ended and len(unread):
             self._bound = max(self._bound, abs(int(unread[0])))
             beyond = np.flatnonzero(abs(unread) > self._bound)
             within, unread = np.split(unread, [beyond[0] if len(beyond) else len(unread)])
             self._read_within_bound(within)
-        if self.verdict == "undecided" and self._is_at_last_look:
-            self.verdict = next((name for name, found in self._findings(self._counts).items() if found), "undecided")
+        if not self.has_ended and self.deals == self._cap:
+            self.has_ended = True
+            if self._is_at_last_look:
+                self._give_verdict()
 
     def estimate(self) -> Estimate:
-        """The mean difference, and the range of means that the bets have not refuted."""
-        if not self.deals:
-            return Estimate(None, None, None)
-        mean = float(self._counts @ self._differences / self.deals)
-        ends = []
-        for side in (+1, -1):
-            refuted, standing = -side * float(self._bound), mean
-            for _ in range(32):
-                middle = (refuted + standing) / 2
-                if self._is_refuted(self._counts, middle, side):
-                    refuted = middle
-                else:
-                    standing = middle
-            ends.append(standing)
-        return Estimate(*(round(100 * value, 6) + 0.0 for value in (mean, *ends)))
+        """Return the mean difference, and the range of means that the bets have not refuted."""
+        return self._estimate(self._counts)
+
+    def estimate_part(self, differences: Sequence[int]) -> Estimate:
+        """Return what some of the differences add to the mean, by counting all the others as zero.
+
+        A part that holds the whole difference therefore has the interval of the whole.
+        """
+        counts = np.bincount(np.asarray(differences, dtype=int) + self._largest, minlength=len(self._counts))
+        counts[self._largest] += self.deals - len(differences)
+        return self._estimate(counts.astype(float))
 
     def forecast(self) -> int:
-        """About how many deals a verdict will take in all, if they go on as they have begun."""
+        """Return about how many deals the test will take in all, if they go on as they have begun."""
         scales = np.geomspace(1, max(1, self._cap / max(self.deals, 1)), 100)
-        ends = np.flatnonzero(np.any(list(self._findings(np.outer(scales, self._counts)).values()), axis=0))
+        ends = np.flatnonzero(self._ends_at(np.outer(scales, self._counts)))
         return int(self.deals * scales[ends[0]]) if len(ends) else self._cap
 
     @property
@@ -117,12 +123,20 @@ class SequentialTest:
         cells = rows * len(self._counts) + differences + self._largest
         added = np.bincount(cells, minlength=(looks + 1) * len(self._counts)).reshape(looks + 1, -1)
         counts = self._counts + added.cumsum(axis=0, dtype=float)
-        findings, last = self._findings(counts[:looks]), looks
-        if len(stops := np.flatnonzero(np.any(list(findings.values()), axis=0))):
-            last = stops[0]
-            self.verdict = next(verdict for verdict, found in findings.items() if found[last])
-        self._counts = counts[last]
+        stops = np.flatnonzero(self._ends_at(counts[:looks]))
+        self._counts = counts[stops[0] if len(stops) else looks]
+        if len(stops):
+            self.has_ended = True
+            # Before the deals are counted, since at the cap that would change what it takes to refute a mean.
+            self._give_verdict()
         self.deals = int(self._counts.sum())
+
+    def _ends_at(self, counts: Any) -> Any:
+        """Say for each row of counts whether the test would end there."""
+        return np.any(list(self._findings(counts).values()), axis=0)
+
+    def _give_verdict(self) -> None:
+        self.verdict = next((name for name, found in self._findings(self._counts).items() if found), "undecided")
 
     def _findings(self, counts: Any) -> dict[Verdict, Any]:
         return {
@@ -131,17 +145,64 @@ class SequentialTest:
             "equal": self._is_refuted(counts, -self._margin, +1) & self._is_refuted(counts, self._margin, -1),
         }
 
+    def _estimate(self, counts: Any) -> Estimate:
+        if not self.deals:
+            return Estimate(None, None, None)
+        mean = float(counts @ self._differences / self.deals)
+        ends = [self._end_of_interval(counts, mean, side) for side in (+1, -1)]
+        return Estimate(*(round(100 * value, 6) + 0.0 for value in (mean, *ends)))
+
+    def _end_of_interval(self, counts: Any, mean: float, side: int) -> float:
+        """Find the furthest mean that is not refuted: the lowest if `side` is +1, and the highest if it is -1."""
+        refuted, standing = -side * float(self._bound), mean
+        # Zero takes more refuting than the means beside it, so a search could step over it, and leave an interval
+        # that is clear of zero beside a verdict of undecided.
+        if side * mean > 0 and not self._is_refuted(counts, 0, side):
+            standing = 0
+        for _ in range(32):
+            middle = (refuted + standing) / 2
+            if self._is_refuted(counts, middle, side):
+                refuted = middle
+            else:
+                standing = middle
+        return standing
+
     def _is_refuted(self, counts: Any, mean: float, side: int) -> Any:
-        """Whether bets that the truth lies to one side of `mean` have returned enough."""
+        """Say whether bets that the truth lies to one side of `mean` have returned enough."""
         design = self._design
-        # A difference beyond the bound has not been seen, so it matters only that its return is a number.
-        edges = np.maximum(side * (self._differences - mean) / (self._bound + side * mean), -1)
-
-        def returns(stakes: Any) -> Any:
-            return np.exp(np.clip(counts @ np.log1p(np.outer(edges, stakes)), -50, 50))
-
         proof = design.proof * (design.proof_at_margin / design.proof) ** min(1, abs(mean) / self._margin)
-        is_refuted = returns(design.stakes) @ design.weights >= proof
+        is_refuted = self._returns(counts, mean, side, design.stakes) @ design.weights >= proof
         if self._is_at_last_look:
-            is_refuted |= returns(_LAST_STAKES).max(axis=-1) >= design.proof_at_cap
+            is_refuted |= self._returns(counts, mean, side, _LAST_STAKES).max(axis=-1) >= design.proof_at_cap
         return is_refuted
+
+    def _returns(self, counts: Any, mean: Any, side: int, stakes: Any) -> Any:
+        """Work out what each stake has been multiplied by. `mean` is one number, or one for each row of counts."""
+        is_seen = np.atleast_2d(counts).any(axis=0)
+        mean = np.asarray(mean)[..., None]
+        # No mean lies beyond the bound, so a bet against such a mean risks nothing.
+        at_risk = np.maximum(self._bound + side * mean, 1e-9)
+        edges = side * (self._differences[is_seen] - mean) / at_risk
+        growth = np.einsum("...d,...ds->...s", counts[..., is_seen], np.log1p(edges[..., None] * stakes))
+        return np.exp(np.clip(growth, -50, 50))
+
+
+class Measurement(SequentialTest):
+    """Measures the difference between two bots until both ends of its interval are within a given distance of it.
+
+    When it ends depends on how widely the differences are spread, and not on which bot is ahead. So, like a test at
+    its cap, it has only one look at the result, and there the best stake counts. The verdict is what that interval
+    shows.
+    """
+
+    def __init__(self, rules: Rules, margin: float, cap: int, step: int, within: float) -> None:
+        """`within` is that distance, in chips per 100 deals."""
+        super().__init__(rules, margin, cap, step)
+        self._within = within / 100
+
+    def _ends_at(self, counts: Any) -> Any:
+        means = counts @ self._differences / np.maximum(counts.sum(axis=-1), 1)
+        return self._is_refuted(counts, means - self._within, +1) & self._is_refuted(counts, means + self._within, -1)
+
+    def _is_refuted(self, counts: Any, mean: Any, side: int) -> Any:
+        return self._returns(counts, mean, side, _MEASURING_STAKES).max(axis=-1) >= _MEASURING_PROOF

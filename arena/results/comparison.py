@@ -1,14 +1,13 @@
-"""Reading a comparison's boards in order, until they give a verdict."""
+"""Reading a comparison's boards in order, until its test ends, and saying what they show."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from arena.errors import ArenaError
-from arena.ratings.sequential import SequentialTest, Verdict
-from arena.ratings.shares import worth
+from arena.ratings.sequential import Measurement, SequentialTest, Verdict
 from arena.referee.boards import PAIRED_CYCLE
 from arena.referee.records import BoardRecord, DealRecord
 from arena.results.habits import habit_of
@@ -16,6 +15,8 @@ from arena.results.store import Results
 from arena.rules import SEATS, Contract, Rules, RulesError
 
 _BOARDS_LISTED = 10
+_NEW, _OLD = 0, 1
+"""The places of the two bots in a comparison's match. The opponents follow them."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Parting:
     """The deals in which the two bots first chose differently in one way, and their share of the difference."""
 
     kind: str
-    """A kind of decision, or `elsewhere` for a fine or an opponent's change of mind."""
+    """A kind of decision, `faults` for boards where a bot failed, or `elsewhere` for an opponent's change of mind."""
     how: str
     deals: int
     difference: float | None
@@ -63,6 +64,23 @@ class Comparison:
     kinds: list[Parting]
     """These add up to the difference, and so do the `partings`, which divide them further."""
     partings: list[Parting]
+    within: float | None
+    """How near to the difference both ends of the interval were to come, if that was asked for."""
+    is_complete: bool
+    faults: dict[str, int]
+    """For each bot that failed, the number of boards on which it did."""
+
+    @property
+    def reach(self) -> float | None:
+        """The distance from the difference to the further end of its interval."""
+        if self.difference is None or self.low is None or self.high is None:
+            return None
+        return max(self.difference - self.low, self.high - self.difference)
+
+    @property
+    def mostly_failing(self) -> list[str]:
+        """The bots that failed on more than half the boards. The figures say little about how they play."""
+        return [name for name, boards in self.faults.items() if 2 * boards > self.deals]
 
 
 class ComparisonReader:
@@ -73,42 +91,42 @@ class ComparisonReader:
         self._results = results
         # Set boards are all played in one seat before the next, so a verdict waits for the last.
         step = plan.boards_per_match if plan.set_boards else PAIRED_CYCLE
-        self.test = SequentialTest(results.rules, plan.margin or 0, plan.boards_per_match, step, plan.test)
+        terms = results.rules, plan.margin or 0, plan.boards_per_match, step
+        self.test = Measurement(*terms, plan.within) if plan.within else SequentialTest(*terms, plan.test)
         self.has_ended = False
-
-    @property
-    def has_verdict(self) -> bool:
-        return self.test.verdict != "undecided"
+        """Whether the test has ended, and the results have been made to end with it."""
 
     def end_at_verdict(self) -> None:
-        """If there is a verdict, make the results end there."""
+        """If the test has given its verdict, make the results end at the same board."""
         if (boards := self.due_boards()) < self._results.lengths()[0]:
             self._results.end_at(boards)
-        self.has_ended = self.has_verdict
+        self.has_ended = self.test.has_ended
 
     def due_boards(self) -> int:
-        """How long the run should be, for all that is stored so far."""
+        """Return how long the run should be, for all that is stored so far."""
         for _ in self.counted():
             pass
-        return self.test.deals if self.has_verdict else self._results.plan.boards_per_match
+        return self.test.deals if self.test.has_ended else self._results.plan.boards_per_match
 
     def counted(self) -> Iterator[BoardRecord]:
-        """The boards that had not been read, each once the test has taken it."""
+        """Yield the boards that had not been read, each once the test has taken it."""
         test = self.test
-        while not self.has_verdict and (boards := self._results.boards_from(0, test.deals)):
+        while not test.has_ended and (boards := self._results.boards_from(0, test.deals)):
             test.read([difference(board) for board in boards])
             yield from (board for board in boards if board.number < test.deals)
 
 
 def comparison_of(results: Results) -> Comparison:
+    """Work out what a comparison has shown so far."""
     reader, plan = ComparisonReader(results), results.plan
-    new, old, *opponents = plan.names(0)
-    differing, widest = 0, list[BoardRecord]()
+    new, old, *opponents = names = plan.names(0)
+    differing, widest, faults = 0, list[BoardRecord](), Counter[int]()
     partings: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
     for board in reader.counted():
         chips = difference(board)
+        faults.update(failing := _failing_places(board))
         if chips or board.deals[0].moves != board.deals[1].moves:
-            partings[_parting(board, plan.rules)].append(chips)
+            partings[("faults", _who_fails(failing)) if failing else _parting(board, plan.rules)].append(chips)
         if chips:
             differing += 1
             widest = heapq.nlargest(_BOARDS_LISTED, [*widest, board], lambda each: abs(difference(each)))
@@ -128,28 +146,43 @@ def comparison_of(results: Results) -> Comparison:
         differing,
         [_contrast(board) for board in widest],
         plan.unrated,
-        _valued(kinds, test.deals, plan.rules),
-        _valued(partings, test.deals, plan.rules),
+        _valued(kinds, test),
+        _valued(partings, test),
+        plan.within,
+        test.has_ended,
+        {names[place]: boards for place, boards in sorted(faults.items())},
     )
 
 
+def _failing_places(board: BoardRecord) -> set[int]:
+    """Return the places in the match of the bots that had a fault in either deal of the board."""
+    return {board.places(arm)[fault.seat] for arm, deal in enumerate(board.deals) for fault in deal.faults}
+
+
+def _who_fails(places: set[int]) -> str:
+    """Say in words who failed on a board. The fine and the substitute's moves must not be put down to a habit."""
+    if {_NEW, _OLD} <= places:
+        return "both fail"
+    return "the new fails" if _NEW in places else "the old fails" if _OLD in places else "an opponent fails"
+
+
 def _parting(board: BoardRecord, rules: Rules) -> tuple[str, str]:
+    """Return the kind of the first move at which the two deals differ, and in words how they differ."""
     new, old = (deal.moves for deal in board.deals)
-    index = next((index for index, (one, other) in enumerate(zip(new, old, strict=False)) if one != other), None)
-    if index is None:
-        return "elsewhere", "one is fined for the same moves"
+    # If they never differ, the results are damaged, and there is no such position.
+    index = next((index for index, (one, other) in enumerate(zip(new, old, strict=False)) if one != other), len(new))
     try:
         deal, _ = next(islice(board.positions(0, rules), index, None))
-        if deal.to_move != board.places(0).index(0):
+        if deal.to_move != board.places(0).index(_NEW):
             return "elsewhere", "an opponent plays differently at the same turn"
         habit = habit_of(deal, new[index], old[index])
-    except (RulesError, IndexError) as error:
-        raise ArenaError(f"board {board.number} cannot be replayed: {error}") from None
+    except (RulesError, IndexError, StopIteration) as error:
+        raise ArenaError(f"board {board.number} cannot be replayed: {str(error) or 'it is damaged'}") from None
     return habit.kind, habit.words("the old")
 
 
-def _valued(partings: Mapping[tuple[str, str], Sequence[int]], deals: int, rules: Rules) -> list[Parting]:
-    rows = [Parting(*key, len(chips), *worth(chips, deals, deals, rules)) for key, chips in partings.items()]
+def _valued(partings: Mapping[tuple[str, str], Sequence[int]], test: SequentialTest) -> list[Parting]:
+    rows = [Parting(*key, len(chips), *test.estimate_part(chips)) for key, chips in partings.items()]
     return sorted(rows, key=lambda row: (-abs(row.difference or 0), -row.deals, row.how))
 
 

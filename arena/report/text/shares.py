@@ -9,7 +9,7 @@ from arena.report.wording import spelled
 
 
 class Share(NamedTuple):
-    """One line of it."""
+    """One line of that table."""
 
     label: str
     is_part: bool
@@ -18,10 +18,16 @@ class Share(NamedTuple):
     value: float | None
     low: float | None
     high: float | None
+    is_failure: bool = False
+    """Whether it comes from a bot's faults, and so says nothing of its play."""
+
+    @property
+    def is_clear_of_zero(self) -> bool:
+        return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
 
     @staticmethod
     def of(kind: str, part: str, times: int, value: float | None, low: float | None, high: float | None) -> "Share":
-        return Share(spelled(part or kind.capitalize()), bool(part), times, value, low, high)
+        return Share(spelled(part or kind.capitalize()), bool(part), times, value, low, high, kind == "faults")
 
 
 def write_shares(headings: tuple[str, str, str], shares: Sequence[Share], form: str, file: TextIO) -> None:

@@ -1,4 +1,4 @@
-"""Two bots on the same seats of the same boards, until there is a verdict."""
+"""Two bots on the same seats of the same boards, until the test of their difference ends."""
 
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field
@@ -10,6 +10,8 @@ from arena.tournament.formats.round_robin import RoundRobin
 
 _FIRST_BLOCK, _LEAST_BLOCK = 480, 160
 _GROWTH = 3
+_LEAST_SHARE_TO_VERDICT, _LEAST_SHARE_TO_WIDTH = 1 / 3, 1 / 16
+"""The least that a round adds to the boards so far. A verdict comes by luck, but a width can be closely foretold."""
 
 
 class Compare(RoundRobin):
@@ -42,14 +44,15 @@ class Compare(RoundRobin):
             self._fitted += result.boards // 8 + 1
 
     def _block_size(self) -> int:
-        """Each block starts every bot anew, but all that is played beyond the verdict is wasted."""
+        """Choose the next block's size. Each block starts every bot anew, but all play beyond the end is wasted."""
         plan, jobs = self.results.plan, self._capacity.jobs
         taken = plan.boards_per_match - self._backlog.boards
         if self._round_ends <= taken:
             # An early forecast is mostly luck, so it is followed only so far.
             wanted = min(self._reader.test.forecast(), _GROWTH * taken) if self._reader.test.deals else 2 * taken
             least = _LEAST_BLOCK if taken else _FIRST_BLOCK
-            self._round_size = max(least, (wanted - taken) // jobs, taken // (_GROWTH * jobs))
+            share = _LEAST_SHARE_TO_WIDTH if plan.within else _LEAST_SHARE_TO_VERDICT
+            self._round_size = max(least, (wanted - taken) // jobs, int(taken * share) // jobs)
             self._round_ends = taken + jobs * self._round_size
         # Set boards come again in each seat, and no process may meet one twice.
         return min(super()._block_size(), self._fitted, self._round_size, len(plan.set_boards) or MAX_BOARDS)
