@@ -8,6 +8,7 @@ from typing import TypeVar
 from arena.execution.field import Field
 from arena.referee.boards import board_key
 from arena.referee.branches import NO_RECORD, Branch, Branched
+from arena.referee.records import FirstFault
 from arena.referee.table import Board
 from arena.rules import SEATS
 from arena.tournament.formats.branches import Branches
@@ -20,21 +21,27 @@ _FIRST_ROUND, _GROWTH, _LARGEST_ROUND = 32, 16, 20_000
 
 
 class Brancher:
-    """Tells the observer how many deals it has played in all, whole or in part."""
+    """Plays branches, and tells the observer how many deals it has played in all, whole or in part."""
 
     def __init__(self, ready: Prepared, observer: Observer) -> None:
         self._ready, self._observer = ready, observer
         self._coordinator = coordinator_for(ready.runner, observer)
         self._whole: set[str] = set()
         self.deals = 0
+        self.first_faults: dict[str, FirstFault] = {}
+        """For each entry that has failed, what first went wrong in the latest call of `play` in which it did."""
 
     def play(self, branches: Sequence[Branch], field: Field | None = None) -> list[Branched]:
-        """In order. `field` may put other bots under the entries' names."""
-        source = Branches(branches, field or self._ready.field, self._ready.capacity, self._whole)
+        """Play the branches, and return them in order. `field` may put other bots under the entries' names."""
+        whole = set(self._whole)
+        source = Branches(branches, field or self._ready.field, self._ready.capacity, whole)
         self._coordinator.play_out(
             source, lambda under_way: self._observer.progress(self.deals + len(source.played) + under_way)
         )
         self.deals += len(branches)
+        self.first_faults |= source.first_faults
+        # Whole deals are slower, and one setting's failure is no reason to give them to all that follow it.
+        self._whole |= whole - source.first_faults.keys() if field else whole
         return [source.played[index] for index in range(len(branches))]
 
     def record(self, branches: Sequence[Branch]) -> list[Branch]:

@@ -6,7 +6,9 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from arena.analysis.brancher import Brancher
-from arena.referee.branches import NEVER, Branch, Choices
+from arena.analysis.faults import FaultCount, failing_in, what_happened
+from arena.errors import FailingBot
+from arena.referee.branches import NEVER, Branch, Branched, Choices
 from arena.referee.records import DealRecord
 from arena.referee.table import NOBODY
 from arena.results.habits import Habit, habit_of, move_named
@@ -37,23 +39,27 @@ def quiz(deals: Sequence[Branch], coach: str, brancher: Brancher, rules: Rules) 
     quizzes = [deal._replace(seated=_with((NOBODY,) * 4, deal.seat, coach), start=NEVER) for deal in deals]
     return [
         Coached(deal, list(_disagreements(deal, dict(each.choices), rules)), each.choices)
-        for deal, each in zip(deals, brancher.play(quizzes), strict=True)
+        for deal, each in zip(deals, _play_with_coach(quizzes, coach, brancher), strict=True)
     ]
 
 
-def with_losses(deals: Sequence[Coached], coach: str, brancher: Brancher) -> list[Coached]:
-    """A decision's loss is what the coach gains by taking over the seat there, and not at the next disagreement.
+def with_losses(deals: Sequence[Coached], coach: str, brancher: Brancher, faults: FaultCount) -> list[Coached]:
+    """Price each disagreement, and leave out the deals in which an opponent fails while that is done.
 
-    So the losses of a deal add up to the coach's chips less the bot's.
+    A decision's loss is what the coach gains by taking over the seat there, and not at the next disagreement. So the
+    losses of a deal add up to the coach's chips less the bot's.
     """
     branches = [
         deal._replace(seated=_with(deal.seated, deal.seat, coach), start=each.move, choices=choices)
         for deal, disagreements, choices in deals
         for each in disagreements
     ]
-    played, valued = iter(brancher.play(branches)), []
+    played, valued = iter(_play_with_coach(branches, coach, brancher)), []
     for deal, disagreements, choices in deals:
         records = [*(each.record for each in islice(played, len(disagreements))), deal.record]
+        if failing := {name for record in records for name in failing_in(deal, record)}:
+            faults.leave_out(failing)
+            continue
         losses = [here.chips[deal.seat] - later.chips[deal.seat] for here, later in pairwise(records)]
         disagreements = [each._replace(loss=loss) for each, loss in zip(disagreements, losses, strict=True)]
         valued.append(Coached(deal, disagreements, choices))
@@ -61,17 +67,41 @@ def with_losses(deals: Sequence[Coached], coach: str, brancher: Brancher) -> lis
 
 
 def gains_from_advice(
-    deals: Sequence[Coached], habits: Collection[Habit], brancher: Brancher
-) -> Iterator[tuple[Habit, int]]:
-    """For each deal that shows a habit: what the bot gains by the coach's move, the first time, if it plays on."""
-    trials = []
-    for deal, disagreements, _ in deals:
-        for habit, each in {each.habit: each for each in reversed(disagreements) if each.habit in habits}.items():
-            record = DealRecord(deal.record.moves[: each.move] + bytes([each.advised]), None, (), ())
-            branch = deal._replace(record=record, start=each.move + 1, choices=((each.move, int(each.chosen)),))
-            trials.append((habit, branch, deal.record.chips[deal.seat]))
-    for (habit, branch, chips), played in zip(trials, brancher.play([trial[1] for trial in trials]), strict=True):
-        yield habit, played.record.chips[branch.seat] - chips
+    deals: Sequence[Coached], habits: Collection[Habit], brancher: Brancher, faults: FaultCount
+) -> list[dict[Habit, int]]:
+    """Find what the bot gains by making the coach's move where a habit first shows in a deal, and then playing on.
+
+    Returns the gains of each deal, by habit. A deal is left out if any bot fails while that is tried.
+    """
+    firsts = [{each.habit: each for each in reversed(deal.disagreements) if each.habit in habits} for deal in deals]
+    branches = [
+        _advised(coached.deal, each) for coached, first in zip(deals, firsts, strict=True) for each in first.values()
+    ]
+    played, gains = iter(brancher.play(branches)), []
+    for (deal, _, _), first in zip(deals, firsts, strict=True):
+        records = {habit: next(played).record for habit in first}
+        if failing := {name for record in records.values() for name in failing_in(deal, record)}:
+            faults.leave_out(failing)
+            continue
+        gains.append({habit: each.chips[deal.seat] - deal.record.chips[deal.seat] for habit, each in records.items()})
+    return gains
+
+
+def _advised(deal: Branch, at: Disagreement) -> Branch:
+    """Make the branch in which the coach's move is made at one turn, and the bot plays the rest."""
+    record = DealRecord(deal.record.moves[: at.move] + bytes([at.advised]), None, (), ())
+    return deal._replace(record=record, start=at.move + 1, choices=((at.move, int(at.chosen)),))
+
+
+def _play_with_coach(branches: Sequence[Branch], coach: str, brancher: Brancher) -> list[Branched]:
+    """Play branches that seat the coach. Raises `FailingBot` if it fails, since every figure rests on its moves."""
+    played = brancher.play(branches)
+    if any(coach in failing_in(branch, each.record) for branch, each in zip(branches, played, strict=True)):
+        raise FailingBot(
+            f'the coach failed, so there is no review. Bot "{coach}" {what_happened(brancher.first_faults[coach])}\n'
+            "Mend it, or name another with --coach."
+        )
+    return played
 
 
 def _with(seated: tuple[str, ...], seat: int, name: str) -> tuple[str, ...]:

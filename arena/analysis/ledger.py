@@ -21,7 +21,7 @@ Example = tuple[Coached, Disagreement]
 
 
 class Ledger:
-    """The rotations of a board are not independent, so each sum is kept by board."""
+    """The sums of a review's losses. The rotations of a board are not independent, so each sum is kept by board."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -32,14 +32,13 @@ class Ledger:
         self.examples: dict[Habit, list[Example]] = {}
         """Each habit's dearest decisions."""
         self.marks: list[Mark] = []
-        self.deals = self.fines = 0
+        self.deals = 0
 
     def add(self, deals: Iterable[Coached]) -> None:
         for coached in deals:
             deal = coached.deal
             board = deal.board.cards.pack
             self.deals += 1
-            self.fines += deal.record.chips[deal.seat] - deal.record.score(deal.seat)
             self._boards.add(board)
             for each in coached.disagreements:
                 self._contracts.add(part := (each.habit.kind, *_contract_and_role(deal)))

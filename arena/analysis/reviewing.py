@@ -2,12 +2,13 @@
 
 import dataclasses
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
 from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
 from arena.analysis.coaching import gains_from_advice, quiz, with_losses
+from arena.analysis.faults import FaultCount
 from arena.analysis.ledger import Example, Ledger, confirmation, marks_of
 from arena.analysis.reviews import Confirmation, Decision, Review, StoredReview, store_review
 from arena.analysis.subjects import Subject, read_exported
@@ -16,6 +17,7 @@ from arena.bots.snapshot import Snapshot
 from arena.errors import InputError
 from arena.execution.settings import Settings
 from arena.referee.boards import ROTATIONS
+from arena.referee.branches import Branch
 from arena.results.habits import Habit
 from arena.results.plan import entry_names
 from arena.results.store import Results
@@ -87,12 +89,16 @@ def _why_play_again(subject: Subject, bot: BotName | None) -> str | None:
 
 
 class _Reviewer:
+    """Makes one review: first of the deals that were played, and then of its advice on fresh ones."""
+
     def __init__(self, results: Results, subject: Subject, coach: Snapshot, observer: Observer) -> None:
         self._folder, self._plan, self._subject, self._observer = results.folder, results.plan, subject, observer
         self._coach, self._coach_entry = coach, entry_names([*subject.bots, f"{coach.name} (coach)"])[-1]
         self._ledger = Ledger(results.rules)
         self._tables: dict[tuple[str, ...], None] = {}
-        self._fresh_deals = 0
+        self._first_faults = {name: each.first_fault for name, each in results.stats().items() if each.first_fault}
+        self._faults, self._fresh_faults = FaultCount(), FaultCount()
+        self._fines = self._fresh_deals = 0
 
     def review(
         self, deals: int | None, seconds: float, is_timed: bool, machine: Machine, stand_ins: str | None
@@ -104,9 +110,9 @@ class _Reviewer:
             self._observer.playing(self._folder, None)
             brancher = Brancher(ready, self._observer)
             for batch in in_rounds(islice(subject.deals(), deals), seconds / 2 if is_timed else None):
-                coached = quiz(batch, self._coach_entry, brancher, self._plan.rules)
-                ledger.add(with_losses(coached, self._coach_entry, brancher))
-                self._tables.update(dict.fromkeys(deal.seated for deal in batch))
+                self._price(batch, brancher)
+            remedy = "Mend it. If it is an opponent, --bot has your bot play the boards again without it."
+            self._faults.require_mostly_sound(brancher.first_faults | self._first_faults, remedy)
             confirmations = self._confirm(brancher, max(seconds / 3, seconds - (time.monotonic() - began)))
             self._observer.finished(brancher.deals)
         habits = ledger.habits(confirmations)
@@ -121,16 +127,28 @@ class _Reviewer:
             ledger.deals,
             subject.deals_in_run,
             self._fresh_deals,
-            100 * ledger.fines / ledger.deals,
+            100 * self._fines / self._faults.deals,
             stand_ins,
             str(self._folder),
+            self._faults.left_out,
+            self._faults.by_entry,
+            self._fresh_faults.left_out,
+            self._fresh_faults.by_entry,
         )
         marks = {*ledger.marks, *(mark for coached, _ in shown for mark in marks_of(coached))}
         store_review(self._folder, StoredReview(found, sorted(marks)))
         return found
 
+    def _price(self, deals: Sequence[Branch], brancher: Brancher) -> None:
+        """Add what the bot gave away in these deals to the ledger."""
+        self._fines += sum(deal.record.chips[deal.seat] - deal.record.score(deal.seat) for deal in deals)
+        coached = quiz(self._faults.sound(deals), self._coach_entry, brancher, self._plan.rules)
+        priced = with_losses(coached, self._coach_entry, brancher, self._faults)
+        self._ledger.add(priced)
+        self._tables.update(dict.fromkeys(each.deal.seated for each in priced))
+
     def _confirm(self, brancher: Brancher, seconds: float) -> Mapping[Habit, Confirmation]:
-        """The coach's move may pay only because the coach plays on, so here the bot does, on fresh boards."""
+        """Try the advice on fresh boards. A move may pay only because the coach plays on, so here the bot does."""
         gains: dict[Habit, list[int]] = {habit: [] for habit in self._ledger.suspects(_HABITS_TRIED)}
         if not gains:
             return {}
@@ -140,10 +158,11 @@ class _Reviewer:
         for batch in in_rounds(
             islice(fresh, max(reviewed, min(_FRESH_DEALS, _FRESH_PER_REVIEWED * reviewed))), seconds
         ):
-            coached = quiz(brancher.record(batch), self._coach_entry, brancher, rules)
-            for habit, gain in gains_from_advice(coached, gains, brancher):
-                gains[habit].append(gain)
-            self._fresh_deals += len(batch)
+            coached = quiz(self._fresh_faults.sound(brancher.record(batch)), self._coach_entry, brancher, rules)
+            for of_deal in gains_from_advice(coached, gains, brancher, self._fresh_faults):
+                self._fresh_deals += 1
+                for habit, gain in of_deal.items():
+                    gains[habit].append(gain)
         return {habit: confirmation(each, self._fresh_deals, len(gains), rules) for habit, each in gains.items()}
 
 

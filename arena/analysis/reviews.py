@@ -1,7 +1,7 @@
 """What a review finds, and how it is kept in the results folder. Losses and gains are in chips per 100 deals."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -99,11 +99,18 @@ class Review:
     deals_in_run: int
     fresh_deals: int
     fines: float
-    """Paid in the same deals, and no part of the loss."""
+    """Paid in the deals that were looked at, those left out included, and no part of the loss."""
     stand_ins: str | None
     """Why the boards were played again, if they were."""
     folder: str
     """Where the reviewed deals are."""
+    deals_left_out: int = 0
+    """The deals that were looked at but are not among `deals`, since a bot failed in them."""
+    faults: dict[str, int] = field(default_factory=dict)
+    """For each bot that failed in those, the number in which it did."""
+    fresh_deals_left_out: int = 0
+    fresh_faults: dict[str, int] = field(default_factory=dict)
+    """The same, for the fresh deals on which the advice was tried."""
 
 
 class Mark(NamedTuple):

@@ -16,6 +16,7 @@ Setting = dict[str, Value]
 
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
 _WHOLE = r"[-+]?\d+"
+_BRACKETS, _QUOTES = ("[]", "()", "{}"), ('""', "''")
 _LARGEST = 1e15
 _RANDOM_TRIALS = 8
 
@@ -31,10 +32,12 @@ class Span:
 
     @staticmethod
     def parse(text: str) -> "Span":
+        """Read `NAME=LOW..HIGH` or `NAME=A,B,C`. A list may also be written as in Python: `NAME=["A", "B"]`."""
         name, _, values = (part.strip() for part in text.partition("="))
+        values = _unwrapped(values, _BRACKETS)
         ends = re.fullmatch(rf"{_NUMBER}\.\.{_NUMBER}", values)
-        choices = tuple(dict.fromkeys(filter(None, map(str.strip, values.split(",")))))
-        if not ends and (".." in values or len(choices) < 2):
+        choices = tuple(dict.fromkeys(_unwrapped(each.strip(), _QUOTES) for each in values.split(",") if each.strip()))
+        if not ends and (".." in values or len(choices) < 2 or any(map(_is_fragment, choices))):
             raise InputError(f'"{text[:80]}" is not NAME=LOW..HIGH or NAME=A,B,C, such as solo=4..6.5')
         try:
             for value in choices or ("",):
@@ -62,6 +65,16 @@ class Span:
         if self.values or isinstance(value, str):
             return value
         return min(max(round(value, 2 - math.floor(math.log10(self.high - self.low))), self.low), self.high)
+
+
+def _unwrapped(text: str, pairs: Sequence[str]) -> str:
+    """Return the text without a pair of brackets or quotes around it."""
+    return text[1:-1].strip() if len(text) > 1 and text[0] + text[-1] in pairs else text
+
+
+def _is_fragment(choice: str) -> bool:
+    """Say whether a choice is a piece of something else that held a comma, such as `range(4` or `cop=2`."""
+    return "=" in choice or any(choice.count(pair[0]) != choice.count(pair[1]) for pair in _BRACKETS)
 
 
 def _as_value(text: str) -> Value:

@@ -10,6 +10,7 @@ from arena.errors import ArenaError, InputError
 from arena.execution.settings import Settings
 from arena.referee.boards import Layout
 from arena.referee.branches import Branch
+from arena.referee.records import BoardRecord
 from arena.results.plan import Plan
 from arena.results.recorded import Recorded, recorded_lines
 from arena.results.store import Results
@@ -37,6 +38,7 @@ class Subject:
             raise InputError(f'"{self.name}" has played no deal in {results.folder}')
         is_one_arm = plan.is_paired and self.name in plan.names(0)[:2]
         self.deals_in_run = sum(each.tally.boards for each in totals.values()) * (1 if is_one_arm else plan.rotations)
+        self._gaps = results.unplayed()
         self.bots: dict[str, Snapshot] = {}
         """Those of the entries that are at hand."""
         kept = kept_bots(results)
@@ -51,7 +53,7 @@ class Subject:
         plan = self._results.plan
         for turn in range(plan.rotations):
             for match in self.matches:
-                for board in self._results.boards_of(match):
+                for board in self._stored_boards(match):
                     # A board's number also decides its dealer, which must not go with the rotation.
                     dealt, rotation, seated, record = Recorded.of(
                         plan, board, (board.number // 4 + turn) % plan.rotations
@@ -60,9 +62,17 @@ class Subject:
                         yield Branch(dealt, rotation, seated, record, seated.index(self.name))
 
     def boards(self, most: int) -> list[Layout]:
-        boards = (board for match in self.matches for board in self._results.boards_of(match))
+        boards = (board for match in self.matches for board in self._stored_boards(match))
         dealt = (Layout.set_as(board.layout.deal(board.number, self._results.rules)) for board in boards)
         return list(dict.fromkeys(islice(dealt, most)))
+
+    def _stored_boards(self, match: int) -> Iterator[BoardRecord]:
+        """Yield a match's boards. Blocks end in any order, so a run that was stopped may have gaps among them."""
+        number = 0
+        ends_of_gaps = {gap.start: gap.stop for of_match, gap in self._gaps if of_match == match}
+        while boards := self._results.boards_from(match, number := ends_of_gaps.get(number, number)):
+            yield from boards
+            number += len(boards)
 
 
 def read_exported(path: Path, name: str, most: int) -> tuple[list[Layout], Settings]:

@@ -3,11 +3,13 @@
 import dataclasses
 import shutil
 import time
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
 from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
+from arena.analysis.faults import FaultCount, failing_in, what_happened
 from arena.analysis.space import Setting, Span, extremes, next_setting, size_of
 from arena.analysis.tunings import Progress, Terms, Trial, Tuning, TuningFolder
 from arena.bots.parameters import write_parameters
@@ -100,12 +102,13 @@ def _finish(kept: TuningFolder, ready: Prepared, machine: Machine, observer: Obs
         if not (progress and progress.is_over):
             progress = _Search(kept, ready, observer).run(progress)
         ready.runner.stop()
+        if not progress.best:
+            return kept.tuning()
         if kept.is_confirming:
             runs.resume(kept.confirmation, machine=machine, observer=observer)
             return kept.tuning()
         # In case it was killed as it made the folder.
         shutil.rmtree(kept.confirmation, ignore_errors=True)
-        assert progress.best
         bot, *opponents = ready.field.snapshots.values()
         observer.say("The best trial was partly lucky, so it is now tried on fresh boards.")
         runs.compare(
@@ -124,7 +127,7 @@ def _finish(kept: TuningFolder, ready: Prepared, machine: Machine, observer: Obs
 
 
 class _Search:
-    """The bot plays each board once as it was named. A trial is a branch of those deals."""
+    """Tries one setting after another. The bot plays each board once as it was named, and trials branch from that."""
 
     def __init__(self, kept: TuningFolder, ready: Prepared, observer: Observer) -> None:
         self._kept, self._terms, self._ready, self._observer = kept, kept.terms, ready, observer
@@ -132,7 +135,9 @@ class _Search:
         self._brancher = Brancher(ready, observer)
         self._seconds = 60 * self._terms.minutes * _SEARCH_SHARE
         self._unplayed = fresh_deals(kept.plan.seed, self._name, [kept.plan.names(0)])
+        self._faults = FaultCount()
         self._deals: list[Branch] = []
+        """The deals of the bot as it was named, without those in which any bot failed."""
 
     def run(self, progress: Progress | None) -> Progress:
         terms, say, began = self._terms, self._observer.say, time.monotonic() - (progress.seconds if progress else 0)
@@ -143,8 +148,7 @@ class _Search:
             self._kept.save(progress := self._begin())
         deals = self._deals if progress.asks_cards else [_until_play(deal, self._rules) for deal in self._deals]
         while not progress.is_over:
-            tried = [(trial.parameters, trial.gain) for trial in progress.trials]
-            setting = next_setting(terms.spans, tried, terms.trials, self._kept.plan.seed)
+            setting = next_setting(terms.spans, _gains_of(progress.trials), terms.trials, self._kept.plan.seed)
             known = [trial for trial in progress.trials if trial.parameters == setting]
             trials = (*progress.trials, known[0] if known else self._trial(setting, deals))
             seconds = time.monotonic() - began
@@ -154,9 +158,8 @@ class _Search:
             )
             self._kept.save(progress)
             best = ", the best so far" if progress.best is trials[-1] and not known else ""
-            say(
-                f"Trial {len(trials)} of {terms.trials}: {write_parameters(setting)} gains {trials[-1].gain:+.1f}{best}"
-            )
+            outcome = f"failed. {trials[-1].failure}" if trials[-1].failure else f"gains {trials[-1].gain:+.1f}{best}"
+            say(f"Trial {len(trials)} of {terms.trials}: {write_parameters(setting)} {outcome}")
         self._observer.finished(self._brancher.deals)
         return progress
 
@@ -171,15 +174,18 @@ class _Search:
         self._play_base(min(_SAMPLE_DEALS, most), None if terms.deals else self._seconds * _SAMPLE_SHARE)
         asks_cards = any(map(self._changes_play, extremes(terms.spans)))
         share = 1 / (1 + terms.trials * (_COST_OF_CARDS if asks_cards else _COST_OF_CALLS))
-        began, before = time.monotonic(), len(self._deals)
+        began, before = time.monotonic(), self._faults.deals
         self._play_base(most, None if terms.deals else self._seconds * share)
-        pace = (len(self._deals) - before) / max(time.monotonic() - began, 1e-3)
+        pace = (self._faults.deals - before) / max(time.monotonic() - began, 1e-3)
         fresh = 4 * most if terms.deals else pace * 60 * terms.minutes * (1 - _SEARCH_SHARE) / _COST_OF_PAIR
-        return Progress(len(self._deals), asks_cards, PAIRED_CYCLE * (int(fresh) // PAIRED_CYCLE + 1))
+        faults, cap = self._faults, PAIRED_CYCLE * (int(fresh) // PAIRED_CYCLE + 1)
+        return Progress(faults.deals, asks_cards, cap, deals_left_out=faults.left_out, faults=faults.by_entry)
 
     def _play_base(self, deals: int, seconds: float | None) -> None:
-        for batch in in_rounds(islice(self._unplayed, deals - len(self._deals)), seconds):
-            self._deals += self._brancher.record(batch)
+        for batch in in_rounds(islice(self._unplayed, deals - self._faults.deals), seconds):
+            self._deals += self._faults.sound(self._brancher.record(batch))
+        remedy = "Trials are measured against the bot as it was named, so mend that failure and tune again."
+        self._faults.require_mostly_sound(self._brancher.first_faults, remedy)
 
     def _field_with(self, setting: Setting) -> Field:
         field = self._ready.field
@@ -192,15 +198,35 @@ class _Search:
             for deal in self._deals
         ]
         answers = zip(self._deals, self._brancher.play(quizzes, self._field_with(setting)), strict=True)
+        # A setting that fails gives no answers, so it cannot show that the play is safe to skip.
         return any(
-            each.choices and each.choices[-1][0] >= _until_play(deal, self._rules).stop for deal, each in answers
+            each.record.faults or (each.choices and each.choices[-1][0] >= _until_play(deal, self._rules).stop)
+            for deal, each in answers
         )
 
     def _trial(self, setting: Setting, deals: Sequence[Branch]) -> Trial:
-        played = zip(deals, self._brancher.play(deals, self._field_with(setting)), strict=True)
-        gains = [each.record.score(deal.seat) - deal.record.score(deal.seat) for deal, each in played]
-        gain, low, high = worth(gains, len(deals), len(deals), self._rules)
-        return Trial(setting, gain or 0, low, high)
+        """Try one setting. It fails if the bot has any fault, or if opponents' faults spoil most of the deals."""
+        played = list(zip(deals, self._brancher.play(deals, self._field_with(setting)), strict=True))
+        faults = Counter(name for deal, each in played for name in sorted(failing_in(deal, each.record)))
+        gains = [
+            each.record.chips[deal.seat] - deal.record.chips[deal.seat]
+            for deal, each in played
+            if not each.record.faults
+        ]
+        if self._name in faults or 2 * len(gains) < len(deals):
+            name = self._name if self._name in faults else faults.most_common(1)[0][0]
+            culprit = "The bot" if name == self._name else f'The opponent "{name}"'
+            how = what_happened(self._brancher.first_faults[name])
+            return Trial(
+                setting, None, None, None, f"{culprit} failed in {faults[name]:,} of {len(deals):,} deals. It {how}"
+            )
+        return Trial(setting, *worth(gains, len(gains), len(gains), self._rules), None, len(deals) - len(gains))
+
+
+def _gains_of(trials: Sequence[Trial]) -> list[tuple[Setting, float]]:
+    """List each setting with its gain. One that failed counts as worse than all others, so the search avoids it."""
+    worst = min((trial.gain for trial in trials if trial.gain is not None), default=0) - 1
+    return [(trial.parameters, worst if trial.gain is None else trial.gain) for trial in trials]
 
 
 def _until_play(deal: Branch, rules: Rules) -> Branch:

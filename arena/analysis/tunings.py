@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -39,9 +39,14 @@ class Trial:
     """One setting, on the boards that all trials share."""
 
     parameters: Setting
-    gain: float
+    gain: float | None
+    """None if the trial failed."""
     low: float | None
     high: float | None
+    failure: str | None = None
+    """Why the trial failed: a sentence, and below it the bot's traceback or last output."""
+    deals_left_out: int = 0
+    """The deals that do not count, since an opponent failed in them."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +62,15 @@ class Progress:
     trials: tuple[Trial, ...] = ()
     seconds: float = 0
     is_over: bool = False
+    deals_left_out: int = 0
+    """Those of the `deals` that no trial uses, since a bot failed in them when the bot played as it was named."""
+    faults: dict[str, int] = field(default_factory=dict)
+    """For each bot that failed in those, the number in which it did."""
 
     @property
     def best(self) -> Trial | None:
-        return max(self.trials, key=lambda trial: trial.gain, default=None)
+        """The trial with the largest gain, of those that did not fail."""
+        return max((each for each in self.trials if not each.failure), key=lambda each: each.gain or 0, default=None)
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,13 @@ class Tuning:
     spans: tuple[Span, ...]
     is_complete: bool
     folder: str
+    faults: dict[str, int]
+    """For each bot that failed on the fresh boards, the number of them on which it did."""
+    fails_when_tuned: bool
+    """Whether the bot with the best trial's parameters is among those."""
+    trial_deals_left_out: int
+    trial_faults: dict[str, int]
+    """As `Progress` has them, for the deals that the trials shared."""
 
 
 _TERMS, _PROGRESS = TypeAdapter(Terms), TypeAdapter(Progress)
@@ -122,6 +139,7 @@ class TuningFolder:
         best = progress.best.parameters if progress and progress.best else {}
         tuned = dataclasses.replace(bot, parameters=write_parameters(read_parameters(bot.parameters) | best))
         found = Run(self.confirmation).comparison() if self.is_confirming else None
+        has_only_failures = bool(progress and progress.is_over and not progress.best)
         return Tuning(
             best,
             found.verdict if found else "undecided",
@@ -131,8 +149,12 @@ class TuningFolder:
             trials=progress.trials if progress else (),
             trial_deals=progress.deals if progress else 0,
             spans=self.terms.spans,
-            is_complete=bool(found) and Run(self.confirmation).is_complete,
+            is_complete=Run(self.confirmation).is_complete if found else has_only_failures,
             folder=str(self.folder),
+            faults=found.faults if found else {},
+            fails_when_tuned=bool(found and found.new in found.faults),
+            trial_deals_left_out=progress.deals_left_out if progress else 0,
+            trial_faults=progress.faults if progress else {},
         )
 
     @contextmanager

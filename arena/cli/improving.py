@@ -86,7 +86,7 @@ def finish_tuning(folder: Path, form: str, pass_if: Sequence[str], **options: An
     with Terminal(hides_bar=machine.show_output) as terminal:
         tuning = analysis.resume_tuning(folder, machine=machine, observer=terminal)
     _show_tuning(tuning, form)
-    sys.exit(int(bool(pass_if) and tuning.verdict not in pass_if))
+    sys.exit(int(bool(pass_if) and (tuning.verdict not in pass_if or tuning.fails_when_tuned)))
 
 
 def _show_tuning(tuning: "Tuning", form: str) -> None:
@@ -96,3 +96,6 @@ def _show_tuning(tuning: "Tuning", form: str) -> None:
     write_tuning(tuning, form, sys.stdout)
     sys.stdout.flush()
     say(f"\nThe plot of the trials: {write_tuning_report(tuning)}")
+    if not tuning.parameters:
+        # Every trial failed.
+        sys.exit(1)

@@ -42,7 +42,10 @@ class Branch(NamedTuple):
     stop: int = NEVER
     """If it has not parted by this move, it is taken to agree with the rest."""
     choices: Choices | None = None
-    """Those before `start`. If they are not known, it is asked for them."""
+    """The moves before `start` at which this bot would have differed from the record.
+
+    If None, the bot is asked again to find them.
+    """
 
     @property
     def is_whole(self) -> bool:
@@ -70,9 +73,10 @@ def play_branches(
     whole: set[str],
     dealt: Sequence[DealtBoard] = (),
 ) -> list[Branched]:
-    """In one sitting, so each must be of another board. Those that do not fit in `seconds` are left out, from the end.
+    """Play the branches and return their records. One set of processes plays them all, so no two may share a board.
 
-    `whole` has the entries that are known to need whole deals, and any that is found to is added.
+    Those that do not fit in `seconds` are left out, from the end. `whole` has the entries that are known to need
+    whole deals, and any that is found to is added.
     """
 
     def tables() -> Iterator[_BranchTable]:
@@ -136,7 +140,10 @@ class _BranchTable(Table):
         assert self.deal.to_move is not None
         self._require_whole(self.deal.to_move)
         if len(self._moves) < self._branch.start:
+            # The record stands here, but a bot that failed must not seem to have agreed with it.
+            seat = self.deal.to_move
             self.move(self._branch.record.moves[len(self._moves)])
+            super().fine(seat, failure)
         else:
             super().substitute(failure)
 

@@ -1,21 +1,31 @@
-"""A bot that starts quickly, with a flaw in whichever kind of decision its parameter names."""
+"""A bot that starts quickly, with a flaw in whichever kind of decision its parameter names.
+
+It has a fault where `fails` says, or when it bids with `fails_with` honours.
+"""
 
 from support import folder_of
 
 FLAWED = """
 import json, sys
 CARDS = "23456789TJQKA"
-parameters = {}
+parameters, bids = {}, []
 
 def rank(card):
     return CARDS.index(card[-1])
 
 def bid(turn):
     honours = sum(rank(card) >= 9 for card in turn["hand"])
+    if parameters.get("fails") == "always" or honours == int(parameters.get("fails_with", -1)):
+        return {"error": "Traceback: too many honours"}
+    bids.append(turn)
+    if parameters.get("fails") == "when_tired" and len(bids) > 12:
+        return {"error": "Traceback: too many bids"}
     needs = 0 if parameters.get("flaw") == "bidding" else float(parameters.get("solo", 7))
     return {"call": "CALL_SOLO" if honours >= needs and "CALL_SOLO" in turn["legalCalls"] else "CALL_PASS"}
 
 def play(turn):
+    if parameters.get("fails") == "against_solo" and turn["seat"] not in turn["bidders"]:
+        return {"error": "Traceback: cannot defend"}
     kind = "declaring" if turn["seat"] in turn["bidders"] else "defending"
     is_flawed = parameters.get("flaw") == (kind if turn.get("played") else "opening_lead")
     return {"card": (min if is_flawed else max)(turn["legalCards"], key=rank)}
@@ -23,6 +33,7 @@ def play(turn):
 for line in sys.stdin:
     ((name, request),) = json.loads(line).items()
     parameters = request.get("parameters", parameters)
+    assert parameters.get("fails") != "to_start", "cannot start"
     move = {"bid": bid, "play": play}.get(name)
     reply = {"answers": list(map(move, request["turns"]))} if move else {"protocolVersion": 1}
     print(json.dumps({name: reply}), flush=True)

@@ -1,6 +1,8 @@
 import json
 import shlex
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,8 @@ from support import ROOT, error_of, run_arena, write_bot
 
 from arena.analysis import review
 from arena.errors import InputError
+from arena.report.figures import interval, signed
+from arena.report.text.review import findings, headline
 from arena.results.habits import KINDS
 from arena.tournament import League, Machine, Run, compare, round_robin
 
@@ -110,6 +114,27 @@ def test_a_league_and_a_comparison_are_reviewed_like_any_folder():
 
     assert review("club", "sound@solo=5", coach=f"{bot}@solo=5", machine=ONE_JOB).deals == 8
     assert review(compared.folder, coach=bot, machine=ONE_JOB).deals == 12
+
+
+def test_a_bot_that_beats_its_coach_has_a_loss_and_an_interval_of_one_sign():
+    bot = flawed_bot("sound")
+    run = round_robin([bot] * 4, 8, seed="1", machine=ONE_JOB)
+    found = review(run.folder, "sound", coach=f"{bot}@flaw=bidding", deals=8, machine=ONE_JOB)
+
+    assert found.low < found.loss < min(0, found.high)
+    assert f"its loss is {signed(found.loss)} chips" in headline(found)
+    assert interval(found.low, found.high) in findings(found)[0]
+
+
+def test_a_stopped_run_is_reviewed_beyond_its_gaps(monkeypatch):
+    monkeypatch.setattr("arena.tournament.backlog.MAX_BOARDS", 2)
+    bot = flawed_bot("sound")
+    round_robin([bot] * 4, 32, out="out", machine=ONE_JOB)
+    with closing(sqlite3.connect("out/results.sqlite")) as database, database:
+        assert database.execute("DELETE FROM stretches WHERE first IN (0, 4)").rowcount == 2
+    found = review("out", "sound", coach=bot, deals=32, machine=ONE_JOB)
+
+    assert found.deals == found.deals_in_run == 16
 
 
 def test_a_name_that_is_not_there(finished_run):

@@ -23,6 +23,9 @@ ONE_JOB = Machine(jobs=1)
         ("rate=1e-4...01", Span("rate", 0.0001, 0.01)),
         ("style=bold, shy,", Span("style", choices=("bold", "shy"))),
         ("depth=1,2.5,007", Span("depth", choices=(1, 2.5, "007"))),
+        ("solo=[4, 5,6]", Span("solo", choices=(4, 5, 6))),
+        ("solo=[4..6]", Span("solo", 4, 6)),
+        ("style=('bold', \"shy\")", Span("style", choices=("bold", "shy"))),
     ],
 )
 def test_a_parameter_as_it_is_typed(text, span):
@@ -31,6 +34,12 @@ def test_a_parameter_as_it_is_typed(text, span):
 
 @pytest.mark.parametrize("text", ["solo", "solo=4", "solo=6..4", "solo=a..b", "=1..2", "a b=1,2", "solo=1..1e99"])
 def test_one_that_cannot_be_searched(text):
+    with pytest.raises(InputError):
+        Span.parse(text)
+
+
+@pytest.mark.parametrize("text", ["solo=[4,5", "solo=[4]", "solo=range(4,6)", "solo=4,5,cop=2"])
+def test_the_pieces_of_something_else_are_not_taken_for_a_list(text):
     with pytest.raises(InputError):
         Span.parse(text)
 

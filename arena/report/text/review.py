@@ -5,6 +5,7 @@ from typing import TextIO
 
 from arena.analysis.reviews import HabitLoss, Review
 from arena.report.figures import counted, interval, signed
+from arena.report.text.failures import failures
 from arena.report.text.shares import Share, write_shares
 from arena.report.text.tables import write_csv, write_json, write_lines, write_table
 from arena.report.wording import spelled
@@ -14,16 +15,17 @@ _VERDICTS = {"confirmed": "take it", "refuted": "leave it", "unsure": "unsure"}
 
 
 def headline(review: Review) -> str:
-    loss = review.loss or 0
-    verb = (
-        f"gives away {loss:,.1f} chips per 100 deals to"
-        if loss >= 0
-        else f"is {-loss:,.1f} chips per 100 deals ahead of"
+    """Give the loss in a sentence. It keeps the sign that it has in its interval and in the tables."""
+    if (loss := review.loss or 0) >= 0:
+        return f"{review.name} gives away {loss:,.1f} chips per 100 deals to its coach, {review.coach}."
+    return (
+        f"{review.name} did better than its coach, {review.coach}, in these deals: "
+        f"its loss is {signed(loss)} chips per 100 deals."
     )
-    return f"{review.name} {verb} its coach, {review.coach}."
 
 
 def findings(review: Review) -> list[str]:
+    looked_at = review.deals + review.deals_left_out
     of_all = f" of its {review.deals_in_run:,}" if review.deals < review.deals_in_run else ""
     differing = counted(sum(kind.decisions for kind in review.kinds), "decision")
     lines = [
@@ -32,12 +34,19 @@ def findings(review: Review) -> list[str]:
     ]
     if review.stand_ins:
         lines.append(f"The boards were played again against stand-ins, since {review.stand_ins}.")
+    if review.faults:
+        lines.append(f"{failures(review.faults, looked_at)}. Those deals are left out.")
+    if review.fresh_faults:
+        tried = review.fresh_deals + review.fresh_deals_left_out
+        lines.append(f"On fresh boards, {failures(review.fresh_faults, tried)}. Those are left out of the advice.")
     if review.fines:
-        lines.append(f"It also paid {review.fines:,.1f} chips per 100 deals in fines.")
+        lines.append(
+            f"{review.name} also paid {review.fines:,.1f} chips per 100 deals in fines. Mend its faults first."
+        )
     if not review.habits or (review.high is not None and review.high < 0):
         lines.append("This coach has little to teach it. Name a stronger one with --coach.")
     elif review.low is None or review.low <= 0:
-        remedy = "Raise --minutes" if of_all else "Play a longer match"
+        remedy = "Raise --minutes" if looked_at < review.deals_in_run else "Play a longer match"
         lines.append(f"These deals do not show that the coach is the better. {remedy} for a surer figure.")
     return lines
 
@@ -73,13 +82,14 @@ def habit_row(habit: HabitLoss) -> dict[str, str]:
         "Decisions": f"{habit.decisions:,}",
         "Loss": signed(habit.loss),
         "Gain": signed(tried.gain) if tried else "-",
-        "Interval": interval(tried.low, tried.high) if tried else "-",
+        "Gain's interval": interval(tried.low, tried.high) if tried else "-",
         "Advice": _VERDICTS[tried.verdict] if tried else "not tried",
     }
 
 
 def gain_caption(review: Review) -> str:
     return (
+        "Loss: what the coach wins by taking over the seat at those decisions. "
         f"Gain: on {counted(review.fresh_deals, 'fresh deal')}, from making the coach's move once in a deal and "
         "playing on itself. There is a 95% chance that all these intervals hold."
     )

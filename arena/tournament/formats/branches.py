@@ -10,6 +10,7 @@ from arena.execution.field import Field
 from arena.execution.jobs import BranchJob, BranchOutcome, Job
 from arena.execution.retries import Blame
 from arena.referee.branches import Branch, Branched
+from arena.referee.records import FirstFault
 from arena.referee.table import NOBODY
 from arena.tournament.formats.base import Format
 
@@ -26,6 +27,8 @@ class Branches(Format):
         self._failure: ArenaError | None = None
         self.played: dict[int, Branched] = {}
         """By index."""
+        self.first_faults: dict[str, FirstFault] = {}
+        """For each entry that failed, what went wrong."""
 
     @property
     def is_done(self) -> bool:
@@ -46,6 +49,9 @@ class Branches(Format):
         self.played.update(zip(self._running.pop(job), result.branches, strict=True))
         self._capacity.learn(result.stats)
         self._whole.update(name for name, stats in result.stats.items() if stats.needs_whole_deals)
+        for name, stats in result.stats.items():
+            if fault := stats.first_fault:
+                self.first_faults[name] = min(fault, self.first_faults.get(name, fault))
 
     def blame(self, job: Job, blame: Blame) -> None:
         self._failure = ArenaError(f'bot "{blame.entry}" {blame.failure.summary}')
