@@ -3,19 +3,21 @@
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import islice
 from math import inf
 from random import Random
 
 import click
 import numpy as np
 
+from arena.ratings.fit import TYPICAL, zeros_of
+from arena.ratings.noise import Noise
 from arena.ratings.settling import Contender, Doubts, Terms
 from arena.results.standings import Competitor, Fit, Standing, Tallies, error_of
 from arena.rules import STANDARD
 from arena.tournament.leagues import DEFAULT_TERMS, SHAPE
-from arena.tournament.matchmaking import next_tables
+from arena.tournament.matchmaking import next_matches
 from arena.tournament.schedule import schedule
+from benchmarks.real_fields import row_of
 
 _schedule = cache(schedule)
 _STAKES, _SHARES = np.array([1, 2, 3, 6]), np.array([0.8, 0.1, 0.08, 0.02])
@@ -33,16 +35,15 @@ class Simulation:
         self.boards = 0
 
     def truth(self) -> np.ndarray:
-        """In chips per 100 deals, against the average."""
-        won = (_STAKES @ _SHARES) * self._bids * (2 * self._makes - 1)
-        return np.asarray(100 * 3 / 4 * (won - won.mean()))
+        """In chips per 100 deals, against a typical entry."""
+        strengths = 100 * 3 / 4 * (_STAKES @ _SHARES) * self._bids * (2 * self._makes - 1)
+        return np.asarray(strengths - zeros_of(strengths, np.zeros(len(strengths), int), TYPICAL)[0])
 
     def play(self, table: Sequence[int], boards: int) -> None:
         shape, seats = (boards, 4), list(table)
         stakes = self._rng.choice(_STAKES, shape, p=_SHARES) * (self._rng.random(shape) < self._bids[seats])
         won = stakes * np.where(self._rng.random(shape) < self._makes[seats], 1, -1)
-        scores = np.hstack([4 * won - won.sum(axis=1, keepdims=True), np.zeros(shape, int)])
-        self._rows.append([*table, boards, *scores.sum(axis=0), *(scores.T @ scores).ravel(), *[0] * 8])
+        self._rows.append(row_of(table, 4 * won - won.sum(axis=1, keepdims=True)))
         self.boards += boards
 
     def rows(self, entries: int | None = None) -> list[Standing]:
@@ -62,13 +63,12 @@ class Simulation:
         while self.boards < end and not (until and until(self.rows())):
             rows = self.rows()
             field = [Contender(row.name, row.deals // 4, row.rating, error_of(row.low, row.high)) for row in rows]
-            tables = next_tables(
-                field, Doubts(field, terms), SHAPE.boards, (), self._choices, stops_when_settled=end == inf
-            )
-            if not (block := list(islice(tables, int(min(SHAPE.tables, (end - self.boards) / SHAPE.boards))))):
+            doubts, before = Doubts(field, terms, Noise.of(STANDARD)), self.boards
+            for table, length in next_matches(field, doubts, SHAPE, (), self._choices, stops_when_settled=end == inf):
+                if self.boards < end:
+                    self.play([int(name) for name in table], int(min(length, end - self.boards)))
+            if self.boards == before:
                 break
-            for table in block:
-                self.play([int(name) for name in table], SHAPE.boards)
         return self
 
     def covered(self) -> np.ndarray:

@@ -20,7 +20,7 @@ SEED = "the-secret-seed"
 
 def plan_of(names, boards, variants=()):
     entries = tuple(Entry(name, "/private/source", "ab") for name in names)
-    return Plan(SEED, tuple(variants), {}, Limits(), "none", entries, schedule(len(names)), boards)
+    return Plan(SEED, tuple(variants), {}, Limits(), "none", entries, schedule(len(names)), boards, fit=2)
 
 
 def played(plan, match, number, calls=None, note=None):

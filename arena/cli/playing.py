@@ -50,10 +50,17 @@ def match(bots: tuple[str, ...], **options: Any) -> None:
     metavar="N",
     help="Rounded up so that all play equally often. Default: every table of four, for up to 10 bots.",
 )
+@click.option(
+    "--stages",
+    type=int,
+    default=1,
+    metavar="N",
+    help="After the first, each stage plays as many deals again among fewer bots, down to the best 12. Default: 1.",
+)
 @_tournament_options
-def round_robin(bots: tuple[str, ...], matches: int | None, **options: Any) -> None:
+def round_robin(bots: tuple[str, ...], **options: Any) -> None:
     """Play a field of bots, four at a table."""
-    _run("round_robin", bots=bots, matches=matches, **options)
+    _run("round_robin", bots=bots, **options)
 
 
 @click.command()

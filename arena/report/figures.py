@@ -1,5 +1,7 @@
 """Figures as people read them."""
 
+from collections.abc import Sequence
+
 
 def signed(value: float | None) -> str:
     """A rating or a difference. A whole number of chips stays whole."""
@@ -38,6 +40,12 @@ def percent(chance: float | None) -> str:
 
 def rank_range(best: int | None, worst: int | None) -> str:
     return str(best or "-") if best == worst else f"{best}-{worst}"
+
+
+def listed(items: Sequence[object], most: int = 12) -> str:
+    """Such as `a, b and c`. Any beyond the first `most` are only counted."""
+    *others, last = [*map(str, items[:most]), *([f"{len(items) - most:,} more"] if len(items) > most else [])]
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def counted(count: int, one: str, many: str = "") -> str:

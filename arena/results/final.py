@@ -6,10 +6,10 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, FailFast, Field, ValidationError
 
@@ -54,9 +54,20 @@ class FinalFile(BaseModel):
     secret: str
     public_source: str
     public_value: Annotated[str, Field(max_length=MAX_VALUE_CHARACTERS)]
-    marks: dict[str, Literal["filler", "disqualified"]] = {}
+    marks: dict[str, Literal["filler", "disqualified", "out"]] = {}
     """The entries that have no place in the table."""
+    left_out: dict[int, list[str]] = {}
+    """For any stage that was counted again, from 1: the disqualified entries whose matches were left out of it."""
     standings: Annotated[list[dict[str, Any]], FailFast()]
+    stages: Annotated[list[Annotated[list[dict[str, Any]], FailFast()]], FailFast()] = []
+    """The table of each stage, from the first. Empty if there is only one."""
+
+
+class Rulings(NamedTuple):
+    """What the organisers have decided about a final's table. The fields are those of `FinalFile`."""
+
+    marks: Mapping[str, str]
+    left_out: Mapping[int, Sequence[str]]
 
 
 def hash_of(text: str) -> str:
@@ -93,9 +104,12 @@ def read_description(path: Path, model: type[M]) -> tuple[M, str]:
         raise ArenaError(f"{path.name}: {error}") from None
 
 
-def marks_of(folder: Path) -> Mapping[str, str]:
-    """Those of a final's entries that have no place. Empty for any other results."""
-    return read_description(folder / FINAL_FILE, FinalFile)[0].marks if (folder / FINAL_FILE).exists() else {}
+def rulings_of(folder: Path) -> Rulings | None:
+    """The rulings that were published with a final. Other results have none."""
+    if not (folder / FINAL_FILE).exists():
+        return None
+    final = read_description(folder / FINAL_FILE, FinalFile)[0]
+    return Rulings(final.marks, final.left_out)
 
 
 def write_download(results: Results, final: FinalFile, fixed_plan: str, target: Path) -> None:

@@ -1,5 +1,6 @@
 """What a run is to play. With the bots' snapshots, it decides every deal."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,13 @@ from arena.referee.chunks import MAX_BOARDS
 from arena.referee.table import Board
 from arena.rules import SEATS, STANDARD, Contract, Deal, Rules, RulesError
 
+FEWEST_IN_A_STAGE = 12
+"""Among fewer, one accomplice would sit at so many of its friend's tables that it could choose the winner."""
+MOST_STAGES = 5
+
+_Tables = Annotated[tuple[Annotated[tuple[int, ...], FailFast()], ...], FailFast()]
+_Boards = Annotated[int, Field(gt=0, lt=2**31)]
+
 
 class Kind(StrEnum):
     """The sort of run that a plan is for. Each is played by a format of its own."""
@@ -28,6 +36,7 @@ class Kind(StrEnum):
     ROUND_ROBIN = "round_robin"
     COMPARISON = "comparison"
     LEAGUE = "league"
+    STAGES = "stages"
 
 
 @dataclass(frozen=True)
@@ -58,6 +67,21 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Stage:
+    """A stage after the first. Its rule is fixed beforehand, and the stage before it decides who plays."""
+
+    size: Annotated[int, Field(ge=FEWEST_IN_A_STAGE, lt=2**20)]
+    """So many of the best rated entrants go on to it."""
+    matches: _Tables
+    """The four entries of each. Those who go on are numbered from 0, in the order of the plan's entries."""
+    boards_per_match: _Boards
+
+    def __post_init__(self) -> None:
+        if not self.matches or not _are_tables(self.matches, self.size, 4):
+            raise ValueError("a stage's schedule does not fit its size")
+
+
+@dataclass(frozen=True)
 class Plan:
     """What a folder's run.json holds."""
 
@@ -67,9 +91,9 @@ class Plan:
     limits: Limits
     sandbox: str
     entries: Annotated[tuple[Entry, ...], FailFast()]
-    matches: Annotated[tuple[Annotated[tuple[int, ...], FailFast()], ...], FailFast()]
-    """The four entries of each, as indices."""
-    boards_per_match: Annotated[int, Field(gt=0, lt=2**31)]
+    matches: _Tables
+    """The four entries of each, as indices. A later stage's matches follow once its cut is made."""
+    boards_per_match: _Boards
     margin: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """The difference that a comparison takes to be too small to matter, in chips per 100 deals."""
     packages: Annotated[tuple[str, ...], FailFast()] = ()
@@ -80,13 +104,20 @@ class Plan:
     within: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """If set, a comparison goes on until its interval is this many chips per 100 deals to either side."""
     kind: Kind = Kind.ROUND_ROBIN
+    fit: Literal[1, 2] = 1
+    """The method of the fit when the run was planned. A final keeps it, and any other run is rated by the latest."""
+    stages: Annotated[tuple[Stage, ...], Field(max_length=MOST_STAGES - 1)] = ()
+    """The stages after the first."""
+    cuts: Annotated[_Tables, Field(exclude=True)] = ()
+    """The entries that went on to each of those, as far as that is known. They are kept with the deals."""
 
     def __post_init__(self) -> None:
-        size, known = self.places, set(range(len(self.entries)))
-        if not (self.matches or self.kind is Kind.LEAGUE) or any(
-            len(table) != size or len(known & set(table)) != size for table in self.matches
+        if not (self.matches or self.kind is Kind.LEAGUE) or not _are_tables(
+            self.matches, len(self.entries), self.places
         ):
             raise ValueError("the schedule does not fit the entries")
+        if bool(self.stages) != (self.kind is Kind.STAGES) or len(self.cuts) > len(self.stages):
+            raise ValueError("the stages do not fit the kind of run")
         if self.is_paired and self.margin is None:
             raise ValueError("a comparison has no margin")
         if len({entry.name for entry in self.entries}) < len(self.entries):
@@ -108,7 +139,7 @@ class Plan:
         """Make the plan of a new run. `particulars` are its kind, and the fields that only that kind has."""
         schedule = {"entries": tuple(entries), "matches": tuple(matches), "boards_per_match": boards_per_match}
         set_boards = tuple(str(layout.deal(0, STANDARD)) for layout in layouts)
-        fields = {"test": 2, **schedule, **particulars, **_stored(settings)}
+        fields = {"test": 2, "fit": 2, **schedule, **particulars, **_stored(settings)}
         return Plan(seed=seed, sandbox=sandbox, set_boards=set_boards, **fields)
 
     @property
@@ -136,8 +167,35 @@ class Plan:
 
     @property
     def lengths(self) -> Sequence[int]:
-        """The boards of each match."""
-        return [self.boards_per_match] * len(self.matches)
+        """The boards of each match, those of the stages to come included."""
+        later = [stage.boards_per_match for stage in self.stages for _ in stage.matches]
+        return [self.boards_per_match] * len(self.matches_of(0)) + later
+
+    @property
+    def outline(self) -> list[tuple[int, int, int]]:
+        """For each stage from the first: its entries, its matches and the boards of one match."""
+        later = [(stage.size, len(stage.matches), stage.boards_per_match) for stage in self.stages]
+        return [(len(self.entries), len(self.matches_of(0)), self.boards_per_match), *later]
+
+    def matches_of(self, stage: int) -> range:
+        """The numbers of one stage's matches. The first stage is 0."""
+        sizes = [len(each.matches) for each in self.stages]
+        sizes.insert(0, len(self.matches) - sum(sizes[: len(self.cuts)]))
+        return range(sum(sizes[:stage]), sum(sizes[: stage + 1]))
+
+    def entries_of(self, stage: int) -> Sequence[int]:
+        """The entries in a stage whose cut has been made."""
+        return self.cuts[stage - 1] if stage else range(len(self.entries))
+
+    def with_cuts(self, cuts: Sequence[Sequence[int]]) -> "Plan":
+        """The plan as it stands once those entries have gone on to each later stage. Raises `ValueError`."""
+        matches = list(self.matches[: len(self.matches_of(0))])
+        for number, (stage, cut) in enumerate(zip(self.stages, cuts, strict=False)):
+            before = cuts[number - 1] if number else range(len(self.entries))
+            if len(cut) != stage.size or list(cut) != sorted(set(cut) & set(before)):
+                raise ValueError(f"the entries of stage {number + 2} do not fit the plan")
+            matches += [tuple(cut[position] for position in table) for table in stage.matches]
+        return dataclasses.replace(self, matches=tuple(matches), cuts=tuple(map(tuple, cuts)))
 
     def key(self, match: int, number: int) -> bytes:
         return board_key(self.seed, match, number)
@@ -176,6 +234,11 @@ class Plan:
         except RulesError as error:
             raise ArenaError(f"set board {index} in the results is damaged: {error}") from None
         return layout._replace(seat=seat) if self.is_paired else layout
+
+
+def _are_tables(tables: Iterable[Sequence[int]], entries: int, places: int) -> bool:
+    known = set(range(entries))
+    return all(len(table) == len(known.intersection(table)) == places for table in tables)
 
 
 def _with_kind(stored: Any) -> Any:

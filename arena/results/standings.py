@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,12 +10,16 @@ from numpy.typing import ArrayLike
 
 from arena.bots.bundled import HOUSE_BOT
 from arena.ratings.estimates import Estimate
-from arena.ratings.fit import Integers, Matches, rate
+from arena.ratings.feeding import Feeding, find_feeding
+from arena.ratings.fit import rate
+from arena.ratings.matches import Integers, Matches
+from arena.ratings.noise import Noise
+from arena.ratings.strengths import METHOD, Method, Strengths
 from arena.referee.boards import ARMS, ROTATIONS
 from arena.referee.chunks import Totals
-from arena.rules import FINE, Contract, Rules
+from arena.rules import FINE, Rules
 
-Mark = Literal["benched", "retired", "disqualified"]
+Mark = Literal["benched", "retired", "disqualified", "out"]
 _COUNTS = ("deals", "chips", "bid", "made", "faults", "fines")
 
 
@@ -60,6 +64,12 @@ class Tallies(NamedTuple):
     def where(self, is_kept: np.ndarray) -> "Tallies":
         return Tallies(*(column[is_kept] for column in self))
 
+    def rated(self, count: int) -> Matches:
+        """The same matches as the fit takes them, among `count` entries. A comparison's match is not rated."""
+        return (
+            Matches.from_rows(count, np.column_stack(self[:4])) if self.entries.shape[1] == 4 else Matches.of(count, [])
+        )
+
 
 @dataclass
 class Standing:
@@ -87,6 +97,8 @@ class Standing:
     """Ratings can be compared only within a group. An entry that has not played is in none."""
     filler: bool = False
     mark: Mark | None = None
+    stage: int = 1
+    """The stage whose deals the figures count. A run that is not in stages has one."""
 
 
 @dataclass(frozen=True)
@@ -105,21 +117,31 @@ class HeadToHead:
 class Fit:
     """The ratings and counts of some matches. A comparison's entries have counts but no ratings."""
 
-    def __init__(self, competitors: Sequence[Competitor], tallies: Tallies, rules: Rules, zero: int | None = None):
-        """`zero` is an entry to measure the rest from, in place of the average."""
+    def __init__(
+        self,
+        competitors: Sequence[Competitor],
+        tallies: Tallies,
+        rules: Rules,
+        zero: int | None = None,
+        method: Method = METHOD,
+    ) -> None:
+        """`zero` is an entry to measure the rest from, in place of the typical one."""
         counts = _counts(len(competitors), tallies)
-        self._ratings = rate(len(competitors), _rated_matches(tallies), swing=6 * rules.values[Contract.SOLO])
+        self._matches = tallies.rated(len(competitors))
+        self._strengths = Strengths(self._matches, Noise.of(rules), method)
+        self._ratings = rate(self._strengths)
         self._zero = zero
         self.rows = [self._row(index, each, counts[index]) for index, each in enumerate(competitors)]
         """In the order of `competitors`."""
         fillers = [index for index, each in enumerate(competitors) if each.is_filler]
         lines = [index for index, each in enumerate(competitors) if not each.is_filler]
-        self._all_rows = list(self.rows)
+        self.all_rows = list(self.rows)
+        """The same, followed by the one line that stands for the fillers, if there are several."""
         if len(fillers) > 1:
             # Copies of one program differ only by luck, so people are shown their mean.
             self._ratings = self._ratings.with_mean_of(fillers)
             merged = Competitor(f"{HOUSE_BOT} x{len(fillers)}", is_filler=True)
-            self._all_rows.append(self._row(len(competitors), merged, counts[fillers].sum(axis=0)))
+            self.all_rows.append(self._row(len(competitors), merged, counts[fillers].sum(axis=0)))
             fillers = [len(competitors)]
         self._lines = self._best_first(lines + fillers)
         self._entries = self._best_first(range(len(competitors)))
@@ -129,24 +151,24 @@ class Fit:
     @property
     def entries(self) -> list[Standing]:
         """A row for each entry, best first."""
-        return [self._all_rows[index] for index in self._entries]
+        return [self.all_rows[index] for index in self._entries]
 
     @property
     def lines(self) -> list[Standing]:
         """The same as people are shown them, with the fillers as one."""
-        return [self._all_rows[index] for index in self._lines]
+        return [self.all_rows[index] for index in self._lines]
 
     def head_to_head(self, first: int, second: int) -> HeadToHead:
-        """Between two of `lines`, counted from 0."""
-        return self._pair(self._lines[first], self._lines[second])
+        """Compare two of `all_rows`."""
+        difference, chance = self._ratings.difference(first, second), self._ratings.chance(first, second)
+        return HeadToHead(self.all_rows[first].name, self.all_rows[second].name, *difference, chance)
 
-    def every_pair(self, of_lines: bool) -> list[HeadToHead]:
-        """Each once, with the higher rated first."""
-        return [self._pair(*pair) for pair in combinations(self._lines if of_lines else self._entries, 2)]
-
-    def _pair(self, one: int, other: int) -> HeadToHead:
-        difference, chance = self._ratings.difference(one, other), self._ratings.chance(one, other)
-        return HeadToHead(self._all_rows[one].name, self._all_rows[other].name, *difference, chance)
+    def feeding(self) -> list[Feeding]:
+        """The pairs of `rows` that seem to work together, with their matches numbered as in the tallies."""
+        strengths = self._strengths
+        if strengths.method != METHOD:
+            strengths = Strengths(self._matches, strengths.noise)
+        return find_feeding(strengths, [not row.filler for row in self.rows])
 
     def _row(self, index: int, competitor: Competitor, counts: Integers) -> Standing:
         if self._zero is None:
@@ -157,7 +179,7 @@ class Fit:
         return Standing(None, competitor.name, *estimate, **figures, filler=competitor.is_filler, mark=competitor.mark)
 
     def _best_first(self, indices: Iterable[int]) -> list[int]:
-        rows = self._all_rows
+        rows = self.all_rows
         return sorted(sorted(indices), key=lambda index: (rows[index].rating is None, -(rows[index].rating or 0)))
 
     def _place(self, placed: Sequence[int]) -> None:
@@ -171,22 +193,16 @@ class Fit:
 
     def _note_leads_and_groups(self, in_the_running: set[int]) -> None:
         for above, below in pairwise(index for index in self._lines if index in in_the_running):
-            self._all_rows[above].beats_next = self._ratings.chance(above, below)
+            self.all_rows[above].beats_next = self._ratings.chance(above, below)
         groups: dict[int, int] = {}
         for index in (*self._entries, *self._lines):
-            if self._all_rows[index].rating is not None:
-                self._all_rows[index].group = groups.setdefault(self._ratings.groups[index], len(groups) + 1)
+            if self.all_rows[index].rating is not None:
+                self.all_rows[index].group = groups.setdefault(self._ratings.groups[index], len(groups) + 1)
 
 
 def error_of(low: float | None, high: float | None) -> float | None:
     """Half the width of an interval."""
     return None if low is None or high is None else (high - low) / 2
-
-
-def _rated_matches(tallies: Tallies) -> Matches:
-    if tallies.entries.shape[1] != 4:
-        return Matches.of([])
-    return Matches.from_rows(np.column_stack(tallies[:4]))
 
 
 def _counts(count: int, tallies: Tallies) -> Integers:

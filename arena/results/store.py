@@ -11,6 +11,7 @@ import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -23,7 +24,7 @@ from arena.limits import MB
 from arena.referee.chunks import Chunk, Totals, pack
 from arena.referee.records import BoardRecord, BotStats
 from arena.results import league_tables
-from arena.results.plan import LeaguePlan, Plan, StoredPlan
+from arena.results.plan import Kind, LeaguePlan, Plan, StoredPlan
 from arena.system import system
 from arena.toml_files import first_problem
 
@@ -47,6 +48,7 @@ CREATE TABLE stretches (
 );
 CREATE TABLE conduct (entry TEXT NOT NULL, conduct TEXT NOT NULL);
 CREATE TABLE ending (boards INTEGER NOT NULL);
+CREATE TABLE cuts (stage INTEGER, entry INTEGER, PRIMARY KEY (stage, entry));
 """
 _COMPUTED = re.compile(r"\b(AS|VIRTUAL|CHECK)\b", re.IGNORECASE)
 _PLAN = TypeAdapter[Plan](StoredPlan)
@@ -162,7 +164,13 @@ class Results:
             self.plan = (
                 self._league_plan() if description["format"] == LEAGUE_FORMAT else _PLAN.validate_python(description)
             )
+            if self.plan.stages:
+                self.plan = self._plan_with_cuts()
             self.rules = self.plan.rules
+
+    def _plan_with_cuts(self) -> Plan:
+        rows = self._database.execute("SELECT stage, entry FROM cuts ORDER BY stage, entry").fetchall()
+        return self.plan.with_cuts([[entry for _, entry in cut] for _, cut in groupby(rows, lambda row: row[0])])
 
     def _league_plan(self) -> LeaguePlan:
         with reading(self.folder):
@@ -170,8 +178,9 @@ class Results:
 
     @property
     def _match_limit(self) -> float:
-        """A league's later matches were played after it was opened."""
-        return len(self.plan.matches) if isinstance(self.plan, LeaguePlan) else math.inf
+        """The first match that is not read. Those of a league, or of a later stage, may be added at any time."""
+        may_grow = self.plan.kind is Kind.LEAGUE or len(self.plan.cuts) < len(self.plan.stages)
+        return len(self.plan.matches) if may_grow else math.inf
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
@@ -236,6 +245,13 @@ class Results:
             self._database.execute("DELETE FROM stretches WHERE first >= ?", (chunk.first,))
             self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
             self._database.execute("INSERT INTO ending VALUES (?)", (boards,))
+
+    def add_cut(self, entries: Iterable[int]) -> None:
+        """Store the entries that go on to the next stage, whose matches are then in `plan`."""
+        rows = [(len(self.plan.cuts) + 1, entry) for entry in entries]
+        with writing(self.folder), self._database:
+            self._database.executemany("REPLACE INTO cuts VALUES (?, ?)", rows)
+        self.plan = self._plan_with_cuts()
 
     def lengths(self) -> Sequence[int]:
         """The boards of each match: as planned, unless a comparison has ended early."""

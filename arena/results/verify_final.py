@@ -3,11 +3,13 @@
 import dataclasses
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
 from arena.errors import ArenaError
+from arena.results.cuts import TOLERANCE
 from arena.results.final import (
     FINAL_FILE,
     FIXED_PLAN_FILE,
@@ -21,7 +23,7 @@ from arena.results.final import (
 )
 from arena.results.plan import Plan
 from arena.results.store import PLAN_FILE, Results
-from arena.results.table import standings_of
+from arena.results.table import FolderFit
 
 # Intervals are left out, since a later release may find a better way to make them.
 _CHECKED_COLUMNS = ("name", "rank", "rating", "deals", "chips", "bid", "made", "faults")
@@ -59,15 +61,16 @@ def verify_final(results: Results, published_hashes: Iterable[str]) -> VerifiedF
     if given - {final.hash, plan_hash}:
         its_plan = f"its plan the hash {plan_hash}" if plan_hash else "it has no fixed plan"
         raise ArenaError(f"this final's secret has the hash {final.hash}, and {its_plan}. That is not the one given")
-    played = Counter(entry for table in plan.matches for entry in table)
-    if plan.is_paired or len(played) != len(plan.entries) or len(set(played.values())) != 1:
-        raise ArenaError("the entries do not all play equally often")
+    for stage in range(len(plan.cuts) + 1):
+        played = Counter(entry for match in plan.matches_of(stage) for entry in plan.matches[match])
+        if plan.is_paired or len(played) != len(plan.entries_of(stage)) or len(set(played.values())) != 1:
+            raise ArenaError("the entries do not all play equally often")
     _check_table(results, final)
     return VerifiedFinal(final, plan, fixed, plan_hash, given)
 
 
 def _check_plan(plan: Plan, final: FinalFile, fixed: FixedPlan, plan_hash: str) -> None:
-    played = dataclasses.replace(plan, seed=fixed.run.seed, sandbox=fixed.run.sandbox)
+    played = dataclasses.replace(plan.with_cuts([]), seed=fixed.run.seed, sandbox=fixed.run.sandbox)
     for part in dataclasses.fields(Plan):
         if getattr(played, part.name) != getattr(fixed.run, part.name):
             raise ArenaError(f'"{part.name}" in {PLAN_FILE} is not as it was fixed in {FIXED_PLAN_FILE}')
@@ -92,13 +95,19 @@ def _check_seed_without_a_plan(plan: Plan, final: FinalFile) -> None:
 
 
 def _check_table(results: Results, final: FinalFile) -> None:
-    rows = [dataclasses.asdict(row) for row in standings_of(results).standings]
-    if len(rows) != len(final.standings):
+    for stage, names in final.left_out.items():
+        if not 1 <= stage <= len(results.plan.stages) + 1 or any(
+            final.marks.get(name) != "disqualified" for name in names
+        ):
+            raise ArenaError("only a disqualified finalist's matches can be left out, and only of one of the stages")
+    fit = FolderFit(results)
+    tables = [fit.entries, *(stage.entries for stage in fit.stages if results.plan.stages)]
+    if [len(table) for table in tables] != [len(table) for table in (final.standings, *final.stages)]:
         raise ArenaError("the published table does not have a row for each entry")
-    for row, published in zip(rows, final.standings, strict=True):
+    for row, published in zip(chain(*tables), chain(final.standings, *final.stages), strict=True):
         for key in _CHECKED_COLUMNS:
-            ours, theirs = row[key], published.get(key)
-            if not (isclose(ours, theirs, abs_tol=1e-4) if type(ours) is type(theirs) is float else ours == theirs):
-                raise ArenaError(
-                    f'the published table has {theirs!s:.80} as the {key} of "{row["name"]}", and not {ours}'
-                )
+            ours, theirs = getattr(row, key), published.get(key)
+            if not (
+                isclose(ours, theirs, abs_tol=TOLERANCE) if type(ours) is type(theirs) is float else ours == theirs
+            ):
+                raise ArenaError(f'the published table has {theirs!s:.80} as the {key} of "{row.name}", and not {ours}')

@@ -26,6 +26,10 @@ def verify_folder(results: Results, jobs: int = 1) -> int:
         due = [ComparisonReader(results).due_boards()]
     if list(lengths) != list(due):
         raise ArenaError(f"the run should not have stopped after {lengths[0]:,} boards")
+    if plan.stages:
+        from arena.results.cuts import check_cuts
+
+        check_cuts(results)
     return results.deals_planned()
 
 

@@ -11,8 +11,10 @@ from django.utils import timezone
 
 from arena.report.figures import signed
 from arena.results.final import MAX_VALUE_CHARACTERS, Draw, is_legible
+from arena.results.plan import FEWEST_IN_A_STAGE, MOST_STAGES
 from arena.site.models import Competition, Team, User, Version
 from arena.site.templating import when
+from arena.tournament.stages import LARGE_FIELD
 
 SOURCE_HELP = (
     "Something that nobody can foresee, and how it will be written, such as the six main numbers of a named lottery "
@@ -103,6 +105,17 @@ class FinalForm(_InTimeZone):
     best = forms.IntegerField(label="Number to take from the top of the ladder", min_value=1, required=False)
     finalists = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
     deals_each = forms.IntegerField(label="Deals for each finalist", min_value=80, max_value=10_000_000, initial=20_000)
+    stages = forms.IntegerField(
+        min_value=1,
+        max_value=MOST_STAGES,
+        required=False,
+        help_text=(
+            "Everyone plays the first stage. Each later one plays as many deals again, among fewer finalists, down to "
+            f"the best {FEWEST_IN_A_STAGE}. That finds the winner sooner, but makes an accomplice worth more. "
+            f"If this is empty, a class list of {LARGE_FIELD} finalists or more has two stages, and any other "
+            "field has one."
+        ),
+    )
     public_source = forms.CharField(
         label="Source of a public value", max_length=200, required=False, help_text=SOURCE_HELP
     )

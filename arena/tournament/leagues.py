@@ -17,6 +17,7 @@ from arena.execution.capacity import BLOCK_SECONDS
 from arena.execution.field import Field
 from arena.execution.jobs import BlockJob, Outcome
 from arena.execution.settings import Settings
+from arena.ratings.noise import Noise
 from arena.ratings.settling import Contender, Terms
 from arena.referee.boards import ROTATIONS, board_key, new_seed
 from arena.referee.table import Board
@@ -26,14 +27,14 @@ from arena.results.run import Run
 from arena.results.store import PLAN_FILE, is_unfinished_creation
 from arena.spelling import unknown
 from arena.tournament.formats import league
-from arena.tournament.matchmaking import Table
+from arena.tournament.matchmaking import Shape, Table
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, coordinator_for, field_of, field_on, made_ready
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
 from arena.tournament.runs import require_whole_boards
 
 DEFAULT_TERMS = Terms(margin=2, cap=10_000, provisional=240)
-SHAPE = league.Shape(boards=48, tables=60, seconds=BLOCK_SECONDS)
+SHAPE = Shape(boards=48, tables=60, seconds=BLOCK_SECONDS)
 """Many short matches, since intervals allow for the luck of who met whom."""
 _MACHINE, _OBSERVER = Machine(), Observer()
 
@@ -165,6 +166,7 @@ class _FolderRoster(league.Roster):
 
     def __init__(self, folder: LeagueFolder, field: Field, observer: Observer) -> None:
         self._folder, self._field, self._observer = folder, field, observer
+        self.noise = Noise.of(folder.plan.rules)
         self.fillers = [entry.name for entry in folder.plan.entries if entry.is_filler]
         self._draws = count(max(folder.plan.draws, default=-1) + 1)
         self._fitted: tuple[LeaguePlan, list[Contender]] | None = None

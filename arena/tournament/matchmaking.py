@@ -1,39 +1,69 @@
-"""Who plays next in a league. Pure."""
+"""Who plays next in a league, and for how many boards. Pure.
+
+A board tells most about four bots of one level, so like is seated with like. The entry that needs play most is seated
+first, and the rest are drawn by their need and by how close their ratings are to its own. Now and then two entries of
+another level are drawn instead, which ties the levels to one scale. A newcomer's first matches are short, so that it
+finds its level before many boards are spent on it.
+"""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from math import inf
 from random import Random
+from typing import NamedTuple
 
 from arena.ratings.settling import Contender, Doubts
 
-_ANCHOR_SHARE = 0.25
 _SEATS = 4
+_FIRST_BOARDS = 24
+_GROWTH_IN_A_BLOCK = 10
+_LINK_SHARE, _ANCHOR_SHARE = 0.08, 0.25
+_OTHER_LEVEL = 0.1
+"""An entry whose closeness to another is below this is of another level."""
+_SETTLED_NEED = 1e-4
+"""As a share of what an entry's need would otherwise be. A settled entry plays only to fill a table."""
 
 Table = tuple[str, ...]
 
 
-def next_tables(
+class Shape(NamedTuple):
+    """What a league's blocks are like."""
+
+    boards: int
+    """Of a match, at most."""
+    tables: int
+    seconds: float
+    longest_seconds: float = inf
+    is_anchored: bool = False
+    """Whether ratings are measured from the first filler, against copies of which a newcomer then plays first."""
+
+    def length(self, boards_played: int) -> int:
+        """The boards of a match whose newest entry has played that many."""
+        return min(self.boards, max(_FIRST_BOARDS, boards_played))
+
+
+def next_matches(
     contenders: Sequence[Contender],
     doubts: Doubts,
-    boards: int,
+    shape: Shape,
     fillers: Sequence[str],
     rng: Random,
     fits: Callable[[Collection[str]], bool] = lambda entries: True,
-    is_anchored: bool = False,
     stops_when_settled: bool = True,
-) -> Iterator[Table]:
-    """Tables for one block, each of which is to play `boards`, for as long as any entry in the block needs them.
-
-    The entry that needs play most is seated first, and a newcomer before any other. The rest are drawn by their need,
-    which keeps the field mixed. If ratings are measured from the first filler, `is_anchored` seats it often.
-    """
+) -> Iterator[tuple[Table, int]]:
+    """The tables of one block, each with its number of boards, for as long as any entry in the block needs them."""
     pool = {each.name: each for each in contenders}
+    limits = {each.name: _limit_of(each) for each in contenders}
     seated: set[str] = set()
-    while wanting := [each for each in pool.values() if not (stops_when_settled and doubts.is_settled(each))]:
-        first = max(wanting, key=lambda each: (doubts.is_new(each), doubts.need(each), rng.random()))
-        has_anchor = is_anchored and fillers and (first.rating is None or rng.random() < _ANCHOR_SHARE)
-        table = [first.name, *fillers[: bool(has_anchor)]]
-        while len(table) < _SEATS and (others := [each for each in pool.values() if each.name not in table]):
-            table.append(rng.choices(others, [doubts.need(each) for each in others])[0].name)
+    matches = 0
+    while matches < shape.tables:
+        settled = {name for name, each in pool.items() if stops_when_settled and doubts.is_settled(each)}
+        if len(settled) == len(pool):
+            return
+        needs = {name: doubts.need(each) * (_SETTLED_NEED if name in settled else 1) for name, each in pool.items()}
+        first = pool[max((name for name in pool if name not in settled), key=lambda name: (needs[name], rng.random()))]
+        if first.boards >= limits[first.name]:
+            return
+        table = _table_for(first, pool, needs, doubts, fillers[: shape.is_anchored], rng)
         table += [filler for filler in fillers if filler not in table][: _SEATS - len(table)]
         if len(table) < _SEATS:
             return
@@ -43,6 +73,45 @@ def next_tables(
             # The block is full, so the rest of its tables are drawn from those who are in it.
             pool = {name: each for name, each in pool.items() if name in seated}
             continue
+        entrants = [pool[name] for name in table if name in pool]
+        boards = shape.length(min(each.boards + each.forgone for each in entrants))
+        boards = min(boards, doubts.terms.cap - first.boards) if stops_when_settled else boards
+        pool |= {each.name: each.after(boards) for each in entrants}
         seated.update(table)
-        pool |= {name: pool[name].after(boards) for name in table if name in pool}
-        yield tuple(rng.sample(table, _SEATS))
+        matches += 1
+        yield tuple(rng.sample(table, _SEATS)), boards
+
+
+def _limit_of(contender: Contender) -> int:
+    """The boards at which an entry's results must be looked at, which ends the block, before it is given more."""
+    growth = 1 if contender.rating is None else _GROWTH_IN_A_BLOCK
+    return growth * contender.boards + 2 * _FIRST_BOARDS
+
+
+def _table_for(
+    first: Contender,
+    pool: dict[str, Contender],
+    needs: dict[str, float],
+    doubts: Doubts,
+    anchors: Sequence[str],
+    rng: Random,
+) -> list[str]:
+    """Up to four names, from `first`. `anchors` has the house bot, if ratings are measured from it."""
+    rating = first.rating or 0
+    closeness = {name: doubts.closeness((each.rating or 0) - rating) for name, each in pool.items()}
+    is_link = rng.random() < _LINK_SHARE
+    table = [first.name]
+
+    def seat_one_of(names: Collection[str]) -> None:
+        if free := [name for name in names if name not in table]:
+            table.extend(rng.choices(free, [needs[name] * closeness[name] for name in free]))
+
+    # In a small field the house bot would otherwise play less than an entrant.
+    anchor_share = max(_ANCHOR_SHARE, _SEATS / (len(pool) + 1))
+    if is_link or first.rating is None or rng.random() < anchor_share * doubts.closeness(rating):
+        table += anchors
+    for _ in range(2 if is_link else 0):
+        seat_one_of([name for name in pool if closeness[name] < _OTHER_LEVEL])
+    for _ in range(_SEATS - len(table)):
+        seat_one_of(pool)
+    return table

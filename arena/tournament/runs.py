@@ -23,6 +23,7 @@ from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
 from arena.tournament.schedule import schedule
+from arena.tournament.stages import later_stages, stage_sizes
 
 Folder = str | PathLike[str]
 Boards = str | PathLike[str] | Sequence[Layout] | None
@@ -32,6 +33,7 @@ _SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
 _FORMATS = {
     Kind.ROUND_ROBIN: "arena.tournament.formats.round_robin:RoundRobin",
     Kind.COMPARISON: "arena.tournament.formats.compare:Compare",
+    Kind.STAGES: "arena.tournament.formats.stages:Stages",
 }
 """The class that plays each kind of plan. It is loaded when it is needed, so a match need not wait for numpy."""
 
@@ -41,6 +43,7 @@ def round_robin(
     deals: int | None = None,
     *,
     matches: int | None = None,
+    stages: int = 1,
     boards: Boards = None,
     seed: str | None = None,
     out: Folder | None = None,
@@ -48,10 +51,14 @@ def round_robin(
     machine: Machine = _MACHINE,
     observer: Observer = _OBSERVER,
 ) -> Run:
-    """Play a field of any size, with `deals` in each match. With fewer than four bots, steady fills the table."""
+    """Play a field of any size, with `deals` in each match. With fewer than four bots, steady fills the table.
+
+    Each of any further `stages` plays as many deals as the first, among the best of the stage before.
+    """
     deals, layouts = _length(deals, MATCH_DEALS, boards)
     if layouts and (len(bots) > 4 or (matches or 1) > 1):
         raise InputError("set boards are for one match, since no bot may meet a board twice")
+    later_sizes = stage_sizes(len(bots), stages)
     tables, fillers = schedule(max(4, len(bots)), matches), max(0, 4 - len(bots))
     refuse_existing(folder := Path(out) if out else None)
     field = field_of([*bots, *[HOUSE_BOT] * fillers], settings, machine, observer)
@@ -59,9 +66,13 @@ def round_robin(
         if fillers:
             observer.say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seats' if fillers > 1 else 'seat'}.")
         entries = _entries(field, fillers=list(field.bots)[len(bots) :])
-        plan = Plan.of(settings, entries, tables, deals // ROTATIONS, seed or new_seed(), ready.field.sandbox, layouts)
-        size = f"{plan.deals:,} deals in {len(tables):,} {'matches' if len(tables) > 1 else 'match'}"
+        length, seed = deals // ROTATIONS, seed or new_seed()
+        later = later_stages(later_sizes, len(tables) * length)
+        kind = Kind.STAGES if later else Kind.ROUND_ROBIN
+        plan = Plan.of(settings, entries, tables, length, seed, ready.field.sandbox, layouts, kind=kind, stages=later)
+        size = f"{len(tables) * deals:,} deals in {len(tables):,} {'matches' if len(tables) > 1 else 'match'}"
         each = f", with each bot in {4 * len(tables) // len(bots):,}" if len(bots) > 4 else ""
+        each += "".join(f", then as many deals among the best {stage.size}" for stage in later)
         with Results.create(folder or new_folder(), plan) as results:
             return _play(results, ready, f"Playing {size}{each}", observer)
 

@@ -9,7 +9,7 @@ from support import block_of, error_of, export_of, light_bidder, rows_of, run_ar
 def test_a_round_robin_plays_every_table_of_four_and_prints_the_table(finished_run):
     lines = finished_run.stdout.splitlines()
 
-    assert lines[0].split() == "Rank Bot Rating 95% interval Range Leads Deals Chips Bid Made Faults".split()
+    assert lines[0].split() == "Rank Bot Rating 95% interval Range Leads Deals Bid Made Faults".split()
     assert lines[6].split()[:2] == ["5", "random"]
     assert "400/400 deals" in finished_run.stderr
     assert len({frozenset(line["players"].values()) for line in export_of(finished_run.folder)}) == 5

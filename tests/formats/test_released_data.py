@@ -11,6 +11,7 @@ import pytest
 import requests
 from hosts import PASSWORD
 from released import (
+    INTERVAL,
     export_hash,
     fetch,
     holds,
@@ -22,6 +23,9 @@ from released import (
 )
 from support import error_of, export_of, run_arena, wait_for
 
+from arena.results.store import Results
+from arena.results.table import StageFit
+
 STORED = Path(__file__).parent / "f451523"
 PLACES = {"rank", "best_rank", "worst_rank", "beats_next"}
 FACTS = json.loads((STORED / "facts.json").read_text())
@@ -30,7 +34,17 @@ FACTS = json.loads((STORED / "facts.json").read_text())
 def check_run(name, folder):
     run_arena("verify", folder)
     assert export_hash(folder) == FACTS["runs"][name]["export"]
-    assert holds(table_of(folder), FACTS["runs"][name]["table"])
+    now, then = table_of(folder), FACTS["runs"][name]["table"]
+    if "standings" in then:
+        # The table now comes from a later method. That release's own still gives its ratings and places.
+        assert holds(by_name(now["standings"]), by_name(then["standings"]), but=INTERVAL | PLACES | {"rating"})
+        with Results(Path(folder)) as results:
+            now["standings"] = [vars(row) for row in StageFit(results.plan, results.totals(), 0, method=1).entries]
+    assert holds(now, then, but=INTERVAL | PLACES - {"rank"})
+
+
+def by_name(rows):
+    return {row["name"]: row for row in rows}
 
 
 @pytest.mark.parametrize("name", FACTS["runs"])

@@ -5,18 +5,23 @@ from random import Random
 
 import numpy as np
 import pytest
+from made_up import fair_boards, fit_of, thrown
 
 from arena.ratings.estimates import Estimate
-from arena.ratings.fit import MIN_BOARDS, Matches, rate
+from arena.ratings.fit import rate
+from arena.ratings.matches import Matches
+from arena.ratings.noise import Noise
+from arena.ratings.strengths import Strengths
 from arena.ratings.tally import Tally
+from arena.ratings.uncertainty import MIN_BOARDS
 from arena.referee.chunks import Totals
 from arena.results.standings import Competitor, Fit, Tallies
-from arena.rules import STANDARD
+from arena.rules import STANDARD, Rules
 from arena.tournament.schedule import schedule
 
 
 def rated(count, tallies):
-    return rate(count, Matches.of(tallies), swing=6)
+    return rate(Strengths(Matches.of(count, tallies), Noise.of(STANDARD)))
 
 
 def values(ratings):
@@ -78,13 +83,13 @@ def test_intervals_cover_the_truth_about_as_often_as_they_say(count, matches, bo
         ranks_held.append(all((best <= true_ranks) & (true_ranks <= worst)))
     print(f"ratings {np.mean(covered):.3f}, differences {np.mean(gaps_covered):.3f}, ranks {np.mean(ranks_held):.3f}")
 
-    assert 0.93 <= np.mean(covered) <= 0.98
-    assert 0.93 <= np.mean(gaps_covered) <= 0.98
+    assert 0.94 <= np.mean(covered) <= 0.98
+    assert 0.94 <= np.mean(gaps_covered) <= 0.98
     assert np.mean(ranks_held) >= 0.95
 
 
-def test_a_rating_is_the_chips_per_100_deals_to_expect_against_three_average_entries():
-    assert values(rated(4, [((0, 1, 2, 3), Tally.of([[12, -4, -4, -4, 0, 0, 0, 0]] * 25))])) == [225, -75, -75, -75]
+def test_a_rating_is_the_chips_per_100_deals_to_expect_against_three_typical_entries():
+    assert values(rated(4, [((0, 1, 2, 3), Tally.of([[12, -4, -4, -4, 0, 0, 0, 0]] * 25))])) == [300, 0, 0, 0]
 
 
 def test_against_copies_of_one_entry_the_difference_is_the_chips_per_100_deals():
@@ -109,7 +114,7 @@ def test_the_fit_allows_for_who_met_whom():
         own = strengths[list(table)]
         tallies.append((table, Tally.of([[*4 * (own - (own.sum() - own) // 3), 0, 0, 0, 0]])))
 
-    assert values(rated(6, tallies)) == pytest.approx(100 * strengths)
+    assert values(rated(6, tallies)) == pytest.approx(100 * (strengths - 6))
 
 
 def test_shuffled_results_give_the_same_table():
@@ -160,3 +165,37 @@ def test_groups_that_never_met_are_not_compared():
         is_apart = (first < 5) != (second < 5)
         assert (ratings.difference(first, second) == Estimate(None, None, None)) == is_apart
     assert all(row["worst_rank"] - row["best_rank"] >= 5 for row in rows)
+
+
+def test_a_second_match_at_the_same_table_narrows_the_intervals():
+    rng, narrower = np.random.default_rng(5), []
+    for _ in range(100):
+        matches = [((0, 1, 2, 3), thrown(fair_boards(np.zeros(4), 48, rng), 3, 0.3, rng)) for _ in range(2)]
+        one, two = (fit_of(4, matches[:count]) for count in (1, 2))
+        narrower.append(
+            two.head_to_head(0, 1).high - two.head_to_head(0, 1).low
+            < one.head_to_head(0, 1).high - one.head_to_head(0, 1).low
+        )
+        assert two.rows[3].best_rank == 4
+
+    assert np.mean(narrower) > 0.95
+
+
+def test_among_similar_bots_every_board_counts_alike():
+    rng = np.random.default_rng(6)
+    strengths = rng.normal(0, 5, 12)
+    matches = [(table, fair_boards(strengths[list(table)], 48, rng)) for table in schedule(12)]
+    plain, weighted = ([row.rating for row in fit_of(12, matches, method=method).rows] for method in (1, 2))
+
+    assert weighted == pytest.approx(plain, abs=0.1)
+
+
+def test_the_ratings_do_not_depend_on_the_size_of_a_chip():
+    rng = np.random.default_rng(7)
+    matches = [(table, thrown(fair_boards(np.zeros(4), 48, rng), 0, 0.02 * table[0], rng)) for table in schedule(7)]
+    dearer = Rules(values={contract: 10 * value for contract, value in STANDARD.values.items()})
+    usual, dear = fit_of(7, matches).rows, fit_of(7, [(table, 10 * chips) for table, chips in matches], dearer).rows
+
+    assert [(row.rating, row.high) for row in dear] == [
+        pytest.approx((10 * row.rating, 10 * row.high), abs=1e-3) for row in usual
+    ]

@@ -63,9 +63,8 @@ def test_the_worst_boards_are_those_furthest_behind_the_others_who_held_the_same
         ]
         return board.deals[rotation].score(seat) - sum(others) / len(others) if others else 0
 
-    survey = Survey(
-        PLAN, {name: BotStats() for name in "abcd"}, [BOARDS[:30], BOARDS[30:]], dict(zip("abcd", "abcd", strict=True))
-    )
+    stats, lines = {name: BotStats() for name in "abcd"}, {name: name for name in "abcd"}
+    survey = Survey(PLAN, stats, [BOARDS[:30], BOARDS[30:]], lines, {name: [0] for name in "abcd"})
 
     expected = sorted(min(shortfall(board, rotation) for rotation in range(4)) for board in BOARDS)[:10]
     assert [each.shortfall for each in survey.profiles["a"].worst] == pytest.approx(expected)
@@ -87,8 +86,8 @@ def test_rivals_are_the_leaders_and_near_neighbours_each_from_its_own_side():
     boards = [played(plan, match, number) for match in range(len(plan.matches)) for number in range(2)]
     with Results(stored(Path("out"), plan, boards)) as results:
         fit = FolderFit(results)
-    names, rivals = [row.name for row in fit.standings.standings], rivals_of(fit)
-    pair = fit.head_to_head(0, 1)
+    names, rivals = [row.name for row in fit.entries], rivals_of(fit)
+    pair = fit.head_to_head(*names[:2])
 
     assert list(rivals[names[0]]) == names[1:12]
     assert list(rivals[names[11]]) == names[:11] + names[12:15]

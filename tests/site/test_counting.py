@@ -115,7 +115,8 @@ def test_fines_are_shown_where_chips_are(site, versions):
     (match,) = Person().api("get", "competitions/cup/matches").json()["items"]
     (place,) = (place for place in match["places"] if place["fines"])
 
-    for path in ("/c/cup/", "/c/cup/matches/", f"/matches/{match['id']}/", f"/bots/{place['version_id']}/"):
+    assert "Chips" not in Person().get("/c/cup/").text
+    for path in ("/c/cup/matches/", f"/matches/{match['id']}/", f"/bots/{place['version_id']}/"):
         assert "fines -3" in Person().get(path).text.replace("\N{MINUS SIGN}", "-"), path
 
 
@@ -124,7 +125,7 @@ def test_a_forecast_goes_by_real_time(site, versions):
 
     play(site, "ann v1", "bob v1", "cat v1", "steady", wall_seconds=12, cpu_seconds=0.01)
 
-    assert forecast(site, candidates(site), 3600, jobs=1).hours == pytest.approx(1, rel=0.02)
+    assert forecast(site, candidates(site), 3600, jobs=1)[0].hours == pytest.approx(1, rel=0.02)
 
 
 def test_a_finals_places_are_its_entrants_everywhere_and_move_up_after_a_disqualification(site, organiser, versions):

@@ -55,7 +55,9 @@ def test_a_newcomer_plays_first_and_a_retired_bot_keeps_its_deals_but_not_its_pl
     league.run(384, machine=ONE_JOB)
     rows = {row.name: row for row in league.standings().standings}
 
-    assert (rows["bidder"].deals, rows["bidder"].rank) == (384, 5)
+    # Its first matches show it to be far below the rest, so the others are given to them.
+    assert all("bidder" in deal["players"].values() for deal in list(league.deals())[5 * 960 :][:192])
+    assert (rows["bidder"].deals, rows["bidder"].rank) == (192, 5)
     assert (rows["a"].deals, rows["a"].rank, rows["a"].mark) == (before["a"], None, "retired")
     assert {"a", "bidder"} & set(league.standings().league.unsettled) == {"bidder"}
     assert len({str(deal["hands"]) for deal in league.deals()}) == league.verify() // 4

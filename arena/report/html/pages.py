@@ -15,27 +15,29 @@ from arena.report.html.survey import Survey
 from arena.report.html.versions import families_of
 from arena.report.text import review as review_text
 from arena.report.text.comparison import findings, headline, parting_shares
-from arena.report.text.standings import notes
+from arena.report.text.standings import notes, shows_chips, tables_of
 from arena.results.comparison import Comparison, comparison_of
 from arena.results.store import Results
 from arena.results.table import FolderFit
 
 
-def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> None:
+def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], with_suspicions: bool) -> None:
     """Fill an empty folder. No template is given the plan, which holds the seed."""
     plan = results.plan
     extra = [_board(results, *key) for key in asked]
     stats, unplayed, fit = results.stats(), results.unplayed(), FolderFit(results)
-    standings = fit.standings
+    standings = fit.standings(with_suspicions)
     comparison = comparison_of(results) if plan.is_paired else None
     names = [row.name for row in fit.lines]
-    line_of = {row.name: (standings.fillers if row.filler and standings.fillers else row).name for row in fit.rows}
+    rows = fit.stages[0].rows
+    line_of = {row.name: (standings.fillers if row.filler and standings.fillers else row).name for row in rows}
     rivals = {name: {} for name in names} if comparison else rivals_of(fit)
-    survey = Survey(plan, stats, _counted_chunks(results, unplayed, comparison), line_of)
+    survey = Survey(plan, stats, _counted_chunks(results, unplayed, comparison), line_of, fit.counted_matches())
     featured = [_board(results, 0, each.board) for each in comparison.differed_most] if comparison else []
     reviews = stored_reviews(results.folder)
     review_pages = {f"review-{number}.html": each.review.name for number, each in enumerate(reviews)}
     featured += [_board(results, one.match, one.board) for each in reviews for one in each.review.decisions]
+    featured += [_board(results, match, 0) for each in standings.suspicions for match in each.matches]
     replays = write_replays(folder, plan, extra, preferred_boards(survey, featured), _advice(reviews))
 
     def replay_url(match: int, board: int, **position: object) -> str | None:
@@ -49,7 +51,7 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
         limits=plan.limits,
         page_of=lambda row: pages[row.name],
         pages=pages,
-        placed=sum(row.rank is not None for row in fit.rows),
+        placed=sum(row.rank is not None for row in fit.entries),
         replay_url=replay_url,
         review_pages=review_pages,
         rivals=rivals,
@@ -74,6 +76,8 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey]) -> No
             "index.html",
             "standings.html",
             notes=notes(standings),
+            tables=tables_of(standings),
+            shows_chips=shows_chips(standings),
             leaders=names[:SMALL_FIELD],
             families=families_of(plan, fit),
         )

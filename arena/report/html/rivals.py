@@ -1,6 +1,7 @@
 """The head-to-head differences that a report shows. A large field has too many pairs to show them all."""
 
-from arena.results.standings import Fit, HeadToHead
+from arena.results.standings import HeadToHead
+from arena.results.table import FolderFit
 
 SMALL_FIELD = 12
 """In a field up to this size every pair is shown, and in a larger one every pair of this many leaders."""
@@ -8,12 +9,13 @@ _RANKS_APART = 3
 """How far apart other pairs may be."""
 
 
-def rivals_of(fit: Fit) -> dict[str, dict[str, HeadToHead]]:
+def rivals_of(fit: FolderFit) -> dict[str, dict[str, HeadToHead]]:
     """Under each name are its rivals, best first, with itself as every pair's `first`."""
-    rivals: dict[str, dict[str, HeadToHead]] = {row.name: {} for row in fit.lines}
+    names = [row.name for row in fit.lines]
+    rivals: dict[str, dict[str, HeadToHead]] = {name: {} for name in names}
     for worse in range(len(rivals)):
         for better in range(0 if worse < SMALL_FIELD else worse - _RANKS_APART, worse):
-            pair = fit.head_to_head(better, worse)
+            pair = fit.head_to_head(names[better], names[worse])
             rivals[pair.first][pair.second], rivals[pair.second][pair.first] = pair, _reversed(pair)
     return rivals
 

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -61,8 +61,12 @@ class Survey:
         stats: Mapping[str, BotStats],
         chunks: Iterable[Sequence[BoardRecord]],
         line_of: Mapping[str, str],
+        counted: Mapping[str, Container[int]],
     ) -> None:
-        """Each chunk has boards of one match. `line_of` names each entry's profile, which the fillers share."""
+        """Each chunk has boards of one match. `line_of` names each entry's profile, which the fillers share.
+
+        A profile is of those matches alone that are `counted` for its entry, so that it agrees with the table.
+        """
         self.profiles = {line: Profile(BotStats()) for line in line_of.values()}
         for name, line in line_of.items():
             self.profiles[line].stats.absorb(stats[name])
@@ -73,7 +77,10 @@ class Survey:
         for boards in filter(None, chunks):
             self.boards += len(boards)
             self.first_boards += boards[: SMALL_RUN - len(self.first_boards)]
-            profiles = [self.profiles[line_of[name]] for name in plan.names(boards[0].match)]
+            match, uncounted = boards[0].match, Profile(BotStats())
+            profiles = [
+                self.profiles[line_of[name]] if match in counted[name] else uncounted for name in plan.names(match)
+            ]
             for profile, tally in zip(profiles, contract_tallies(boards), strict=True):
                 profile.tally = merged(profile.tally, tally)
             for board in boards:

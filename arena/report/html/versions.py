@@ -4,7 +4,8 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from arena.results.plan import LeaguePlan, Plan
-from arena.results.standings import Fit, HeadToHead, Standing
+from arena.results.standings import HeadToHead, Standing
+from arena.results.table import FolderFit
 
 
 class VersionRow(NamedTuple):
@@ -15,12 +16,12 @@ class VersionRow(NamedTuple):
     change: HeadToHead | None
 
 
-def families_of(plan: Plan, fit: Fit) -> dict[str, list[VersionRow]]:
+def families_of(plan: Plan, fit: FolderFit) -> dict[str, list[VersionRow]]:
     """For each name that has several versions, those versions from the first."""
-    positions = {row.name: (at, row) for at, row in enumerate(fit.lines)}
+    rows = {row.name: row for row in fit.lines}
     families: dict[str, list[VersionRow]] = {}
     for entry, member in plan.entrants if isinstance(plan, LeaguePlan) else ():
-        earlier, (at, row) = families.setdefault(member.family, []), positions[entry.name]
-        change = fit.head_to_head(at, positions[earlier[-1].standing.name][0]) if earlier else None
+        earlier, row = families.setdefault(member.family, []), rows[entry.name]
+        change = fit.head_to_head(row.name, earlier[-1].standing.name) if earlier else None
         earlier.append(VersionRow(row, datetime.fromtimestamp(member.added, UTC).date(), change))
-    return {family: rows for family, rows in families.items() if len(rows) > 1}
+    return {family: versions for family, versions in families.items() if len(versions) > 1}

@@ -35,9 +35,11 @@ def write_site_standings(rows: Sequence[Answer], is_final: bool, form: str, file
     elif form == "csv":
         write_csv(rows, file)
     else:
+        has_stages = any(row.get("stage", 1) > 1 for row in rows)
         if rows:
-            write_table(list(map(_standing_cells, rows)), ["Bot"], form, file)
-        scale = "final. Rating: chips per 100 deals against the finalists' average"
+            write_table([_standing_cells(row, has_stages) for row in rows], ["Bot"], form, file)
+        scale = "final. Rating: chips per 100 deals against three typical finalists"
+        scale += " of its last stage. Those who went on are placed first" if has_stages else ""
         scale = scale if is_final else "ladder. Rating: chips per 100 deals more than steady would win"
         write_lines(["", f"This is the {scale}."], form, file, "dim")
 
@@ -67,11 +69,12 @@ def _match_cells(match: Answer, version: int) -> dict[str, str]:
     }
 
 
-def _standing_cells(row: Answer) -> dict[str, str]:
+def _standing_cells(row: Answer, has_stages: bool) -> dict[str, str]:
     word = row["mark"] or ("filler" if row["filler"] else row["status"])
     return {
         "Rank": str(row["rank"] or "-"),
         "Bot": row["name"] if word == "rated" else f"{row['name']} ({word})",
+        **({"Stage": str(row["stage"])} if has_stages else {}),
         "Rating": signed(row["rating"]),
         "95% interval": "by definition" if row["status"] == "house" else interval(row["low"], row["high"]),
         "Range": rank_range(row["best_rank"], row["worst_rank"]),

@@ -1,5 +1,6 @@
 """Telling an author what went wrong first."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import indent
@@ -15,9 +16,12 @@ def fault_reports(folder: Path, standings: Standings) -> Iterator[str]:
     """One for each entry that had a fault."""
     with Results(folder) as results:
         stats = results.stats()
+    faults = Counter[str]()
+    for table in standings.stages or [standings]:
+        faults.update({row.name: row.faults for row in table.standings})
     for row in standings.standings:
-        if row.faults and (fault := stats[row.name].first_fault):
-            deals = counted(row.faults, "deal")
+        if faults[row.name] and (fault := stats[row.name].first_fault):
+            deals = counted(faults[row.name], "deal")
             where = f"match {fault.match}, board {fault.board}, rotation {fault.rotation}"
             lines = [f'Bot "{row.name}" was fined in {deals}. In {where} it {fault.summary} ({fault.kind}).']
             if fault.evidence:

@@ -1,13 +1,13 @@
 """What `arena verify` prints about a final, and the terms of its plan, which the site shows too."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC
 from textwrap import fill
 
 from arena.execution.settings import Settings
 from arena.referee.boards import ROTATIONS
-from arena.report.figures import counted
+from arena.report.figures import counted, listed
 from arena.results.verify_final import VerifiedFinal
 from arena.text import for_terminal
 
@@ -15,13 +15,18 @@ _WIDTH = 110
 _LABEL_WIDTH = 13
 
 
-def terms_of(settings: Settings, matches: int, boards_per_match: int) -> dict[str, str]:
-    """All of a plan but its finalists and its draw, by label."""
+def terms_of(settings: Settings, stages: Sequence[Sequence[int]]) -> dict[str, str]:
+    """All of a plan but its finalists and its draw, by label. Each stage is its size, matches and boards per match."""
+    lengths: dict[str, str] = {}
+    for number, (size, matches, boards) in enumerate(stages, 1):
+        length = f"{counted(matches, 'match', 'matches')} of {counted(boards * ROTATIONS, 'deal')}"
+        among = f"the {size} rated highest on the boards of stage {number - 1}" if number > 1 else f"all {size}"
+        lengths |= {f"Stage {number}": f"{length}, among {among}"} if len(stages) > 1 else {"Length": length}
     rules = [*map(str, settings.rules.variants)]
     rules += [f"{contract} pays {value}" for contract, value in settings.rules.host_values.items()]
     limits = {name: value for name, value in dataclasses.asdict(settings.limits).items() if value is not None}
     return {
-        "Length": f"{counted(matches, 'match', 'matches')} of {counted(boards_per_match * ROTATIONS, 'deal')}",
+        **lengths,
         "Rules": ", ".join(rules) or "standard",
         "Limits": ", ".join(f"{name}={str(value).lower().removesuffix('.0')}" for name, value in limits.items()),
         "Packages": ", ".join(settings.packages) or "none",
@@ -38,7 +43,7 @@ def _lines(verified: VerifiedFinal) -> Iterator[str]:
     yield ""
     for number, entry in enumerate(plan.entries):
         yield _row("" if number else "Finalists", f"{entry.digest[:12]}  {entry.name}{' (filler)' * entry.is_filler}")
-    for label, text in terms_of(plan.settings, len(plan.matches), plan.boards_per_match).items():
+    for label, text in terms_of(plan.settings, plan.outline).items():
         yield _row(label, text)
     if final.public_source:
         yield _row("Draw", final.public_source)
@@ -70,6 +75,11 @@ def _advice(verified: VerifiedFinal) -> Iterator[str]:
     for mark in sorted(set(verified.final.marks.values())):
         names = ", ".join(name for name, each in verified.final.marks.items() if each == mark)
         yield for_terminal(f"The organisers give no place to these, as {mark}, which the seed does not bind: {names}.")
+    for stage, entries in sorted(verified.final.left_out.items()):
+        table = f"stage {stage}'s table" if verified.plan.stages else "the table"
+        yield for_terminal(f"The organisers had {table} counted again, without the matches of {listed(entries)}.")
+    if verified.plan.stages:
+        yield "Each cut follows from the boards of the stage before it, as they were played."
     if has_draw:
         yield "Compare the public value with what was really drawn."
     else:

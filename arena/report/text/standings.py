@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TextIO
 
-from arena.ratings.fit import MIN_BOARDS
+from arena.ratings.uncertainty import MIN_BOARDS
 from arena.referee.boards import ROTATIONS
-from arena.report.figures import chips_and_fines, interval, percent, rank_range, signed
+from arena.report.figures import chips_and_fines, interval, listed, percent, rank_range, signed
 from arena.report.text.tables import write_csv, write_json, write_lines, write_table
 from arena.results.standings import HeadToHead, Standing
 from arena.results.table import Standings
@@ -19,16 +19,41 @@ def write_standings(standings: Standings, form: str, file: TextIO) -> None:
     elif form == "csv":
         write_csv([_csv_row(row, standings) for row in standings.standings], file)
     else:
-        has_groups = is_split(standings)
-        write_table([_cells(row, has_groups) for row in standings.lines], ["Bot"], form, file)
-        write_lines(["", *notes(standings)], form, file, "dim")
+        for heading, table in tables_of(standings):
+            if heading:
+                write_lines([heading, ""], form, file, "bold")
+            has_groups = is_split(table)
+            write_table([_cells(row, table, has_groups) for row in table.lines], ["Bot"], form, file)
+            write_lines([""], form, file)
+        write_lines(notes(standings), form, file, "dim")
+        for suspicion in standings.suspicions:
+            write_lines(["", f"{suspicion.text} Look at matches {listed(suspicion.matches)}."], form, file, "yellow")
+
+
+def tables_of(standings: Standings) -> list[tuple[str, Standings]]:
+    """The tables that people are shown, each with its heading. Of several stages, the last comes first."""
+    stages = standings.stages
+    headed = [
+        (stage_heading(number, len(each.standings), each.left_out), each) for number, each in enumerate(stages, 1)
+    ]
+    return headed[::-1] or [("", standings)]
+
+
+def stage_heading(number: int, size: int, left_out: Sequence[str]) -> str:
+    heading = f"Stage {number}: the best {size} of stage {number - 1}" if number > 1 else f"Stage 1: all {size}"
+    return f"{heading}, counted again without {listed(left_out)}" if left_out else heading
+
+
+def shows_chips(standings: Standings) -> bool:
+    """Whether chips can be compared. They can within one match, but otherwise depend on whom each bot met."""
+    return standings.matches == 1
 
 
 def _csv_row(row: Standing, standings: Standings) -> dict[str, object]:
     """Columns are only ever added at the end."""
     figures = asdict(row)
-    marks = {key: figures.pop(key) for key in ("filler", "mark")}
-    return figures | {"unrated": standings.unrated} | marks
+    later_columns = {key: figures.pop(key) for key in ("filler", "mark", "stage")}
+    return figures | {"unrated": standings.unrated} | later_columns
 
 
 def is_split(standings: Standings) -> bool:
@@ -38,31 +63,35 @@ def is_split(standings: Standings) -> bool:
 def notes(standings: Standings) -> list[str]:
     """What a reader must know of a table."""
     lines = [
-        "Rating: chips per 100 deals against the field's average.",
+        "Rating: chips per 100 deals against three typical bots of this field.",
         "Range: the ranks that a bot may truly hold. Leads: the chance that it beats the next.",
     ]
+    if standings.stages:
+        lines.append("Each stage counts only its own deals. Those who went on are placed above those who did not.")
+    elif standings.left_out:
+        lines.append(f"The table is counted again without the matches of {listed(standings.left_out)}.")
     if is_split(standings):
         lines.append("The groups have not met, so ratings can be compared only within one.")
     if any(row.filler for row in standings.standings):
         shared = " Its rating is their mean, and its counts their sums." if standings.fillers else ""
         lines.append(f"A filler only fills the table, and has no place.{shared}")
     if any(row.faults for row in standings.standings):
-        lines.append(f"Each deal with a fault costs {FINE} chips, which count in Rating but not in Chips.")
+        where = "but not in Chips" if shows_chips(standings) else "in full"
+        lines.append(f"Each deal with a fault costs {FINE} chips, which count in Rating {where}.")
     if any(row.low is None for row in standings.lines):
-        needs = f"An interval needs {MIN_BOARDS * ROTATIONS} deals"
-        lines.append(f"{needs}, and several matches unless all tables of four have played equally.")
+        lines.append(f"An interval needs {MIN_BOARDS * ROTATIONS} deals.")
     if standings.deals < standings.deals_planned:
         lines.append(f"The run is not complete: {standings.deals:,} of {standings.deals_planned:,} deals.")
     if league := standings.league:
         terms = f"within +/-{league.margin:g} or clear of its neighbours', or after {league.cap:,} deals"
-        state = f"Not yet settled: {len(league.unsettled):,}" if league.unsettled else "The league is settled"
+        state = f"Not yet settled: {listed(league.unsettled)}" if league.unsettled else "The league is settled"
         lines.append(f"{state}. A bot is settled once its interval is {terms}.")
     if standings.unrated:
         lines.append(f"UNRATED: {standings.unrated}.")
     return lines
 
 
-def _cells(row: Standing, has_groups: bool) -> dict[str, str]:
+def _cells(row: Standing, standings: Standings, has_groups: bool) -> dict[str, str]:
     return {
         "Rank": str(row.rank or "-"),
         "Bot": f"{row.name} ({word})" if (word := "filler" if row.filler else row.mark) else row.name,
@@ -72,7 +101,7 @@ def _cells(row: Standing, has_groups: bool) -> dict[str, str]:
         "Range": rank_range(row.best_rank, row.worst_rank),
         "Leads": percent(row.beats_next),
         "Deals": f"{row.deals:,}",
-        "Chips": chips_and_fines(row.chips, row.fines),
+        **({"Chips": chips_and_fines(row.chips, row.fines)} if shows_chips(standings) else {}),
         "Bid": f"{row.bid:,}",
         "Made": f"{row.made:,}",
         "Faults": f"{row.faults:,}",

@@ -152,7 +152,7 @@ def final(request: HttpRequest, slug: str) -> Any:
     """Give the final's progress, and its table once it has ended."""
     found = get_object_or_404(Final.objects.defer("plan"), competition=competition_at(slug))
     if not found.finished:
-        return vars(found) | {"deals": found.deals, "secret": None, "standings": []}
+        return vars(found) | {"deals": found.deals, "secret": None, "standings": [], "stage_tables": []}
     return vars(with_table(found)) | {"deals": found.deals, "secret": found.competition.secret}
 
 

@@ -91,7 +91,8 @@ class StandingOut(Schema):
     faults: int
     fines: int
     filler: bool = Field(description="Whether it is the house bot, there only to fill tables.")
-    mark: Literal["benched", "disqualified"] | None
+    mark: Literal["benched", "disqualified", "out"] | None
+    stage: int = Field(1, description="The stage of a final whose deals the figures count.")
 
 
 class FinalOut(Schema):
@@ -105,7 +106,9 @@ class FinalOut(Schema):
     draw_time: datetime | None
     public_value: str = Field(description="Empty until the draw.")
     secret: str | None = Field(description="Once the final has finished.")
-    standings: list[StandingOut]
+    standings: list[StandingOut] = Field(description="In order of place, each from the last stage that it played.")
+    stage_tables: list[list[StandingOut]] = Field(description="Each stage's, from the first. Empty if there is one.")
+    left_out: dict[str, list[str]] = Field(description="By stage, the finalists whose matches are not counted.")
     fined: dict[str, str] = Field(description="Why, for each entry that was to blame for a block that kept failing.")
 
 

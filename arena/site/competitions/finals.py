@@ -14,7 +14,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from arena.results.final import Draw, FixedPlan, hash_of
-from arena.results.plan import Entry, Plan, entry_names
+from arena.results.plan import Entry, Kind, Plan, entry_names
 from arena.site.competitions.admission import admitted_teams, playing_teams
 from arena.site.competitions.tallies import ladder_tallies
 from arena.site.competitions.teams import locked_competition
@@ -22,8 +22,9 @@ from arena.site.models import Competition, Final, Version
 from arena.site.refusal import Refused
 from arena.site.templating import when
 from arena.tournament.formats import final as final_format
-from arena.tournament.formats.final import Forecast, Pace
+from arena.tournament.formats.final import Pace, StageForecast
 from arena.tournament.schedule import schedule
+from arena.tournament.stages import LARGE_FIELD, later_stages, stage_sizes
 
 # For when the ladder has nothing to say.
 _BOARD_DEVIATION = 2.5
@@ -51,14 +52,25 @@ def why_not_frozen(competition: Competition) -> str | None:
     return None
 
 
-def forecast(competition: Competition, finalists: Sequence[Version], deals_each: int, jobs: int) -> Forecast:
-    finalists = _filled(competition, finalists)
+def usual_stages(competition: Competition, finalists: Sequence[Version]) -> int:
+    """Two for a large field that enters by class list, and otherwise one.
+
+    A small last stage makes a strong accomplice worth more, and where anyone may enter, anyone may bring one.
+    """
+    return 2 if not competition.is_open and _entrants(finalists) >= LARGE_FIELD else 1
+
+
+def forecast(
+    competition: Competition, finalists: Sequence[Version], deals_each: int, jobs: int, stages: int = 1
+) -> list[StageForecast]:
+    """Forecast each stage. `finalists` are in the ladder's order. Raises `InputError` if they are too few for that."""
+    later_sizes, finalists = stage_sizes(_entrants(finalists), stages), _filled(competition, finalists)
     whole_clock = competition.settings.limits.decision_seconds * _DECISIONS_PER_DEAL
     paces = [
         Pace(whole_clock if each.seconds_per_deal is None else each.seconds_per_deal, each.start_seconds)
         for each in finalists
     ]
-    return final_format.forecast(paces, deals_each, _deviation(competition, finalists), jobs)
+    return final_format.forecast(paces, deals_each, later_sizes, _deviation(competition, finalists), jobs)
 
 
 def announced_draw(competition: Competition) -> Draw | None:
@@ -67,16 +79,17 @@ def announced_draw(competition: Competition) -> Draw | None:
     return Draw(source=competition.public_source, time=time) if time and time > timezone.now() else None
 
 
-def fix_plan(competition: Competition, finalists: Sequence[Version], size: Forecast, draw: Draw | None) -> Final:
+def fix_plan(
+    competition: Competition, finalists: Sequence[Version], stages: Sequence[StageForecast], draw: Draw | None
+) -> Final:
     """`draw` is for a competition that has none to come. With no draw at all, play begins at once."""
-    places = sorted(enumerate(_filled(competition, finalists)), key=lambda place: (place[1].digest, place[1].pk))
-    names = entry_names([version.team.name for _, version in places])
-    entries = [
-        Entry(name, "", version.digest, is_filler=index >= len(finalists))
-        for name, (index, version) in zip(names, places, strict=True)
-    ]
-    # It can take seconds, so it is made before the lock is taken.
-    tables = schedule(len(entries), size.matches)
+    versions = sorted(_filled(competition, finalists), key=lambda version: (version.digest, version.pk))
+    names = entry_names([version.team.name for version in versions])
+    entries = [Entry(name, "", each.digest, each.team.is_house) for name, each in zip(names, versions, strict=True)]
+    # The schedules can take seconds, so they are made before the lock is taken.
+    first, *rest = stages
+    tables = schedule(len(entries), first.matches)
+    later = later_stages([stage.size for stage in rest], first.matches * first.boards_per_match)
     with transaction.atomic():
         competition = locked_competition(competition)
         if problem := "There is already a final." if competition.has_final else why_not_frozen(competition):
@@ -84,16 +97,19 @@ def fix_plan(competition: Competition, finalists: Sequence[Version], size: Forec
         if not set(finalists) <= set(candidates(competition)):
             raise Refused("A finalist has just left the competition. Choose them again.", HTTPStatus.CONFLICT)
         draw = _draw_to_come(competition, draw)
-        run = Plan.of(competition.settings, entries, tables, size.boards_per_match)
+        kind = Kind.STAGES if later else Kind.ROUND_ROBIN
+        run = Plan.of(competition.settings, entries, tables, first.boards_per_match, kind=kind, stages=later)
         text = FixedPlan(secret_hash=competition.hash, draw=draw, run=run).model_dump_json()
         return Final.objects.create(
             competition=competition,
             entries=[
                 {"name": entry.name, "version": version.pk, "digest": entry.digest, "filler": entry.is_filler}
-                for entry, (_, version) in zip(entries, places, strict=True)
+                for entry, version in zip(entries, versions, strict=True)
             ],
             matches=len(tables),
-            boards_per_match=size.boards_per_match,
+            boards_per_match=first.boards_per_match,
+            later_stages=run.outline[1:],
+            method=run.fit,
             plan=text,
             plan_hash=hash_of(text),
             public_source=draw.source if draw else "",
@@ -150,6 +166,10 @@ def _draw_to_come(competition: Competition, typed: Draw | None) -> Draw | None:
     if typed and typed.time <= timezone.now():
         raise Refused("The plan must be fixed before the draw. Name one that is still to come.")
     return typed
+
+
+def _entrants(finalists: Sequence[Version]) -> int:
+    return sum(not version.team.is_house for version in finalists)
 
 
 def _filled(competition: Competition, finalists: Sequence[Version]) -> list[Version]:

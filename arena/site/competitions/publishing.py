@@ -3,15 +3,17 @@
 import dataclasses
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from arena.bots import cache
 from arena.report.html.folder import write_report
-from arena.results.final import FinalFile, hash_of, unzipped, write_download
+from arena.results.final import FinalFile, Rulings, hash_of, unzipped, write_download
+from arena.results.standings import Standing
 from arena.results.store import Results
 from arena.results.table import FolderFit
+from arena.site.competitions.admission import admitted_teams
 from arena.site.competitions.finals import folder_of
 from arena.site.folder import put_in_place
 from arena.site.models import Final, Version
@@ -20,30 +22,55 @@ DOWNLOAD, REPORT = "final.zip", "report"
 
 
 def with_table(final: Final) -> Final:
-    """The same final, with its table made again if a finalist has been disqualified or let back in since."""
-    versions = {entry["name"]: entry["version"] for entry in final.entries}
-    barred = Version.objects.filter(team__competition=final.competition_id).exclude(team__disqualified="")
-    disqualified = set(barred.values_list("pk", flat=True))
-    marks = {name: "disqualified" for name, version in versions.items() if version in disqualified}
-    marks |= {entry["name"]: "filler" for entry in final.entries if entry["filler"]}
-    if marks != final.marks:
+    """The same final, with its table made again if the organisers' rulings have changed since."""
+    rulings = rulings_on(final)
+    left_out = {str(stage): names for stage, names in rulings.left_out.items()}
+    if (rulings.marks, left_out) != (final.marks, final.left_out):
         with Results(folder_of(final)) as results:
-            fit = FolderFit(results, marks)
-        # The fillers' one line has a name of its own, and they are all one version.
-        house = next((entry["version"] for entry in final.entries if entry["filler"]), None)
-        final.marks = marks
-        final.standings, final.lines = (
-            [dataclasses.asdict(row) | {"version": versions.get(row.name, house)} for row in rows]
-            for rows in (fit.entries, fit.lines)
-        )
-        Final.objects.filter(pk=final.pk).update(marks=marks, standings=final.standings, lines=final.lines)
+            fit = FolderFit(results, rulings)
+        table = {
+            "marks": rulings.marks,
+            "left_out": left_out,
+            "standings": _stored_rows(final, fit.entries),
+            "lines": _stored_rows(final, fit.lines),
+            "stage_tables": [_stored_rows(final, stage.entries) for stage in fit.stages if final.later_stages],
+            "suspicions": None,
+        }
+        vars(final).update(table)
+        Final.objects.filter(pk=final.pk).update(**table)
     return final
+
+
+def rulings_on(final: Final) -> Rulings:
+    """Who has no place in the final as things now stand, and whose matches are left out of which stages."""
+    competition = final.competition
+    versions = Version.objects.filter(team__competition=competition)
+    # A final of the first method was planned when only disqualification could cost a place, and it keeps its places.
+    out = versions.exclude(team__in=admitted_teams(competition)) if final.method > 1 else versions.none()
+    barred = dict.fromkeys(out.values_list("pk", flat=True), "out")
+    barred |= dict.fromkeys(versions.exclude(team__disqualified="").values_list("pk", flat=True), "disqualified")
+    marks = {entry["name"]: barred[entry["version"]] for entry in final.entries if entry["version"] in barred}
+    marks |= {entry["name"]: "filler" for entry in final.entries if entry["filler"]}
+    left_out: dict[int, list[str]] = {}
+    for name, stages in sorted(final.recounts.items()):
+        for stage in stages if marks.get(name) == "disqualified" else ():
+            left_out.setdefault(stage, []).append(name)
+    return Rulings(marks, left_out)
+
+
+def _stored_rows(final: Final, rows: Iterable[Standing]) -> list[dict[str, Any]]:
+    versions = {entry["name"]: entry["version"] for entry in final.entries}
+    # The fillers' one line has a name of its own, and they are all one version.
+    house = next((entry["version"] for entry in final.entries if entry["filler"]), None)
+    return [dataclasses.asdict(row) | {"version": versions.get(row.name, house)} for row in rows]
 
 
 def public_folder(final: Final) -> Path:
     """It holds `DOWNLOAD` and `REPORT`, which are made from the stored results. Each table has a folder of its own."""
     editions = folder_of(final) / "public"
-    folder = editions / hash_of(json.dumps(with_table(final).marks, sort_keys=True))[:16]
+    # No name has a slash.
+    rulings = {**(with_table(final).marks or {}), **{f"/{stage}": names for stage, names in final.left_out.items()}}
+    folder = editions / hash_of(json.dumps(rulings, sort_keys=True))[:16]
     if not folder.exists():
         with cache.lock(f"final-{final.competition.hash}"):
             if not folder.exists():
@@ -72,7 +99,9 @@ def _publish(final: Final, folder: Path) -> None:
         public_source=final.public_source,
         public_value=final.public_value,
         marks=final.marks or {},
-        standings=[{key: value for key, value in row.items() if key != "version"} for row in final.standings],
+        left_out=final.left_out,
+        standings=_without_versions(final.standings),
+        stages=[_without_versions(rows) for rows in final.stage_tables],
     )
     with tempfile.TemporaryDirectory(dir=folder_of(final)) as scratch, Results(folder_of(final)) as results:
         draft = Path(scratch, folder.name)
@@ -81,5 +110,9 @@ def _publish(final: Final, folder: Path) -> None:
         put_in_place(Path(scratch, DOWNLOAD), draft / DOWNLOAD)
         # From the download, so that the pages hold nothing that it leaves out.
         with unzipped(draft / DOWNLOAD, Path(scratch)) as copy, Results(copy) as public:
-            write_report(public).parent.rename(draft / REPORT)
+            write_report(public, with_suspicions=False).parent.rename(draft / REPORT)
         put_in_place(draft, folder)
+
+
+def _without_versions(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{key: value for key, value in row.items() if key != "version"} for row in rows]

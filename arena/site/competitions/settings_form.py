@@ -96,7 +96,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
             "public_source": SOURCE_HELP,
             "is_open": "Otherwise only those on a class list, which you import next.",
             "provisional_boards": "A board is four deals. A rating is provisional for this many.",
-            "settled_boards": "The ladder rests once every version has played this many.",
+            "settled_boards": "The ladder rests once every version has played this many, or is far from all others.",
         }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -23,6 +23,8 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
     ladder = {row["version"]: row for row in competition.leaderboard.rows}
     is_over = competition.has_final and competition.final.finished
     final = {row["version"]: row for row in with_table(competition.final).standings} if is_over else {}
+    stage_tables = competition.final.stage_tables if is_over else []
+    first_stage = {row["version"]: row for row in stage_tables[0]} if stage_tables else {}
     excluded, outsiders = admission.exclusions(competition), admission.outsiders(competition)
     unlisted = dict.fromkeys(outsiders.values_list("user", flat=True), admission.NOT_LISTED)
 
@@ -55,6 +57,9 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
         )
         row, theirs = rows[-1], dict(invitation.course_columns)
         row["login"] = invitation.login
+        if first_stage:
+            row["final_stage"] = final.get(version, {}).get("stage")
+            row |= {f"first_stage_{key}": first_stage.get(version, {}).get(key) for key in _RESULT_KEYS}
         row |= {f"{each} (class list)" if each in row else each: theirs.get(each) for each in headings}
     return rows
 

@@ -65,6 +65,8 @@ class Leaderboard(models.Model):
     is_stale = models.BooleanField(default=True)
     edition = models.BigIntegerField(default=0)
     rows = models.JSONField(default=list)
+    suspicions = models.JSONField(default=list)
+    """For organisers alone. Each is a `Suspicion`, with the ids of its matches and of its two `teams`."""
 
 
 class RatingPoint(models.Model):
@@ -86,6 +88,11 @@ class Final(models.Model):
     """Each one's `name`, `version` and `digest`, and whether it is a `filler`, in order of digest."""
     matches = models.IntegerField()
     boards_per_match = models.IntegerField()
+    """This and `matches` are the first stage's."""
+    later_stages = models.JSONField(default=list)
+    """Each one's size, matches and boards per match."""
+    method = models.IntegerField(default=1)
+    """The method of the fit when it was planned, which it keeps."""
     plan = models.TextField(blank=True)
     """A `FixedPlan`, exactly as it was hashed. Empty in a final that release 0.1 began."""
     plan_hash = models.CharField(max_length=64, blank=True)
@@ -97,21 +104,35 @@ class Final(models.Model):
     finished = models.DateTimeField(null=True)
     fined = models.JSONField(default=dict)
     """Why, for each entry that was to blame for a block that kept failing."""
+    recounts = models.JSONField(default=dict)
+    """For any finalist's name, the stages that are counted without its matches for as long as it is disqualified."""
     marks = models.JSONField(null=True)
-    """Those with which `standings` and `lines` were made. Read all three through `publishing.with_table`."""
+    """With `left_out`, the rulings behind the fields below. Read all through `publishing.with_table`."""
+    left_out = models.JSONField(default=dict)
     standings = models.JSONField(default=list)
     lines = models.JSONField(default=list)
+    stage_tables = models.JSONField(default=list)
+    """The rows of each stage, from the first. Empty if there is only one."""
+    suspicions = models.JSONField(null=True)
+    """For organisers alone, as on the ladder. None until they have been looked for."""
+
+    @property
+    def outline(self) -> list[list[int]]:
+        """For each stage from the first: its size, its matches and the boards of one match."""
+        return [[len(self.entries), self.matches, self.boards_per_match], *self.later_stages]
 
     @property
     def deals(self) -> int:
-        return 4 * self.matches * self.boards_per_match
+        return 4 * (
+            self.matches * self.boards_per_match + sum(matches * boards for _, matches, boards in self.later_stages)
+        )
 
     @property
     def awaits_value(self) -> bool:
         return bool(self.public_source and not self.public_value)
 
     @property
-    def stage(self) -> str:
+    def state(self) -> str:
         """Changes whenever abandoning it would come to mean something else."""
         return f"{self.pk} {self.awaits_value}"
 

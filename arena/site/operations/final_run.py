@@ -12,6 +12,7 @@ from arena.results.plan import Entry, Plan
 from arena.site import models
 from arena.site.competitions.finals import folder_of
 from arena.site.competitions.publishing import public_folder
+from arena.site.competitions.suspicions import suspicions_of
 from arena.site.submissions.uploads import stored_bots
 from arena.tournament.formats.final import Final
 from arena.tournament.schedule import schedule
@@ -38,6 +39,7 @@ class FinalRun(Final):
     def publish(self) -> None:
         """The row changes last, so until all is ready nothing is shown."""
         public_folder(self._final)
+        suspicions_of(self._final)
         self._row.update(finished=timezone.now(), deals_played=self._final.deals)
 
 
@@ -48,4 +50,5 @@ def _seeded_plan(final: models.Final) -> Plan:
         return dataclasses.replace(FixedPlan.model_validate_json(final.plan).run, seed=seed)
     entries = [Entry(entry["name"], "", entry["digest"]) for entry in final.entries]
     seed = seed_without_a_plan(competition.secret, [entry.digest for entry in entries], final.public_value)
-    return Plan.of(competition.settings, entries, schedule(len(entries), final.matches), final.boards_per_match, seed)
+    tables = schedule(len(entries), final.matches)
+    return Plan.of(competition.settings, entries, tables, final.boards_per_match, seed, fit=final.method)

@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 
 from arena.execution.field import Field
 from arena.execution.jobs import BlockJob, Outcome
+from arena.ratings.noise import Noise
 from arena.ratings.settling import Contender, Terms
 from arena.referee.boards import ROTATIONS, board_key, new_seed
 from arena.referee.chunks import Totals
@@ -24,8 +25,8 @@ from arena.site.competitions.teams import mark_stale
 from arena.site.models import Competition, Leaderboard, Log, Match, Place, Replay, Version
 from arena.site.submissions.uploads import stored_bots
 from arena.text import for_terminal
-from arena.tournament.formats.league import Roster, Shape
-from arena.tournament.matchmaking import Table
+from arena.tournament.formats.league import Roster
+from arena.tournament.matchmaking import Shape, Table
 
 LOG_BYTES = 64 * 1024
 
@@ -39,6 +40,7 @@ class Ladder(Roster):
     def __init__(self, competition: Competition, sandbox: str) -> None:
         self._competition, self._sandbox = competition, sandbox
         self.settings = competition.settings
+        self.noise = Noise.of(self.settings.rules)
         house = Version.objects.get(team__competition=competition, team__is_house=True)
         self.fillers = [house.label, f"{house.label}-2", f"{house.label}-3"]
         self._versions = dict.fromkeys(self.fillers, house.pk)

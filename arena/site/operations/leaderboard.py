@@ -11,6 +11,7 @@ from django.db.models import F
 from arena.referee.boards import ROTATIONS
 from arena.report.contracts import ContractTally, contract_tallies, merged
 from arena.results.standings import Competitor, Fit, Standing
+from arena.results.suspicions import Suspicion
 from arena.site.competitions.admission import admitted_teams, playing_teams
 from arena.site.competitions.replays import boards_of
 from arena.site.competitions.tallies import ladder_tallies
@@ -46,11 +47,19 @@ def refit(competition: Competition) -> None:
     version_of = {id(row): version for version, row in zip(active, fit.rows, strict=False)}
     table = [_line(row, version_of[id(row)], competition) for row in fit.entries if id(row) in version_of]
 
+    counted, labels = list(compress(matches, is_counted)), [version.label for version in fitted]
+    suspicions = [
+        vars(Suspicion.of(each, labels, counted)) | {"teams": [fitted[each.giver].team_id, fitted[each.taker].team_id]}
+        for each in fit.feeding()
+    ]
+
     with transaction.atomic():
-        _mark_matches(competition, matches, set(compress(matches, is_counted)))
+        _mark_matches(competition, matches, set(counted))
         for version in everyone:
             _keep_figures(version, rows.get(version.pk) or Standing(None, "", None, None, None))
-        Leaderboard.objects.filter(competition=competition).update(rows=table, edition=F("edition") + 1)
+        Leaderboard.objects.filter(competition=competition).update(
+            rows=table, suspicions=suspicions, edition=F("edition") + 1
+        )
 
 
 def _competitor(version: Version, is_active: bool) -> Competitor:
@@ -62,7 +71,10 @@ def _competitor(version: Version, is_active: bool) -> Competitor:
 def _line(row: Standing, version: Version, competition: Competition) -> dict[str, object]:
     is_new = row.deals < ROTATIONS * competition.provisional_boards or row.low is None
     status = "house" if row.filler else row.mark or ("provisional" if is_new else "rated")
-    return vars(row) | {"version": version.pk, "status": status}
+    return {key: value for key, value in vars(row).items() if key != "stage"} | {
+        "version": version.pk,
+        "status": status,
+    }
 
 
 def _keep_figures(version: Version, row: Standing) -> None:

@@ -11,6 +11,7 @@ from django.views.static import serve
 
 from arena.report.html.replay_files import with_notes
 from arena.report.text.final import terms_of
+from arena.report.text.standings import stage_heading
 from arena.results.store import Results, log_path
 from arena.site.competitions import publishing
 from arena.site.competitions.access import Visitor, competition_at, require_insider, team_of
@@ -27,14 +28,22 @@ def final(request: HttpRequest, slug: str) -> HttpResponse:
     if not found:
         return page(request, "final", competition=competition, final=None)
     team = team_of(request.user, competition)
-    rows = publishing.with_table(found).lines if found.finished else found.entries
+    if found.finished:
+        publishing.with_table(found)
+    tables = found.stage_tables or [found.lines if found.finished else found.entries]
+    stages = Paginator(tables, 1).get_page(request.GET.get("stage") or len(tables))
     return page(
         request,
         "final",
         competition=competition,
         final=found,
-        terms=terms_of(competition.settings, found.matches, found.boards_per_match),
-        rows=Paginator(rows, ROWS_PER_PAGE).get_page(request.GET.get("page")),
+        terms=terms_of(competition.settings, found.outline),
+        stage=stages.number,
+        headings=[
+            stage_heading(number, len(rows), found.left_out.get(str(number), ()))
+            for number, rows in enumerate(found.stage_tables, 1)
+        ],
+        rows=Paginator(stages[0], ROWS_PER_PAGE).get_page(request.GET.get("page")),
         own=[each for each in found.entries if team and each["version"] == team.active_id],
     )
 
@@ -45,7 +54,11 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def table(request: HttpRequest, slug: str) -> HttpResponse:
-    return spreadsheet(publishing.with_table(_finished(slug)).standings, f"{slug}-final.csv")
+    rows = publishing.with_table(_finished(slug)).standings
+    # Columns are only ever added at the end.
+    return spreadsheet(
+        [dict(sorted(row.items(), key=lambda cell: cell[0] == "stage")) for row in rows], f"{slug}-final.csv"
+    )
 
 
 def download(request: HttpRequest, slug: str) -> FileResponse:

@@ -11,9 +11,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
+from arena.errors import InputError
 from arena.execution.jobs import Checked
 from arena.site.accounts import credentials
-from arena.site.competitions import admission, finals, hiding, sheets, teams
+from arena.site.competitions import admission, finals, hiding, sheets, suspicions, teams
 from arena.site.competitions.access import competition_at
 from arena.site.competitions.settings_form import CompetitionForm, ask_the_server_first
 from arena.site.forms import ExtensionForm, FinalForm, PublicValueForm
@@ -111,6 +112,7 @@ def manage(request: SignedIn, slug: str) -> HttpResponse:
         exclusions=admission.exclusions(competition),
         outsiders=set(admission.outsiders(competition).values_list("user", flat=True)),
         invited=competition.invitations.count(),
+        **suspicions.shown_to_organisers(competition),
         accepted=competition.invitations.exclude(user=None).count(),
     )
 
@@ -128,8 +130,11 @@ def change_competition(request: SignedIn, slug: str) -> HttpResponse:
         case "abandon":
             with transaction.atomic():
                 competition = teams.locked_competition(competition)
-                require_unchanged(request, "The final", competition.has_final and competition.final.stage)
+                require_unchanged(request, "The final", competition.has_final and competition.final.state)
                 finals.abandon_final(competition)
+        case "recount" | "restore" as action:
+            name, stage = request.POST.get("finalist", ""), request.POST.get("stage", "")
+            suspicions.set_recount(competition, name, stage, is_left_out=action == "recount")
         case "hide" | "show" as action:
             hiding.set_hidden(competition, action == "hide")
         case _:
@@ -185,13 +190,14 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
         chosen = set(form.cleaned_data["finalists"])
         finalists = [each for each in candidates if each.pk in chosen]
         jobs = int(os.environ.get("ARENA_JOBS", 1))
-        forecast = finals.forecast(competition, finalists, form.cleaned_data["deals_each"], jobs)
-        if request.POST.get("action") == "start":
-            try:
+        stages = form.cleaned_data["stages"] or finals.usual_stages(competition, finalists)
+        try:
+            forecast = finals.forecast(competition, finalists, form.cleaned_data["deals_each"], jobs, stages)
+            if request.POST.get("action") == "start":
                 finals.fix_plan(competition, finalists, forecast, form.draw)
                 return redirect("final", slug)
-            except Refused as refusal:
-                form.add_error(None, str(refusal))
+        except (Refused, InputError) as refusal:
+            form.add_error(None, str(refusal))
     return page(
         request,
         "plan_final",

@@ -1,9 +1,9 @@
-"""A round-robin whose plan is fixed, and whose seed is drawn, in public."""
+"""A run in one or more stages whose plan is fixed, and whose seed is drawn, in public."""
 
 import dataclasses
 import shutil
 from collections.abc import Callable, Mapping, Sequence
-from math import ceil, comb, sqrt
+from math import ceil, sqrt
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,11 +13,10 @@ from arena.execution.field import Field
 from arena.referee.boards import ROTATIONS
 from arena.results.plan import Plan
 from arena.results.store import PLAN_FILE, Results
-from arena.tournament.formats.round_robin import RoundRobin
-from arena.tournament.schedule import GROUP, MAX_MATCHES, SMALL, schedule_size
+from arena.tournament.formats.stages import Stages
+from arena.tournament.schedule import GROUP
+from arena.tournament.stages import later_stage_length, matches_for
 
-_SHORT_MATCH, _LONG_MATCH = 12, 240
-"""In boards."""
 _REFEREE_SECONDS_PER_DEAL = 0.001
 
 
@@ -28,9 +27,10 @@ class Pace(NamedTuple):
     start_seconds: float
 
 
-class Forecast(NamedTuple):
-    """The size of a final, and what to expect of it."""
+class StageForecast(NamedTuple):
+    """The size of one stage of a final, and what to expect of it."""
 
+    size: int
     matches: int
     boards_per_match: int
     deals_each: int
@@ -39,25 +39,32 @@ class Forecast(NamedTuple):
     """Of a 95% interval, in chips per 100 deals."""
 
 
-def forecast(paces: Sequence[Pace], deals_each: int, deviation: float, jobs: int) -> Forecast:
-    """`deviation` is that of an entry's chips on one board, about its mean at that table."""
-    count, boards_each = len(paces), ceil(deals_each / ROTATIONS)
-    # Every table of a small field. In a large one, enough matches for all to meet, if each can still have a few boards.
-    fewest, most = boards_each * count // (4 * _LONG_MATCH), boards_each * count // (4 * _SHORT_MATCH)
-    wanted = max(1, fewest, min(most, max(SMALL, comb(count, 2) // 6)))
-    matches = schedule_size(count, comb(count, 4) if comb(count, 4) <= SMALL else min(wanted, MAX_MATCHES - count))
-    matches_each = 4 * matches // count
-    boards = 6 * ceil(boards_each / matches_each / 6)
-    deals_each = ROTATIONS * boards * matches_each
+def forecast(
+    paces: Sequence[Pace], deals_each: int, later_sizes: Sequence[int], deviation: float, jobs: int
+) -> list[StageForecast]:
+    """Forecast each stage. `paces` are the finalists', with the likeliest to go on first.
 
+    `deals_each` is for the first stage. `deviation` is the standard deviation of an entry's chips on one board.
+    """
+    matches, boards = matches_for(len(paces), ceil(deals_each / ROTATIONS))
+    lengths = {len(paces): (matches, boards)} | {
+        size: later_stage_length(size, matches * boards) for size in later_sizes
+    }
+    return [_stage_forecast(paces[:size], *length, deviation, jobs) for size, length in lengths.items()]
+
+
+def _stage_forecast(paces: Sequence[Pace], matches: int, boards: int, deviation: float, jobs: int) -> StageForecast:
+    count = len(paces)
+    matches_each = 4 * matches // count
+    deals_each = ROTATIONS * boards * matches_each
     playing = deals_each * (sum(pace.seconds_per_deal for pace in paces) + count / 4 * _REFEREE_SECONDS_PER_DEAL)
     blocks_each = jobs if count <= GROUP else min(matches_each, ceil(count / GROUP))
     starting = ROTATIONS * blocks_each * sum(pace.start_seconds for pace in paces)
     error = deviation / ROTATIONS / sqrt(boards * matches_each) * (count - 1) / count
-    return Forecast(matches, boards, deals_each, (playing + starting) / jobs / 3600, 1.96 * 100 * error)
+    return StageForecast(count, matches, boards, deals_each, (playing + starting) / jobs / 3600, 1.96 * 100 * error)
 
 
-class Final(RoundRobin):
+class Final(Stages):
     """Its deals go in an ordinary results folder, so it goes on from wherever it was stopped."""
 
     def __init__(

@@ -4,20 +4,19 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice
 from math import inf
 from random import Random
-from typing import NamedTuple
 
 from arena.execution.capacity import Capacity
 from arena.execution.jobs import BlockJob, Job, Outcome
 from arena.execution.retries import Blame
+from arena.ratings.noise import Noise
 from arena.ratings.settling import Contender, Doubts, Terms
 from arena.referee.boards import ROTATIONS
 from arena.referee.chunks import Totals
 from arena.rules import FINE
 from arena.tournament.formats.base import Format
-from arena.tournament.matchmaking import Table, next_tables
+from arena.tournament.matchmaking import Shape, Table, next_matches
 
 STRIKES = 3
 """A bot is benched when it has been fined in most deals of this many blocks in a row."""
@@ -25,22 +24,11 @@ _SLOW_SHARE = 0.3
 """Of a block's time. An entry that took more is why the block was cut short."""
 
 
-class Shape(NamedTuple):
-    """What a league's blocks are like."""
-
-    boards: int
-    """Of a match, at most."""
-    tables: int
-    seconds: float
-    longest_seconds: float = inf
-    is_anchored: bool = False
-    """Whether ratings are measured from the first filler, against copies of which a newcomer then plays first."""
-
-
 class Roster(ABC):
     """Where a league is kept: a folder, or a site's database. Entries may come and go between any two calls."""
 
     shape: Shape
+    noise: Noise
     fillers: Sequence[str]
     """Three copies of the house bot."""
 
@@ -96,7 +84,7 @@ class League(Format):
         if not shape.is_anchored or any(filler in waiting for filler in self.fillers):
             return None
         newcomer = next((each for each in self._contenders(waiting)[1] if not each.boards), None)
-        return self._begin([((newcomer.name, *self.fillers), shape.boards)], shape.seconds) if newcomer else None
+        return self._begin([((newcomer.name, *self.fillers), shape.length(0))], shape.seconds) if newcomer else None
 
     def store(self, job: Job, result: Outcome) -> None:
         assert isinstance(job, BlockJob)
@@ -144,28 +132,21 @@ class League(Format):
             for each in contenders
             if each.name not in waiting
         ]
-        return Doubts(contenders, self.roster.terms()), ready
+        return Doubts(contenders, self.roster.terms(), self.roster.noise), ready
 
     def _matches(self, waiting: Collection[str]) -> list[tuple[Table, int]]:
         if self._boards_left <= 0 or time.monotonic() >= self._deadline:
             return []
         shape, (doubts, contenders) = self.roster.shape, self._contenders(waiting)
         fillers = () if any(filler in waiting for filler in self.fillers) else self.fillers
-        tables = next_tables(
-            contenders,
-            doubts,
-            shape.boards,
-            fillers,
-            self._rng,
-            self._capacity.fits,
-            shape.is_anchored,
-            self._stops_when_settled,
+        wanted = next_matches(
+            contenders, doubts, shape, fillers, self._rng, self._capacity.fits, self._stops_when_settled
         )
         # A short run is shared among the jobs.
         left = min(self._boards_left, max(shape.boards, self._boards_left / self._capacity.jobs))
         matches = []
-        for table in islice(tables, shape.tables):
-            if (boards := int(min(shape.boards, left))) < 1:
+        for table, length in wanted:
+            if (boards := int(min(length, left))) < 1:
                 break
             matches.append((table, boards))
             left -= boards

@@ -1,7 +1,7 @@
 """A schedule that is fixed beforehand, played to its end. A match is a round-robin of four."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from arena.bots.failures import FaultKind, Retired
 from arena.execution.capacity import Capacity
@@ -23,14 +23,15 @@ class RoundRobin(Format):
     def __init__(self, results: Results, field: Field, capacity: Capacity) -> None:
         self.results = results
         self._field, self._capacity = field, capacity
-        self._backlog = Backlog(results.plan, results.unplayed(), capacity.jobs)
+        unplayed = results.unplayed()
+        self._backlog = self._new_backlog(unplayed)
         self._stats = results.stats()
         capacity.learn(self._stats)
         self._unbuildable: dict[str, Retired] = {}
         # Starting four bots fills two cores, so quick bots finish a short run sooner in one block than in two. Slow
         # ones soon hand the rest back.
         self._is_probing = capacity.jobs == 2 and self._backlog.boards <= _SHORT_RUN_BOARDS
-        self.deals_stored = results.plan.deals - self._backlog.boards * results.plan.rotations
+        self.deals_stored = results.plan.deals - sum(len(boards) for _, boards in unplayed) * results.plan.rotations
 
     @property
     def is_done(self) -> bool:
@@ -77,6 +78,11 @@ class RoundRobin(Format):
         self._capacity.shrink_below(job.field.bots)
         self._backlog.give_back(job.boards, played=0)
         return True
+
+    def _new_backlog(self, unplayed: Iterable[tuple[int, range]]) -> Backlog:
+        """A backlog of those boards whose players are known, which leaves out any later stage's."""
+        plan = self.results.plan
+        return Backlog(plan, [each for each in unplayed if each[0] < len(plan.matches)], self._capacity.jobs)
 
     def _block_size(self) -> int:
         return self._backlog.block_size

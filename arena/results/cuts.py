@@ -1,0 +1,36 @@
+"""Who goes on from one stage to the next: the entrants that are rated highest on that stage's boards alone."""
+
+from math import inf
+
+from arena.errors import ArenaError
+from arena.results.store import Results
+from arena.results.table import StageFit
+
+TOLERANCE = 1e-3
+"""In chips per 100 deals. A fit's last digits differ between machines, so ratings this close are taken as equal."""
+
+
+def next_cut(results: Results) -> list[int]:
+    """The entries that go on from the latest stage, which must be complete. A tie goes to the earlier in the plan."""
+    stage = len(results.plan.cuts)
+    ratings = _ratings(results, stage)
+    return sorted(sorted(ratings, key=lambda entry: -ratings[entry])[: results.plan.stages[stage].size])
+
+
+def check_cuts(results: Results) -> None:
+    """Raise `ArenaError` if any entry went on in place of one that is rated higher."""
+    names = [entry.name for entry in results.plan.entries]
+    for stage, cut in enumerate(results.plan.cuts):
+        ratings = _ratings(results, stage)
+        last_in = min(cut, key=lambda entry: ratings.get(entry, -inf))
+        for entry in ratings.keys() - set(cut):
+            if ratings[entry] > ratings.get(last_in, -inf) + TOLERANCE:
+                raise ArenaError(
+                    f'"{names[last_in]}" went on from stage {stage + 1}, though "{names[entry]}" did better'
+                )
+
+
+def _ratings(results: Results, stage: int) -> dict[int, float]:
+    """Each entrant's rating, as the stage was played. No ruling of the organisers' changes a cut."""
+    fit = StageFit(results.plan, results.totals(), stage, results.plan.fit)
+    return {entry: row.rating or 0 for entry, row in zip(fit.indices, fit.rows, strict=True) if not row.filler}

@@ -1,0 +1,65 @@
+"""What organisers are told of entries that feed others, and the recount that they may order in a final."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.db import transaction
+
+from arena.results.store import Results
+from arena.results.table import FolderFit
+from arena.site.competitions.finals import folder_of
+from arena.site.competitions.publishing import rulings_on, with_table
+from arena.site.competitions.teams import locked_competition
+from arena.site.models import Competition, Final, Version
+from arena.site.refusal import Refused
+
+
+def shown_to_organisers(competition: Competition) -> dict[str, Any]:
+    """The suspicions on the ladder and in a finished final, and each recount that could be ordered or undone."""
+    final = _finished_final(competition)
+    return {
+        "on_ladder": competition.leaderboard.suspicions,
+        "in_final": suspicions_of(final) if final else [],
+        "recounts": [(*each, each[1] in final.recounts.get(each[0], ())) for each in _recountable(final)]
+        if final
+        else [],
+    }
+
+
+def suspicions_of(final: Final) -> list[dict[str, Any]]:
+    """The suspicions in a final whose deals are all played. They are kept until its table changes."""
+    if with_table(final).suspicions is None:
+        team_of = dict(Version.objects.filter(team__competition=final.competition_id).values_list("pk", "team"))
+        teams = {entry["name"]: team_of[entry["version"]] for entry in final.entries}
+        with Results(folder_of(final)) as results:
+            found = FolderFit(results, rulings_on(final)).suspicions()
+        final.suspicions = [vars(each) | {"teams": [teams[name] for name in each.entries]} for each in found]
+        Final.objects.filter(pk=final.pk).update(suspicions=final.suspicions)
+    return list(final.suspicions or ())
+
+
+def set_recount(competition: Competition, name: str, stage: str, is_left_out: bool) -> None:
+    """Have one stage's table counted without a disqualified finalist's matches, or with them again."""
+    final = _finished_final(competition)
+    if not final or (name, stage) not in [(each, str(number)) for each, number in _recountable(final)]:
+        raise Refused("Only a disqualified finalist's matches can be left out of a final.", HTTPStatus.CONFLICT)
+    with transaction.atomic():
+        row = Final.objects.filter(competition=locked_competition(competition))
+        recounts = row.values_list("recounts", flat=True).get()
+        others = set(recounts.get(name, ())) - {int(stage)}
+        row.update(recounts=recounts | {name: sorted(others | {int(stage)} if is_left_out else others)})
+
+
+def _finished_final(competition: Competition) -> Final | None:
+    return Final.objects.filter(competition=competition, finished__isnull=False).defer("plan").first()
+
+
+def _recountable(final: Final) -> list[tuple[str, int]]:
+    """Each disqualified finalist's name, with each stage that it played. One that sat at every table has none."""
+    tables = enumerate(with_table(final).stage_tables or [final.standings], 1)
+    return [
+        (row["name"], stage)
+        for stage, rows in tables
+        for row in rows
+        if row["mark"] == "disqualified" and len(rows) > 4
+    ]
