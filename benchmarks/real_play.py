@@ -109,9 +109,8 @@ def ladder(bots: list[Path], seconds: int, data: DataFolder) -> dict[str, float]
         finally:
             server.terminate()
     board = Leaderboard.objects.get()
-    print(
-        f"{sum(row['deals'] for row in board.rows) // 4:,} deals. Suspicions: {[each['entries'] for each in board.suspicions]}"
-    )
+    deals = sum(row["deals"] for row in board.rows) // 4
+    print(f"{deals:,} deals. Suspicions: {[each['entries'] for each in board.suspicions]}")
     return {row["name"]: row["rating"] for row in board.rows}
 
 

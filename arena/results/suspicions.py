@@ -30,4 +30,4 @@ class Suspicion:
 
 
 def _change(chips: float) -> str:
-    return f"{abs(chips):,.0f} {'worse' if chips < 0 else 'better'}"
+    return f"{abs(chips):,.0f} {'worse' if chips < 0 else 'better'}" if round(chips) else "no better"

@@ -104,7 +104,9 @@ class FinalForm(_InTimeZone):
 
     best = forms.IntegerField(label="Number to take from the top of the ladder", min_value=1, required=False)
     finalists = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
-    deals_each = forms.IntegerField(label="Deals for each finalist", min_value=80, max_value=10_000_000, initial=20_000)
+    deals_each = forms.IntegerField(
+        label="Deals for each finalist, in the first stage", min_value=80, max_value=10_000_000, initial=20_000
+    )
     stages = forms.IntegerField(
         min_value=1,
         max_value=MOST_STAGES,
