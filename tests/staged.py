@@ -8,8 +8,9 @@ from arena.limits import Limits
 from arena.referee.chunks import pack
 from arena.referee.records import BoardRecord, BotStats
 from arena.referee.table import DealtBoard, Table
-from arena.results.final import Draw, FinalFile, FixedPlan, final_seed, hash_of, write_download
+from arena.results.final import Draw, FinalFile, FixedPlan, final_files, final_seed, hash_of
 from arena.results.plan import Entry, Plan
+from arena.results.public import public_copy, write_zip
 from arena.results.store import Results
 from arena.results.table import standings_of
 from arena.rules import Call, Phase
@@ -49,7 +50,9 @@ def stored(folder, plan, boards):
 
 def final_zip(folder):
     """A small final with a draw, as a site would publish it."""
-    run = dataclasses.replace(plan_of(["ann", "bob", "cat", "dan"], 3, ["goulash"]), seed="", sandbox="")
+    run = plan_of(["ann", "bob", "cat", "dan"], 3, ["goulash"])
+    entries = tuple(dataclasses.replace(entry, source="") for entry in run.entries)
+    run = dataclasses.replace(run, entries=entries, seed="", sandbox="")
     draw = Draw(source="The raffle", time="2030-01-01T12:00Z")
     text = FixedPlan(secret_hash=hash_of("secret"), draw=draw, run=run).model_dump_json()
     plan = dataclasses.replace(run, seed=final_seed("secret", hash_of(text), "52"))
@@ -59,5 +62,6 @@ def final_zip(folder):
         final = FinalFile(
             hash=hash_of("secret"), secret="secret", public_source=draw.source, public_value="52", standings=table
         )
-        write_download(results, final, text, folder / "final.zip")
+        with public_copy(results, final_files(final, text)) as public:
+            write_zip(public, folder / "final.zip", "final")
     return folder / "final.zip"

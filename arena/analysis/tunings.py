@@ -15,7 +15,15 @@ from arena.errors import ArenaError
 from arena.ratings.sequential import Verdict
 from arena.results.plan import Plan
 from arena.results.run import Run
-from arena.results.store import PLAN_FILE, TUNING_FILE, read_json_text, refuse_existing, replace_file, writing
+from arena.results.store import (
+    PLAN_FILE,
+    TUNING_FILE,
+    make_private_folder,
+    read_json_text,
+    refuse_existing,
+    replace_file,
+    writing,
+)
 from arena.tournament.resuming import as_typed
 
 _PROGRESS_FILE = "trials.json"
@@ -116,7 +124,7 @@ class TuningFolder:
     def create(cls, folder: Path, terms: Terms) -> Self:
         refuse_existing(folder)
         with writing(folder):
-            folder.mkdir(parents=True, exist_ok=True)
+            make_private_folder(folder)
             replace_file(folder / TUNING_FILE, _TERMS.dump_json(terms, indent=1))
         return cls(folder)
 

@@ -35,6 +35,7 @@ for command in (
     play.play,
     reading.standings,
     report.report,
+    report.publish,
     reading.replay,
     reading.export,
     reading.verify,

@@ -110,8 +110,11 @@ def verify(path: Path, hashes: tuple[str, ...]) -> None:
         opened = nullcontext(path) if path.is_dir() else unzipped(path)
         with reminders("Verifying"), opened as folder, Results(folder) as results:
             deals = verify_folder(results, cores())
+            is_unfinished = bool(results.unplayed())
             final = verify_final(results, hashes) if hashes or is_final(folder) else None
         click.echo(f"Verified {deals:,} deals: the boards, every move and the table.")
+        if is_unfinished:
+            click.echo("The run was published before its end, so these are the deals so far.")
         if final:
             click.echo(final_text(final))
         return

@@ -1,4 +1,4 @@
-"""The command that writes pages."""
+"""The commands that write pages."""
 
 import re
 from pathlib import Path
@@ -29,7 +29,10 @@ def _boards(context: click.Context, option: click.Parameter, texts: tuple[str, .
     help="Include this board's replay, which a large run may leave out. Repeatable.",
 )
 def report(folder: Path, boards: list[tuple[int, int]]) -> None:
-    """Write web pages with charts and replays to DIR/report."""
+    """Write web pages with charts and replays to DIR/report.
+
+    They show the bots' notes and tracebacks. For pages to share, use `arena publish`.
+    """
     from arena.analysis.tunings import TuningFolder
     from arena.report.html.folder import write_report, write_tuning_report
     from arena.results.store import Results, is_tuning
@@ -41,3 +44,18 @@ def report(folder: Path, boards: list[tuple[int, int]]) -> None:
         if results.unplayed():
             say(f"The run in {folder} is not complete. The report has the deals so far.")
         click.echo(write_report(results, boards))
+
+
+@click.command()
+@folder_argument
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+def publish(folder: Path, out: Path) -> None:
+    """Write pages and results that anyone may have to OUT.
+
+    They hold every move, and no code, logs, notes or tracebacks. Run it again to bring OUT up to date.
+    """
+    from arena.report.html import publishing
+    from arena.results.store import Results
+
+    with Results(folder) as results, reminders("Publishing"):
+        click.echo(publishing.publish(results, out))

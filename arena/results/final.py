@@ -3,22 +3,22 @@
 import hashlib
 import json
 import re
-import shutil
 import tempfile
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, FailFast, Field, ValidationError
 
 from arena.bots.sources import RESULTS_FILE
-from arena.bots.zips import ZIP_ERRORS, opened_zip, require_readable
+from arena.bots.zips import ZIP_ERRORS, unzip_named
 from arena.errors import ArenaError, InputError
 from arena.limits import MB
 from arena.results.plan import Plan
-from arena.results.store import MAX_JSON_BYTES, PLAN_FILE, Results, read_json_text
+from arena.results.store import MAX_JSON_BYTES, PLAN_FILE, read_json_text
+from arena.sandbox.capped import run_capped
 from arena.toml_files import first_problem
 
 FINAL_FILE = "final.json"
@@ -112,19 +112,10 @@ def rulings_of(folder: Path) -> Rulings | None:
     return Rulings(final.marks, final.left_out)
 
 
-def write_download(results: Results, final: FinalFile, fixed_plan: str, target: Path) -> None:
-    """A zip of a finished final, without the bots' notes, logs and tracebacks."""
-    with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        folder = Path(scratch, "final")
-        results.copy_to(folder)
-        with Results(folder) as copy:
-            copy.forget_what_is_private()
-        (folder / FINAL_FILE).write_text(json.dumps(final.model_dump(), indent=1))
-        if fixed_plan:
-            (folder / FIXED_PLAN_FILE).write_bytes(fixed_plan.encode())
-        with zipfile.ZipFile(target, "w") as archive:
-            for path in sorted(folder.iterdir()):
-                archive.write(path, f"final/{path.name}")
+def final_files(final: FinalFile, fixed_plan: str) -> dict[str, bytes]:
+    """The files that are published with a final's results, by name. One that release 0.1 began has no fixed plan."""
+    files = {FINAL_FILE: json.dumps(final.model_dump(), indent=1), FIXED_PLAN_FILE: fixed_plan}
+    return {name: text.encode() for name, text in files.items() if text}
 
 
 @contextmanager
@@ -132,16 +123,9 @@ def unzipped(path: Path, within: Path | None = None) -> Iterator[Path]:
     """Only the files of results are taken, wherever in the zip they lie. They go in a temporary folder."""
     with tempfile.TemporaryDirectory(dir=within) as folder:
         try:
-            with opened_zip(path) as archive:
-                for member in archive.infolist():
-                    name = member.filename.replace("\\", "/").rpartition("/")[2]
-                    if name not in _LARGEST:
-                        continue
-                    require_readable(member)
-                    if member.file_size > min(_LARGEST[name], MB + _MOST_COMPRESSION * path.stat().st_size):
-                        raise InputError(f"{member.filename} in {path} is too large to be results")
-                    with archive.open(member) as source, Path(folder, name).open("xb") as target:
-                        shutil.copyfileobj(source, target)
+            most = MB + _MOST_COMPRESSION * path.stat().st_size
+            largest = {name: min(size, most) for name, size in _LARGEST.items()}
+            run_capped(partial(unzip_named, path, Path(folder), largest), max(largest.values()) / MB)
         except (*ZIP_ERRORS, ValueError, FileExistsError) as error:
             raise ArenaError(f"{path} is not a zip of one run's results, or is damaged: {error}") from None
         if not Path(folder, PLAN_FILE).exists():

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -110,6 +110,8 @@ class Plan:
     """The stages after the first."""
     cuts: Annotated[_Tables, Field(exclude=True)] = ()
     """The entries that went on to each of those, as far as that is known. They are kept with the deals."""
+    keys: Annotated[Mapping[tuple[int, int], bytes] | None, Field(exclude=True)] = None
+    """In a published copy that has no seed: the key of each board that was played, by its match and number."""
 
     def __post_init__(self) -> None:
         if not (self.matches or self.kind is Kind.LEAGUE) or not _are_tables(
@@ -198,7 +200,14 @@ class Plan:
         return dataclasses.replace(self, matches=tuple(matches), cuts=tuple(map(tuple, cuts)))
 
     def key(self, match: int, number: int) -> bytes:
-        return board_key(self.seed, match, number)
+        if self.keys is None:
+            return board_key(self.seed, self._draw_of(match), number)
+        if (match, number) not in self.keys:
+            raise ArenaError(f"match {match}, board {number} was published without its key")
+        return self.keys[match, number]
+
+    def _draw_of(self, match: int) -> int:
+        return match
 
     @property
     def rotations(self) -> int:
@@ -302,8 +311,8 @@ class LeaguePlan(Plan):
     def lengths(self) -> Sequence[int]:
         return self.played
 
-    def key(self, match: int, number: int) -> bytes:
-        return board_key(self.seed, self.draws[match], number)
+    def _draw_of(self, match: int) -> int:
+        return self.draws[match]
 
 
 def _stored(settings: Settings) -> dict[str, Any]:

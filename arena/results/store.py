@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 import math
 import os
@@ -36,6 +37,8 @@ _FORMATS = (1, LEAGUE_FORMAT, 3, RUN_FORMAT)
 """Formats 1 and 3 are laid out as format 4 is, with fewer keys."""
 PLAN_FILE, TUNING_FILE = "run.json", "tune.json"
 _DRAFT_FILE = f"{PLAN_FILE}.draft"
+PRIVATE = 0o700
+_KEY_BYTES = 32
 MAX_LOG_MB = 256
 MAX_JSON_BYTES = 64 * MB
 _MOST_JSON_VALUES = 1_000_000
@@ -59,6 +62,13 @@ _CHUNK = TypeAdapter(Chunk)
 def refuse_existing(folder: Path | None) -> None:
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
+
+
+def make_private_folder(folder: Path) -> None:
+    """Make a folder, or take an empty one, that only its owner can read. It will hold bots' code, logs and the seed."""
+    if folder.exists():
+        folder.chmod(PRIVATE)
+    folder.mkdir(PRIVATE, parents=True, exist_ok=True)
 
 
 def is_tuning(folder: Path) -> bool:
@@ -93,6 +103,12 @@ def replace_file(path: Path, content: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def write_description(folder: Path, fields: Mapping[str, object]) -> None:
+    """Write a folder's run.json, with a line for each key."""
+    lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
+    replace_file(folder / PLAN_FILE, f"{{\n{lines}\n}}\n".encode())
 
 
 @contextmanager
@@ -166,7 +182,18 @@ class Results:
             )
             if self.plan.stages:
                 self.plan = self._plan_with_cuts()
+            self.is_published = description.get("published") is True
+            """Whether it is a copy from `public.py`, which cannot be played."""
+            if self.is_published and not self.plan.seed:
+                self.plan = dataclasses.replace(self.plan, keys=self._published_keys())
             self.rules = self.plan.rules
+
+    def _published_keys(self) -> dict[tuple[int, int], bytes]:
+        return {
+            (match, number): keys[start : start + _KEY_BYTES]
+            for match, first, keys in self._database.execute("SELECT * FROM keys")
+            for number, start in enumerate(range(0, len(keys), _KEY_BYTES), first)
+        }
 
     def _plan_with_cuts(self) -> Plan:
         rows = self._database.execute("SELECT stage, entry FROM cuts ORDER BY stage, entry").fetchall()
@@ -185,7 +212,7 @@ class Results:
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
         refuse_existing(folder)
-        folder.mkdir(parents=True, exist_ok=True)
+        make_private_folder(folder)
         # Of two runs that race for one folder, this stops the second.
         (folder / RESULTS_FILE).touch(exist_ok=False)
         (folder / "logs").mkdir()
@@ -195,8 +222,7 @@ class Results:
                 fields = {"format": LEAGUE_FORMAT, **league_tables.create(database, plan)}
             else:
                 fields = {"format": RUN_FORMAT, **_PLAN.dump_python(plan)}
-        lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
-        replace_file(folder / PLAN_FILE, f"{{\n{lines}\n}}\n".encode())
+        write_description(folder, fields)
         results = cls(folder)
         if not isinstance(plan, LeaguePlan):
             results.lock()
@@ -213,7 +239,14 @@ class Results:
 
     def lock(self) -> None:
         """Become the only one who plays the folder, until it is closed or this process ends."""
+        self.require_original()
         self._cleanup.enter_context(locked(self.folder))
+
+    def require_original(self) -> None:
+        if self.is_published:
+            raise InputError(
+                f"{self.folder} is a published copy, with no bots in it; name the folder that it came from"
+            )
 
     def add(self, outcome: Outcome) -> None:
         """Store a block whole, or not at all. One that is already stored is left as it is."""
@@ -287,6 +320,20 @@ class Results:
             forgotten = "DELETE FROM conduct WHERE entry IN (SELECT value FROM json_each(?))"
             self._database.execute(forgotten, (json.dumps(list(entries)),))
             self._database.executescript("VACUUM")
+
+    def forget_sources(self) -> None:
+        """Remove a league's record of where its bots came from, of their parameters, and of why any was benched."""
+        if self.plan.kind is Kind.LEAGUE:
+            with writing(self.folder), self._database:
+                self._database.execute("UPDATE entries SET source = '', parameters = '', reason = ''")
+
+    def add_keys(self) -> None:
+        """Store the key of each board that has been played, so that the boards can be checked without the seed."""
+        with writing(self.folder), self._database:
+            self._database.execute("CREATE TABLE keys (match INTEGER, first INTEGER, keys BLOB NOT NULL)")
+            for match, first, boards in self._database.execute("SELECT match, first, boards FROM stretches").fetchall():
+                keys = b"".join(self.plan.key(match, number) for number in range(first, first + boards))
+                self._database.execute("INSERT INTO keys VALUES (?, ?, ?)", (match, first, keys))
 
     def unplayed(self) -> list[tuple[int, range]]:
         """The ranges of boards that are not stored, each with its match."""

@@ -9,7 +9,7 @@ from arena.referee.chunks import MAX_BOARDS, Chunk, Totals
 from arena.referee.records import BoardRecord
 from arena.results.export import replayed
 from arena.results.parallel import in_order
-from arena.results.plan import Plan
+from arena.results.plan import Kind, Plan
 from arena.results.store import Results, unpacked
 from arena.rules import substitute
 
@@ -30,11 +30,19 @@ def verify_folder(results: Results, jobs: int = 1) -> int:
         from arena.results.cuts import check_cuts
 
         check_cuts(results)
-    return results.deals_planned()
+    return results.deals_planned() if plan.keys is None else len(plan.keys) * plan.rotations
 
 
 def _as_scheduled(results: Results) -> Iterator[Chunk]:
-    due = ((match, number) for match, length in enumerate(results.lengths()) for number in range(length))
+    plan, lengths = results.plan, results.lengths()
+    due: Iterator[tuple[int, int]] = (
+        (match, number) for match, length in enumerate(lengths) for number in range(length)
+    )
+    if plan.keys is not None and plan.kind is not Kind.LEAGUE:
+        # It was published before its end, and claims only the boards that have keys.
+        due = (
+            each for each in sorted(plan.keys) if 0 <= each[0] < len(plan.matches) and 0 <= each[1] < lengths[each[0]]
+        )
     for chunk in results.packed_chunks():
         # One that claims too many boards fails when it is opened.
         for number in range(chunk.first, chunk.first + min(max(chunk.boards, 1), MAX_BOARDS)):

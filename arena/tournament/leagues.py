@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import shutil
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import count
 from math import inf
 from random import Random
@@ -128,10 +129,12 @@ class League(Run):
             observer.finished(source.deals_stored)
 
     def _opened(self) -> LeagueFolder:
-        folder = LeagueFolder(self.folder)
-        if not isinstance(folder.plan, LeaguePlan):
-            folder.close()
-            raise InputError(f"{self.folder} holds the results of one run, and not a league")
+        with ExitStack() as on_failure:
+            folder = on_failure.enter_context(LeagueFolder(self.folder))
+            if not isinstance(folder.plan, LeaguePlan):
+                raise InputError(f"{self.folder} holds the results of one run, and not a league")
+            folder.require_original()
+            on_failure.pop_all()
         return folder
 
     def _settings(self, given: Settings | None, seed: str | None) -> Settings:

@@ -18,7 +18,7 @@ from arena.referee.boards import ROTATIONS, Layout, new_seed
 from arena.results.plan import Entry, Kind, Plan
 from arena.results.run import Run
 from arena.results.set_boards import read_boards
-from arena.results.store import Results, refuse_existing
+from arena.results.store import PRIVATE, Results, refuse_existing
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
@@ -191,7 +191,7 @@ def new_folder() -> Path:
     for number in count(1):
         folder = Path("results", stamp if number == 1 else f"{stamp}-{number}")
         try:
-            folder.mkdir()
+            folder.mkdir(PRIVATE)
         except FileExistsError:
             continue
         break

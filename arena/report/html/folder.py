@@ -14,9 +14,9 @@ from arena.results.store import Results
 _OUR_FILE = "static/viewer-commentary.js"
 
 
-def write_report(results: Results, asked: Sequence[BoardKey] = (), with_suspicions: bool = True) -> Path:
-    """Write the pages of a results folder, and return the first. Suspicions are for the organiser alone."""
-    return _replace_report(results.folder, lambda draft: write_pages(results, draft, asked, with_suspicions))
+def write_report(results: Results, asked: Sequence[BoardKey] = ()) -> Path:
+    """Write the pages of a results folder, and return the first. They are for its owner alone."""
+    return _replace_report(results.folder, lambda draft: write_pages(results, draft, asked))
 
 
 def write_tuning_report(tuning: Tuning) -> Path:

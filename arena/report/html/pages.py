@@ -21,12 +21,15 @@ from arena.results.store import Results
 from arena.results.table import FolderFit
 
 
-def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], with_suspicions: bool) -> None:
-    """Fill an empty folder. No template is given the plan, which holds the seed."""
+def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], download: str = "") -> None:
+    """Fill an empty folder. No template is given the plan, which holds the seed.
+
+    Pages for the public link to the `download` of their results, and accuse nobody of feeding.
+    """
     plan = results.plan
     extra = [_board(results, *key) for key in asked]
     stats, unplayed, fit = results.stats(), results.unplayed(), FolderFit(results)
-    standings = fit.standings(with_suspicions)
+    standings = fit.standings(with_suspicions=not download)
     comparison = comparison_of(results) if plan.is_paired else None
     names = [row.name for row in fit.lines]
     rows = fit.stages[0].rows
@@ -48,6 +51,7 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], with_
     env = report_environment()
     env.globals.update(
         comparison=comparison,
+        download=download,
         limits=plan.limits,
         page_of=lambda row: pages[row.name],
         pages=pages,

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from arena.bots import cache
-from arena.report.html.folder import write_report
-from arena.results.final import FinalFile, Rulings, hash_of, unzipped, write_download
+from arena.report.html.publishing import write_public
+from arena.results.final import FinalFile, Rulings, final_files, hash_of
 from arena.results.standings import Standing
 from arena.results.store import Results
 from arena.results.table import FolderFit
@@ -106,11 +106,9 @@ def _publish(final: Final, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder_of(final)) as scratch, Results(folder_of(final)) as results:
         draft = Path(scratch, folder.name)
         draft.mkdir()
-        write_download(results, description, final.plan, Path(scratch, DOWNLOAD))
+        files = final_files(description, final.plan)
+        write_public(results, draft / REPORT, Path(scratch, DOWNLOAD), f"../../{DOWNLOAD}", files, Path(scratch))
         put_in_place(Path(scratch, DOWNLOAD), draft / DOWNLOAD)
-        # From the download, so that the pages hold nothing that it leaves out.
-        with unzipped(draft / DOWNLOAD, Path(scratch)) as copy, Results(copy) as public:
-            write_report(public, with_suspicions=False).parent.rename(draft / REPORT)
         put_in_place(draft, folder)
 
 
