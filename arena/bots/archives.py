@@ -3,21 +3,29 @@
 import gzip
 import tarfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, cast
 
-from arena.bots import cache
-from arena.bots.manifest import FILE_NAME, is_manifest_name
-from arena.bots.sources import FOLDER_MARKERS, MAX_FILES, RESULTS_FILE, Parts, SourceFile, is_clutter, safe_parts
-from arena.bots.zips import ZIP_ERRORS, SmallReads, has_known_name, opened_zip, require_readable
+from arena.bots.sources import (
+    FILE_NAME,
+    FOLDER_MARKERS,
+    MAX_FILES,
+    RESULTS_FILE,
+    Parts,
+    SourceFile,
+    copy_files,
+    is_clutter,
+    is_manifest_name,
+    safe_parts,
+)
+from arena.bots.zips import ZIP_ERRORS, ArchiveFile, has_known_name, opened_zip, require_readable
 from arena.limits import MB
 
 SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 ARCHIVE_ERRORS = (*ZIP_ERRORS, tarfile.TarError, gzip.BadGzipFile, RecursionError)
 """What is raised for an archive that is damaged."""
-_MOST_MEMBERS = 10 * MAX_FILES
 _ROOM_FOR_CLUTTER = 2
 """A tar must be unpacked whole before anything can be left out of it."""
 
@@ -33,21 +41,30 @@ def suffix_of(name: str) -> str | None:
     return next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), None)
 
 
-def archive_files(path: Path, limit_mb: int, opened: ExitStack) -> Iterator[SourceFile]:
-    """They can be read until `opened` is closed. Raises `ValueError` or one of `ARCHIVE_ERRORS`."""
-    members = _members(path, limit_mb, opened)
-    kept = [member for member in members if not is_clutter(member.parts)]
-    if len(kept) == 1 and (suffix := suffix_of(kept[0].parts[-1])):
-        # Zipped twice, as some course systems and CI services hand a file back.
-        inner = opened.enter_context(cache.draft()) / f"inner{suffix}"
-        with kept[0].open() as file:
-            _copy(file, inner, limit_mb)
-        members = _members(inner, limit_mb, opened)
-    return _bot_among(members)
+def unpack_bot(path: Path, folder: Path, scratch: Path, limit_mb: int) -> None:
+    """Copy the bot in an archive to a folder. Raises `ValueError` or one of `ARCHIVE_ERRORS`.
+
+    The archive may be a stranger's, so call this through `run_capped`.
+    """
+    with ExitStack() as opened:
+        members = _members(path, scratch / "outer-unpacked.tar", limit_mb, opened)
+        kept = [member for member in members if not is_clutter(member.parts)]
+        if len(kept) == 1 and (suffix := suffix_of(kept[0].parts[-1])):
+            # Zipped twice, as some course systems and CI services hand a file back.
+            inner = scratch / f"inner{suffix}"
+            with kept[0].open() as file:
+                _copy(file, inner, limit_mb)
+            members = _members(inner, scratch / "inner-unpacked.tar", limit_mb, opened)
+        copy_files(_bot_among(members), folder, limit_mb, MAX_FILES)
 
 
-def _members(path: Path, limit_mb: int, opened: ExitStack) -> list[_Member]:
-    listed = _zip_members(path, opened) if suffix_of(path.name) == ".zip" else _tar_members(path, limit_mb, opened)
+def _members(path: Path, plain_tar: Path, limit_mb: int, opened: ExitStack) -> list[_Member]:
+    """List an archive's files, which can be read until `opened` is closed. A packed tar is written to `plain_tar`."""
+    if suffix_of(path.name) in (".tar.gz", ".tgz"):
+        with gzip.open(path) as unpacked:
+            _copy(cast(IO[bytes], unpacked), plain_tar, _ROOM_FOR_CLUTTER * limit_mb)
+        path = plain_tar
+    listed = _zip_members(path, opened) if suffix_of(path.name) == ".zip" else _tar_members(path, opened)
     return [member for member in listed if member.parts]
 
 
@@ -70,22 +87,15 @@ def _zip_members(path: Path, opened: ExitStack) -> Iterator[_Member]:
             yield _Member(parts, info.file_size, partial(open_member, index))
 
 
-def _tar_members(path: Path, limit_mb: int, opened: ExitStack) -> Iterator[_Member]:
-    if suffix_of(path.name) != ".tar":
-        packed, path = path, opened.enter_context(cache.draft()) / "unpacked.tar"
-        with gzip.open(packed) as unpacked:
-            _copy(cast(IO[bytes], unpacked), path, _ROOM_FOR_CLUTTER * limit_mb)
-    file = opened.enter_context(closing(SmallReads(path, MB, "a header is too large")))
-    archive = tarfile.open(fileobj=cast(IO[bytes], file), mode="r:")  # noqa: SIM115
+def _tar_members(path: Path, opened: ExitStack) -> Iterator[_Member]:
+    archive = tarfile.open(fileobj=opened.enter_context(ArchiveFile(path)), mode="r:")  # noqa: SIM115
 
     def open_member(info: tarfile.TarInfo) -> IO[bytes]:
         if not info.isfile() or info.issparse():
             raise ValueError(f"{info.name} is a link or a special file")
         return cast(IO[bytes], archive.extractfile(info))
 
-    for count, info in enumerate(archive):
-        if count > _MOST_MEMBERS:
-            raise ValueError(f"it lists far more than the limit of {MAX_FILES:,} files")
+    for info in archive:
         if info.size < 0:
             raise tarfile.ReadError("a size is below zero")
         if not info.isdir():

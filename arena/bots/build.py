@@ -1,30 +1,26 @@
 """Building a bot inside the sandbox. Its files go in read-only, and what it makes comes out as a stream."""
 
 import dataclasses
-import errno
 import json
 import os
-import posixpath
-import tarfile
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import partial
-from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from pathlib import Path
+from typing import IO
 
 from arena.bots import cache
-from arena.bots.sources import SourceFile, copy_files, safe_parts
-from arena.bots.zips import SmallReads
+from arena.bots.built_files import unpack_build
 from arena.errors import OutOfMemory
 from arena.limits import MB, Limits
+from arena.sandbox import spent
 from arena.sandbox.base import SCRATCH, Process, Program, Sandbox, Usage
+from arena.sandbox.capped import run_capped
 from arena.sandbox.host import LoadMeter
 from arena.sandbox.output import Output
 from arena.system import system
-
-MAX_BUILT_FILES, MAX_BUILT_LINKS = 100_000, 2000
 
 _SCRIPT = r"""
 set -e
@@ -93,12 +89,8 @@ def build(
             finally:
                 process.stop()
         try:
-            with closing(SmallReads(scratch / "built.tar", MB, "a header is too large")) as file:
-                links: dict[PurePosixPath, str] = {}
-                members = _members(tarfile.open(fileobj=cast(IO[bytes], file), mode="r:"), links)  # noqa: SIM115
-                copy_files(members, built, kept_mb, MAX_BUILT_FILES)
-            _make_links(links, built)
-        except (tarfile.TarError, ValueError, RecursionError) as error:
+            run_capped(partial(unpack_build, scratch / "built.tar", built, kept_mb), limits.build_mb)
+        except ValueError as error:
             raise BuildFailure(f"left files that cannot be used: {error}") from None
         cache.publish(built, target)
 
@@ -135,6 +127,7 @@ def _watch(process: Process, streaming: Future[None], limits: Limits, tick: Call
             streaming.result()
         # Like a bot's, its wall clock runs slower on a busy machine.
         seconds += load.tick().wall_seconds(usage.cpu_seconds - cpu_seconds)
+        spent.add(usage.cpu_seconds - cpu_seconds)
         cpu_seconds = usage.cpu_seconds
         if seconds > limits.build_seconds:
             raise BuildFailure(f"took more than {limits.build_seconds:g} s", "build-seconds")
@@ -150,44 +143,3 @@ def _refuse_breach(usage: Usage, limits: Limits) -> None:
         raise BuildFailure(f"used more than {limits.build_mb} MB of memory and files", "build-mb")
     if usage.breach:
         raise BuildFailure(f"reached its limit of {_PROCESSES} threads and processes")
-
-
-def _members(archive: tarfile.TarFile, links: dict[PurePosixPath, str]) -> Iterator[SourceFile]:
-    """The files, with the links put aside. The build may have written the stream itself, so none of it is trusted."""
-    plain: dict[str, tarfile.TarInfo] = {}
-    for count, member in enumerate(archive):
-        if count > 2 * MAX_BUILT_FILES:
-            raise ValueError(f"there are more than {MAX_BUILT_FILES:,}")
-        path = PurePosixPath(*safe_parts(member.name))
-        if member.isdir():
-            continue
-        if member.issym():
-            links[path] = member.linkname
-            if len(links) > MAX_BUILT_LINKS:
-                raise ValueError(f"there are more than {MAX_BUILT_LINKS:,} links")
-            continue
-        content = plain.get(member.linkname) if member.islnk() else member
-        if not content or not content.isfile():
-            raise ValueError(f"{member.name} is a link or a special file")
-        plain[member.name] = content
-        yield SourceFile(path, content.size, cast(Callable[[], IO[bytes]], partial(archive.extractfile, content)))
-
-
-def _make_links(links: Mapping[PurePosixPath, str], folder: Path) -> None:
-    """After the files, and none beneath another, so that nothing is ever written through one."""
-    for path, target in links.items():
-        if not links.keys().isdisjoint(path.parents) or posixpath.normpath(path.parent / target).startswith(
-            ("../", "/")
-        ):
-            raise ValueError(f"the link {path} leads out of the folder")
-    for path, target in links.items():
-        try:
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).symlink_to(target)
-        except OSError as error:
-            if error.errno in (errno.ENOSPC, errno.EDQUOT):
-                raise
-            raise ValueError(f"the link {str(path)[:80]} cannot be made: {error.strerror}") from None
-    for path in links:
-        if not os.path.exists(link := folder / path) or not link.resolve().is_relative_to(folder):  # noqa: PTH110
-            raise ValueError(f"the link {path} leads out of the folder, or nowhere")

@@ -49,6 +49,8 @@ class Builder:
     """What a build may leave, if that is less than its limit."""
     is_strict: bool = False
     """For strangers' bots, which get nothing from a build that had the network, though the cache is shared."""
+    trusts_dockerfiles: bool = False
+    """Whether a bot's own Dockerfile may be built, which the engine does outside any sandbox."""
     _toolchains: dict[str, Toolchain] = field(default_factory=dict)
 
     def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
@@ -113,7 +115,7 @@ class Builder:
         if self.sandbox.name != "docker":
             raise ArenaError(f'bot "{snapshot.name}" brings its own image, so it needs --sandbox docker')
         from arena.sandbox.docker_engine import ImageFailure
-        from arena.sandbox.docker_images import built_image, named_image
+        from arena.sandbox.docker_images import built_image, is_built, named_image
 
         def tell(line: str) -> None:
             self.on_build(f"Making the image of {snapshot.name}", line)
@@ -121,8 +123,13 @@ class Builder:
         try:
             if snapshot.manifest.image:
                 image = named_image(snapshot.manifest.image, tell)
-            else:
+            elif self.trusts_dockerfiles or is_built(snapshot.folder):
                 image = built_image(snapshot.folder, self.limits, self.network, tell)
+            else:
+                raise ArenaError(
+                    f'bot "{snapshot.name}" needs its own Dockerfile built, which the engine would do outside any '
+                    "sandbox.\nIf you trust its author, run again with --trust-dockerfiles."
+                )
         except ImageFailure as failure:
             raise self._bad_build(snapshot, BuildFailure("of the image failed"), str(failure)) from None
         return Toolchain(image, {}, image=image)

@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 
 from arena.bots.bundled import shipped
-from arena.bots.manifest import FILE_NAME, clean_name
-from arena.bots.sources import folder_files
+from arena.bots.manifest import clean_name
+from arena.bots.sources import FILE_NAME, folder_files
 from arena.errors import InputError
 
 _SEARCHES = {"rust": ("examples/search.rs", "src/main.rs"), "cpp": ("examples/search.cpp", "strategy.cpp")}

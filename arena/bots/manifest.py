@@ -11,12 +11,12 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from arena.bots.bundled import LANGUAGES
 from arena.bots.parameters import checked_parameters
+from arena.bots.sources import FILE_NAME, is_manifest_name
 from arena.limits import MB
 from arena.spelling import plain, unknown
 from arena.text import is_printable
 from arena.toml_files import Section, read_toml
 
-FILE_NAME = "bot.toml"
 MAX_NAME_CHARACTERS = 48
 MAX_COMMAND_WORDS = 1000
 """A sandbox refuses several thousand, which would look like a failure of the host."""
@@ -94,11 +94,6 @@ class Manifest(Section):
 
         keys = self.model_dump(exclude_defaults=True, exclude={"parameters"})
         return "\n".join([*lines(keys), "", "[parameters]", *lines(self.parameters), ""])
-
-
-def is_manifest_name(name: str) -> bool:
-    """Notepad adds .txt, and Explorer hides it."""
-    return name.lower() in (FILE_NAME, f"{FILE_NAME}.txt")
 
 
 def supply_manifest(folder: Path) -> None:

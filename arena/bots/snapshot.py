@@ -9,28 +9,20 @@ import os
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from arena.bots import cache
-from arena.bots.archives import ARCHIVE_ERRORS, archive_files, suffix_of
+from arena.bots.archives import ARCHIVE_ERRORS, suffix_of, unpack_bot
 from arena.bots.bundled import BUNDLED, HOUSE_BOT, shipped
-from arena.bots.manifest import (
-    FILE_NAME,
-    NOTEBOOK,
-    Manifest,
-    clean_name,
-    is_manifest_name,
-    read_manifest,
-    supply_manifest,
-)
+from arena.bots.manifest import NOTEBOOK, Manifest, clean_name, read_manifest, supply_manifest
 from arena.bots.parameters import checked_parameters, named_parameters, read_parameters, write_parameters
-from arena.bots.sources import MAX_FILES, SourceFile, copy_files, folder_files
+from arena.bots.sources import FILE_NAME, MAX_FILES, SourceFile, copy_files, folder_files, is_manifest_name
 from arena.bots.zips import ZIP_ERRORS
 from arena.errors import InputError
 from arena.limits import MB, Limits
+from arena.sandbox.capped import run_capped
 from arena.spelling import plain, unknown
 
 _LARGEST_SCRIPT = MB
@@ -104,9 +96,13 @@ def take_snapshot(
     path = shipped("sample_bots") / plain(bot) if is_bundled else Path(os.path.abspath(bot))  # noqa: PTH100
     if path.name == FILE_NAME and path.is_file():
         path = path.parent
-    with cache.draft() as draft, ExitStack() as archives:
+    with cache.draft() as draft:
         try:
-            copy_files(_files(path, bot, limit_mb, archives), draft, limit_mb, MAX_FILES)
+            if path.is_file() and suffix_of(path.name):
+                with cache.draft() as scratch:
+                    run_capped(functools.partial(unpack_bot, path, draft, scratch, limit_mb), limit_mb)
+            else:
+                copy_files(_files(path, bot), draft, limit_mb, MAX_FILES)
             supply_manifest(draft)
         except ARCHIVE_ERRORS as error:
             raise InputError(f"{bot} is not a {(suffix_of(path.name) or '.zip')[1:]}, or is damaged: {error}") from None
@@ -165,7 +161,7 @@ def _name_of(path: Path) -> str:
         raise InputError(f"{path.name!r} cannot name a bot: {error}") from None
 
 
-def _files(path: Path, bot: str, limit_mb: int, archives: ExitStack) -> Iterable[SourceFile]:
+def _files(path: Path, bot: str) -> Iterable[SourceFile]:
     if path.is_dir():
         # Asked before anything is copied, since it may be any folder at all.
         if not any(is_manifest_name(each.name) or each.name == "bot.py" for each in path.iterdir()):
@@ -175,8 +171,6 @@ def _files(path: Path, bot: str, limit_mb: int, archives: ExitStack) -> Iterable
         return folder_files(path)
     if not path.is_file():
         raise InputError(unknown("bot", bot, [*BUNDLED, *_bots_beside(Path(bot))]))
-    if suffix_of(path.name):
-        return archive_files(path, limit_mb, archives)
     if path.suffix.lower() == ".ipynb":
         raise ValueError(NOTEBOOK)
     if path.suffix.lower() == ".py":

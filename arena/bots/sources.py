@@ -13,6 +13,7 @@ from arena.errors import InputError
 from arena.limits import MB
 from arena.system import system
 
+FILE_NAME = "bot.toml"
 MAX_FILES = 10_000
 MAX_DEPTH = 32
 _LONGEST_PATH = 1000
@@ -37,6 +38,11 @@ class SourceFile(NamedTuple):
     path: PurePosixPath
     size: int
     open: Callable[[], IO[bytes]]
+
+
+def is_manifest_name(name: str) -> bool:
+    """Notepad adds .txt, and Explorer hides it."""
+    return name.lower() in (FILE_NAME, f"{FILE_NAME}.txt")
 
 
 def is_clutter(parts: Parts) -> bool:

@@ -1,45 +1,41 @@
-"""Opening a stranger's zip."""
+"""Opening a stranger's zip. These functions are for a process that `run_capped` has started."""
 
+import io
+import shutil
 import stat
 import zipfile
 import zlib
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-
-from arena.bots.sources import MAX_FILES
-from arena.limits import MB
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 """What `zipfile` raises for an archive that is damaged."""
 
-# The list of members is read into memory whole. This is room for the most files allowed, and for clutter besides.
-_LARGEST_LISTING = 8 * MB
 _ENCRYPTED, _UTF_8 = 0x1, 0x800
 
 
-class SmallReads:
-    """A file that refuses to be read in large pieces or far past its end, as an archive's own headers may ask."""
+class ArchiveFile(io.BufferedReader):
+    """A file that stops at its end, however far an archive's headers ask it to read or seek.
 
-    def __init__(self, path: Path, most: int, refusal: str) -> None:
-        self._file, self._most, self._refusal = path.open("rb"), most, refusal
+    An ordinary file would raise errors that look like failures of the disk.
+    """
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(io.FileIO(path))
         self._size = path.stat().st_size
-        self.tell, self.seekable, self.close = self._file.tell, self._file.seekable, self._file.close
 
-    def read(self, size: int = -1) -> bytes:
-        if size > self._most:
-            raise ValueError(self._refusal)
-        return self._file.read(size)
+    def read(self, size: int | None = -1, /) -> bytes:
+        return super().read(size and max(-1, min(size, self._size)))
 
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return self._file.seek(max(-self._size - 1, min(offset, self._size)), whence)
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        return super().seek(max(-self._size - 1, min(offset, self._size)), whence)
 
 
 @contextmanager
 def opened_zip(path: Path) -> Iterator[zipfile.ZipFile]:
-    """A stranger's zip. Raises one of `ZIP_ERRORS`, or `ValueError` if it lists too much."""
-    refusal = f"it lists far more than the limit of {MAX_FILES:,} files"
-    with closing(SmallReads(path, _LARGEST_LISTING, refusal)) as file:
+    """Open a zip, wherever it was made. Raises one of `ZIP_ERRORS`."""
+    with ArchiveFile(path) as file:
         try:
             try:
                 # macOS writes names as UTF-8 without saying so. Windows writes them in a code page.
@@ -51,6 +47,19 @@ def opened_zip(path: Path) -> Iterator[zipfile.ZipFile]:
         if any(info.header_offset < 0 for info in archive.infolist()):
             raise zipfile.BadZipFile("its start is missing")
         yield archive
+
+
+def unzip_named(path: Path, folder: Path, largest: Mapping[str, int]) -> None:
+    """Copy out the files that `largest` names, wherever in the zip they lie. Each may have that many bytes."""
+    with opened_zip(path) as archive:
+        for member in archive.infolist():
+            name = member.filename.replace("\\", "/").rpartition("/")[2]
+            if name in largest:
+                require_readable(member)
+                if member.file_size > largest[name]:
+                    raise ValueError(f"{member.filename} is too large")
+                with archive.open(member) as source, (folder / name).open("xb") as target:
+                    shutil.copyfileobj(source, target)
 
 
 def require_readable(info: zipfile.ZipInfo) -> None:

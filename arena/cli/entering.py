@@ -86,12 +86,12 @@ def submit(bot: str, competition: str | None, message: str, team_name: str | Non
         version = site.ask("POST", f"competitions/{slug}/uploads", **upload)
     say(f"Uploaded as {version['label']}: {site.address}/bots/{version['id']}/")
     if version["status"] != "queued":
-        say("The same files were uploaded before, so that version keeps its record.")
+        say("The same files were uploaded before, so that version keeps its record and its first message.")
     else:
         say("Waiting for its check, which goes on if you stop waiting.")
 
     last_heard = time.monotonic()
-    with reminders("Its check has not ended"):
+    with reminders(lambda: _progress_of(version)):
         while version["status"] == "queued":
             time.sleep(1)
             # The site may be restarting.
@@ -103,6 +103,11 @@ def submit(bot: str, competition: str | None, message: str, team_name: str | Non
     if version["benched"]:
         raise ArenaError(f"{version['label']} is benched. {version['benched']}")
     say(f"{version['label']} is now active." if version["is_active"] else "It passed, but a later upload is active.")
+
+
+def _progress_of(version: dict[str, Any]) -> str:
+    place = version.get("queue_place")
+    return f"It is number {place} in the queue" if place else "Its check has not ended"
 
 
 def _new_team(site: "Site", slug: str, name: str | None, code: str | None) -> dict[str, Any]:

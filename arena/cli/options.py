@@ -130,6 +130,9 @@ sandbox_option = click.option(
 field_options: Decorator = together(
     sandbox_option,
     click.option("--build-network", is_flag=True, help="Let builds use the network. For code that you trust."),
+    click.option(
+        "--trust-dockerfiles", is_flag=True, help="Build the bots' own Dockerfiles, which no sandbox confines."
+    ),
     click.option("--show-output", is_flag=True, help="Show what the bots print, as they print it."),
 )
 settings_options: Decorator = together(

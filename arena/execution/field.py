@@ -82,6 +82,7 @@ class Field:
     """Whether the bots are strangers', for which only limits that the kernel enforces will do."""
     kept_mb: int | None = None
     """What a build may leave, if that is less than its limit."""
+    trusts_dockerfiles: bool = False
 
     @property
     def snapshots(self) -> dict[str, Snapshot]:
@@ -106,7 +107,16 @@ class Field:
             sandbox, why_none = choose_sandbox(wanted, [name for name, bot in snapshots.items() if not bot.is_bundled])
             if why_none:
                 on_build(f"No sandbox works here ({why_none}), so the bundled bots run as plain processes", "")
-        builder = Builder(sandbox, limits, self.build_network, on_build, packages, self.kept_mb, self.is_strict)
+        builder = Builder(
+            sandbox,
+            limits,
+            self.build_network,
+            on_build,
+            packages,
+            self.kept_mb,
+            self.is_strict,
+            self.trusts_dockerfiles,
+        )
         programs = {}
         for name, bot in self.bots.items():
             with _concerning(name):

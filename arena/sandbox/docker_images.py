@@ -57,9 +57,20 @@ def toolchain_image(name: str, files: Mapping[PurePosixPath, bytes], tell: Tell)
     return tag
 
 
+def _own_tag(folder: Path) -> str:
+    """The folder's name is the hash of its contents."""
+    return f"{LABEL}/own:{folder.name}"
+
+
+def is_built(folder: Path) -> bool:
+    """Whether the engine already has the image of the Dockerfile in a bot's snapshot."""
+    with engine_errors():
+        return _exists(_own_tag(folder))
+
+
 def built_image(folder: Path, limits: Limits, network: bool, tell: Tell) -> str:
-    """The tag of the image of a bot's own Dockerfile. The folder's name is the hash of its contents."""
-    tag = f"{LABEL}/own:{folder.name}"
+    """Build a bot's own Dockerfile, if that is not yet done, and return the image's tag. No sandbox confines this."""
+    tag = _own_tag(folder)
     if not (folder / "Dockerfile").exists():
         raise ImageFailure("There is no Dockerfile, and bot.toml names no image.")
     with engine_errors():

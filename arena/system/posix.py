@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import resource
 import select
 import shlex
 import signal
@@ -65,6 +66,21 @@ def start_group(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any
 def kill_group(leader: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)
+
+
+def cap_this_process(more_bytes: int, cpu_seconds: int) -> None:
+    """Have this process get a `MemoryError` if it takes that much more memory, and end once it has used that time."""
+    import psutil
+
+    caps = {
+        resource.RLIMIT_AS: psutil.Process().memory_info().vms + more_bytes,
+        resource.RLIMIT_CPU: cpu_seconds,
+        resource.RLIMIT_CORE: 0,
+    }
+    for kind, cap in caps.items():
+        # This fails if the host has set a lower limit, which then stands, or if an older macOS has no such limit.
+        with suppress(ValueError):
+            resource.setrlimit(kind, (cap, resource.getrlimit(kind)[1]))
 
 
 def cpu_seconds(process: "psutil.Process") -> tuple[float, float]:

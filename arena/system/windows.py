@@ -28,6 +28,7 @@ SCRATCH = Path(tempfile.gettempdir())
 DETACHED: Mapping[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
 PYTHON_NAMES = ("python", "python3")
 _KILLED = 137
+_TICKS_PER_SECOND = 10_000_000
 _IS_WINE = hasattr(ctypes.windll.ntdll, "wine_get_version")
 _NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"|?*\\]|[ .]$')
 _NOT_FOUND = "import sys; print(sys.argv[1] + ': No such file or directory', file=sys.stderr); sys.exit(127)"
@@ -90,6 +91,17 @@ def start_group(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any
 def kill_group(leader: int) -> None:
     if job := _jobs.pop(leader, None):
         win32job.TerminateJobObject(job, _KILLED)
+
+
+def cap_this_process(more_bytes: int, cpu_seconds: int) -> None:
+    job: Any = win32job.CreateJobObject(None, "")  # type: ignore[func-returns-value]
+    limits = win32job.QueryInformationJobObject(job, win32job.JobObjectExtendedLimitInformation)
+    limits["ProcessMemoryLimit"] = psutil.Process().memory_info().vms + more_bytes
+    basic = limits["BasicLimitInformation"]
+    basic["PerProcessUserTimeLimit"] = cpu_seconds * _TICKS_PER_SECOND
+    basic["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_PROCESS_MEMORY | win32job.JOB_OBJECT_LIMIT_PROCESS_TIME
+    win32job.SetInformationJobObject(job, win32job.JobObjectExtendedLimitInformation, limits)
+    win32job.AssignProcessToJobObject(job, win32api.GetCurrentProcess())
 
 
 def cpu_seconds(process: psutil.Process) -> tuple[float, float]:

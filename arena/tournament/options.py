@@ -39,6 +39,7 @@ class Machine:
     tls_ca_file: Path | None = None
     tls_cert: Path | None = None
     tls_key: Path | None = None
+    trust_dockerfiles: bool = False
 
     def runner(self, observer: Observer) -> Runner:
         tls = (self.tls_ca_file, self.tls_cert, self.tls_key)

@@ -88,7 +88,14 @@ def warn_of_unlisted(parameters: Iterable[str], bot: Snapshot, observer: Observe
 
 
 def field_on(machine: Machine, bots: Mapping[str, Snapshot | str], settings: Settings) -> Field:
-    return Field(bots, settings, machine.sandbox, machine.build_network, machine.show_output)
+    return Field(
+        bots,
+        settings,
+        machine.sandbox,
+        machine.build_network,
+        machine.show_output,
+        trusts_dockerfiles=machine.trust_dockerfiles,
+    )
 
 
 def made_ready(field: Field, observer: Observer) -> tuple[Ready, Mapping[str, BotStats]]:

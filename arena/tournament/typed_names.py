@@ -10,9 +10,10 @@ from itertools import count
 from pathlib import Path
 
 from arena.bots.archives import suffix_of
-from arena.bots.manifest import FILE_NAME, MAX_NAME_CHARACTERS, clean_name
+from arena.bots.manifest import MAX_NAME_CHARACTERS, clean_name
 from arena.bots.parameters import named_parameters, read_parameters
 from arena.bots.snapshot import Snapshot
+from arena.bots.sources import FILE_NAME
 
 
 def named_as_typed(bots: Mapping[str, Snapshot]) -> dict[str, Snapshot]:

@@ -1,6 +1,7 @@
 """`make fuzz`: each target at its full size, in a process of its own with capped memory, for as long as you like.
 
 A case fails if it raises anything but a refusal, or takes a second or 100 MB more than its size needs. Linux only.
+What an archive or a workbook costs its own capped process is not counted.
 """
 
 import os

@@ -12,7 +12,10 @@ from arena.errors import InputError
 
 
 @pytest.mark.parametrize("target", REFUSALS, ids=lambda target: target.__name__)
-def test_an_input_is_read_or_is_refused_in_words(target, request):
+def test_an_input_is_read_or_is_refused_in_words(target, request, monkeypatch):
+    # A process for each of these small cases would take minutes. `make fuzz` goes through the real ones.
+    for module in ("bots.snapshot", "results.final", "site.class_lists.files"):
+        monkeypatch.setattr(f"arena.{module}.run_capped", lambda call, unpacked_mb: call())
     if target is class_list:
         request.getfixturevalue("django")
     outcomes = Counter()

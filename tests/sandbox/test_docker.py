@@ -11,6 +11,8 @@ import psutil
 import pytest
 from support import ARENA, SOLO_BIDDER, export_of, folder_of, is_alive, rows_of, run_arena, wait_for, write_bot
 
+from arena.bots.snapshot import take_snapshot
+
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("docker")]
 
 PASSER = """
@@ -38,19 +40,26 @@ def test_the_deals_are_the_same_as_in_bubblewrap(bubblewrap):
     assert export_of("docker") == export_of("bubblewrap")
 
 
-def faults_among_four(bot):
-    run = run_arena("match", *[bot] * 4, "--deals=4", "--batch-size=1", "--format=json", "--sandbox=auto")
+def faults_among_four(bot, *options):
+    run = run_arena("match", *[bot] * 4, "--deals=4", "--batch-size=1", "--format=json", "--sandbox=auto", *options)
     assert "Sandbox: docker" in run.stderr
     return {row["faults"] for row in rows_of(run).values()}
 
 
-def test_a_bot_brings_its_own_dockerfile():
-    dockerfile = f'FROM {os.environ["ARENA_DOCKER_BASE"]}\nCOPY bot.sh /opt/\nCMD ["sh", "/opt/bot.sh"]'
+def test_a_bots_own_dockerfile_is_built_only_once_it_is_trusted(engine):
+    steps = f'COPY bot.sh /opt/\nCMD ["sh", "/opt/bot.sh"]\n# {secrets.token_hex()}'
+    dockerfile = f"FROM {os.environ['ARENA_DOCKER_BASE']}\n{steps}"
     bot = folder_of({"bot.toml": 'runtime = "docker"\nprotocol = "jsonl"', "Dockerfile": dockerfile, "bot.sh": PASSER})
+    assert "--trust-dockerfiles" in run_arena("match", bot, "--sandbox=auto", "--build-network", status=1).stderr
+    assert not engine.images(f"*/own:{take_snapshot(bot, 1).digest}")
+
+    run_arena("check", bot, "--sandbox=docker", "--trust-dockerfiles")
+    assert engine.images(f"*/own:{take_snapshot(bot, 1).digest}")
     assert faults_among_four(bot) == {0}
 
     Path(bot, "Dockerfile").write_text(f"{dockerfile}\nRUN nonesuch")
-    assert "nonesuch: not found" in run_arena("check", bot, "--sandbox=docker", status=1).stderr
+    assert "--trust-dockerfiles" in run_arena("check", bot, "--sandbox=docker", status=1).stderr
+    assert "nonesuch: not found" in run_arena("check", bot, "--sandbox=docker", "--trust-dockerfiles", status=1).stderr
 
 
 def test_a_bot_names_an_image():
@@ -99,13 +108,15 @@ def test_a_dockerfile_that_needs_buildkit(monkeypatch):
     # The client that came with the engine, and not another that may lack the plug-in.
     monkeypatch.setenv("PATH", "/usr/bin")
 
-    assert faults_among_four(bot) == {0}
+    assert faults_among_four(bot, "--trust-dockerfiles") == {0}
 
 
 def test_a_stale_credentials_store_is_named():
     folder_of({"config.json": '{"credsStore": "nonesuch"}'}, "config")
     files = {"bot.toml": 'runtime = "docker"', "Dockerfile": f"FROM {os.environ['ARENA_DOCKER_BASE']}\n# {Path.cwd()}"}
-    run = run_arena("check", folder_of(files), "--sandbox=docker", status=1, env={"DOCKER_CONFIG": "config"})
+    run = run_arena(
+        "check", folder_of(files), "--sandbox=docker", "--trust-dockerfiles", status=1, env={"DOCKER_CONFIG": "config"}
+    )
 
     assert "credsStore" in run.stderr
     assert "Traceback" not in run.stderr

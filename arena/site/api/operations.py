@@ -226,6 +226,7 @@ def versions(request: WithToken, slug: str) -> Any:
             403: _MAY_NOT_CHANGE,
             409: "The server lacks its toolchain.",
             413: "It passes the limit of a bot, or your team's storage.",
+            503: "The site is busy opening other files. Send it again in a minute.",
             507: "The site's disk is full.",
         },
     ),
@@ -234,6 +235,7 @@ def upload(request: WithToken, slug: str, file: File[UploadedFile], message: For
     """Upload a bot: a zip or a .tar.gz of its folder, or one .py file.
 
     Then ask for the version until it is no longer queued. Files that have passed before cost no upload.
+    Files that were sent before keep their first message.
     """
     user = request.auth.user
     taken = uploads.take_upload(user, own_team(user, competition_at(slug)), file, message)

@@ -7,10 +7,11 @@ from http import HTTPStatus
 from arena.results.final import hash_of
 from arena.site.class_lists import changes
 from arena.site.class_lists.columns import MEANINGS
-from arena.site.class_lists.files import ENCODINGS, MOST_ROWS, read_sheet
+from arena.site.class_lists.files import ENCODINGS, MOST_ROWS, Row, Sheet, is_workbook, read_sheet
 from arena.site.class_lists.reading import Line, Person, Table
 from arena.site.competitions.teams import mark_stale
 from arena.site.models import Competition, ListDraft
+from arena.site.opening import LINE
 from arena.site.refusal import Refused
 from arena.text import for_terminal
 
@@ -18,8 +19,17 @@ _SAMPLES = 3
 
 
 def start_draft(competition: Competition, name: str, data: bytes) -> ListDraft:
-    read_sheet(data)
-    return competition.list_drafts.create(name=for_terminal(name)[:200], data=data)
+    """A workbook is opened only here, and its cells are kept for the pages that follow."""
+    with LINE.place_for(competition):
+        sheet = read_sheet(data)
+    cells = {"rows": sheet.rows, "unread": sheet.unread} if is_workbook(data) else None
+    return competition.list_drafts.create(name=for_terminal(name)[:200], data=data, workbook=cells)
+
+
+def _sheet_of(draft: ListDraft, encoding: str) -> Sheet:
+    if draft.workbook:
+        return Sheet([Row(*row) for row in draft.workbook["rows"]], False, draft.workbook["unread"])
+    return read_sheet(bytes(draft.data), encoding)
 
 
 class Preview:
@@ -27,7 +37,7 @@ class Preview:
 
     def __init__(self, draft: ListDraft) -> None:
         self.draft = draft
-        self.sheet = read_sheet(bytes(draft.data), draft.encoding)
+        self.sheet = _sheet_of(draft, draft.encoding)
         self.table = Table.of(self.sheet)
         self.meanings: list[str] = draft.meanings or self.table.guessed_meanings()
         listed = list(draft.competition.invitations.order_by("pk"))
@@ -74,7 +84,7 @@ class Preview:
         if twice := next((each for each in meanings if each not in ("", "kept") and meanings.count(each) > 1), None):
             raise Refused(f'Only one column can be "{MEANINGS[twice]}".')
         is_read_anew = (meanings, encoding) != (self.meanings, draft.encoding)
-        read_sheet(bytes(draft.data), encoding)
+        _sheet_of(draft, encoding)
         draft.meanings, draft.encoding = meanings if encoding == draft.encoding else None, encoding
         draft.save(update_fields=["edits", "choices", "meanings", "encoding"])
         return is_read_anew

@@ -3,8 +3,8 @@
 import csv
 import io
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ import openpyxl
 import xlrd
 
 from arena.limits import MB
+from arena.sandbox.capped import TooCostly, run_capped
 from arena.site.class_lists.columns import TITLE_LINES, known_headings
 from arena.site.refusal import Refused
 
@@ -30,7 +31,8 @@ ENCODINGS = {
     "cp949": "Korean",
 }
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_LARGEST_WORKBOOK_MB = 10
+_MOST_TEXT_MB = 10
+"""A workbook can show one long text in every cell, so its own size says nothing of this."""
 _XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DELIMITERS = ",;\t"
 
@@ -51,14 +53,26 @@ class Sheet(NamedTuple):
     """The names of a workbook's other sheets."""
 
 
+def is_workbook(data: bytes) -> bool:
+    """This goes by the content, since Blackboard calls its text files .xls."""
+    return data.startswith((_XLSX, _XLS))
+
+
 def read_sheet(data: bytes, encoding: str = "") -> Sheet:
-    """By its content, since Blackboard calls its text files .xls."""
-    if not data.startswith((_XLSX, _XLS)):
+    """Read a file of either kind. A workbook is opened in another process, so not within a transaction."""
+    if not is_workbook(data):
         return Sheet(_filled(_text_rows(data, encoding)), True, [])
+    try:
+        return run_capped(partial(_workbook, data), _MOST_TEXT_MB)
+    except TooCostly as error:
+        raise Refused(f"That workbook cannot be used: {error}. Save it as CSV.") from None
+
+
+def _workbook(data: bytes) -> Sheet:
     try:
         with warnings.catch_warnings(action="ignore"):
             return _xlsx(data) if data.startswith(_XLSX) else _xls(data)
-    except Refused:
+    except (Refused, MemoryError):
         raise
     except Exception:
         # A damaged workbook brings errors of a dozen types.
@@ -66,15 +80,11 @@ def read_sheet(data: bytes, encoding: str = "") -> Sheet:
 
 
 def _xlsx(data: bytes) -> Sheet:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > _LARGEST_WORKBOOK_MB * MB:
-            raise Refused(f"That workbook unpacks to more than {_LARGEST_WORKBOOK_MB} MB. Save it as CSV.")
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     first, *others = book.worksheets
     # Some programs state a size of one cell, whatever the sheet holds.
     first.reset_dimensions()
-    rows = first.iter_rows(max_col=MOST_COLUMNS, values_only=True)
-    numbered = ((line, row) for line, row in enumerate(rows, 1) if line > 2 * MOST_ROWS or any(row))
+    numbered = ((line, row) for line, row in enumerate(first.iter_rows(values_only=True), 1) if row)
     return Sheet(_filled(numbered), False, [each.title for each in others])
 
 
@@ -114,14 +124,19 @@ def _delimiter(text: str) -> str:
 
 
 def _filled(numbered: Iterable[tuple[int, Iterable[object]]]) -> list[Row]:
-    rows = []
+    rows, characters = [], 0
     for line, values in numbered:
         cells = [_text(value) for value in islice(values, MOST_COLUMNS)]
         while cells and not cells[-1]:
             cells.pop()
         if cells:
             rows.append(Row(line, cells))
-        if len(rows) > MOST_ROWS + TITLE_LINES or line > 100 * MOST_ROWS:
+        characters += len(cells) + sum(map(len, cells))
+        if characters > _MOST_TEXT_MB * MB:
+            raise Refused(
+                f"That list holds more than {_MOST_TEXT_MB} MB of text. Delete the columns that are not needed."
+            )
+        if len(rows) > MOST_ROWS + TITLE_LINES:
             raise Refused(f"That list passes the limit of {MOST_ROWS:,} people.")
     if not rows:
         raise Refused("That list is empty.")

@@ -98,6 +98,8 @@ class ListDraft(models.Model):
     created = models.DateTimeField(default=timezone.now)
     name = models.CharField(max_length=200)
     data = models.BinaryField()
+    workbook = models.JSONField(null=True)
+    """If `data` is a workbook: its rows, and the names of its other sheets."""
     encoding = models.CharField(max_length=20, blank=True)
     meanings = models.JSONField(null=True)
     edits = models.JSONField(default=dict)
@@ -170,7 +172,7 @@ class Version(models.Model):
     made = models.BigIntegerField(default=0)
     faults = models.BigIntegerField(default=0)
     seconds_per_deal = models.FloatField(null=True)
-    """In real time, in its latest match or else in its check."""
+    """In real time, over all its matches or else in its check."""
     start_seconds = models.FloatField(default=0)
     charted_boards = models.BigIntegerField(default=0)
     """Its boards at the latest point of its history."""

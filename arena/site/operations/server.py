@@ -19,11 +19,12 @@ from django.db.migrations.loader import MigrationLoader
 from arena.errors import ArenaError, HostError, InputError
 from arena.execution.runner import LocalRunner, Runner
 from arena.sandbox.cleanup import CleanupTask
-from arena.sandbox.host import cores
 from arena.site.folder import DataFolder
+from arena.site.opening import WEB_WORKERS
 from arena.site.operations import databases
 
-_WEB_THREADS = 6
+_WEB_THREADS = 600
+"""Enough to fill every line in `counters.py`, with some to spare. Each is started only when it is needed."""
 _STOP_SECONDS = 3
 
 
@@ -132,7 +133,7 @@ def _web_server(listener: socket.socket) -> Iterator["subprocess.Popen[bytes]"]:
         f"--bind=fd://{listener.fileno()}",
         "--preload",
     ]
-    command += [f"--workers={min(max(2, cores()), 8)}", f"--threads={_WEB_THREADS}", "--log-level=warning"]
+    command += [f"--workers={WEB_WORKERS}", f"--threads={_WEB_THREADS}", "--log-level=warning"]
     # Its default would be to run a gunicorn.conf.py in the working folder.
     command += ["--config=python:arena.site", "--no-control-socket", "--forwarded-allow-ips="]
     with subprocess.Popen(

@@ -27,6 +27,7 @@ from arena.site.accounts import throttle
 from arena.site.competitions import teams
 from arena.site.competitions.runtimes import lacking
 from arena.site.models import Competition, Leaderboard, Team, User, Version
+from arena.site.opening import LINE
 from arena.site.refusal import Refused
 from arena.site.templating import when
 from arena.text import for_terminal
@@ -96,10 +97,15 @@ def require_room(user: User, team: Team, size: int) -> None:
 
 
 def take_upload(user: User, team: Team, file: "UploadedFile[Any]", message: str = "") -> Version:
-    """Files that the team has sent before cost no upload, unless they failed or were benched."""
+    """Make a file the team's latest choice, and return its version.
+
+    Files that the team has sent before are the same version, which keeps its message. They cost no upload, unless they
+    failed or were benched.
+    """
     require_open(user, team)
-    snapshot = _snapshot_of_upload(file, team)
-    size, message = size_of(snapshot.folder), for_terminal(" ".join(message.split()))[:LONGEST_MESSAGE]
+    with LINE.place_for(team):
+        snapshot = _snapshot_of_upload(file, team)
+    size, message = size_of(snapshot.folder), tidy_message(message)
     with _kept(snapshot), transaction.atomic():
         team = teams.locked(team)
         require_open(user, team)
@@ -109,10 +115,15 @@ def take_upload(user: User, team: Team, file: "UploadedFile[Any]", message: str 
         version = team.versions.get_or_create(digest=snapshot.digest, defaults=new)[0]
         # Either gets another try, since the cause may have been mended. Its strikes stand.
         version.status = Version.QUEUED if version.status == Version.FAILED else version.status
-        version.benched, version.bench_evidence, version.message = "", "", message or version.message
+        version.benched, version.bench_evidence, version.message = "", "", version.message or message
         version.save(update_fields=["status", "message", *(["benched", "bench_evidence"] if is_counted else [])])
         _choose(user, team, version, is_counted)
     return version
+
+
+def tidy_message(typed: str) -> str:
+    """Return a message as a version keeps it."""
+    return for_terminal(" ".join(typed.split()))[:LONGEST_MESSAGE]
 
 
 def activate(user: User, version: Version) -> None:

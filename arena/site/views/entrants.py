@@ -67,9 +67,12 @@ def upload(request: SignedIn, slug: str) -> HttpResponse:
         raise Refused("Choose a file first.")
     own = own_team(request.user, competition_at(slug))
     left = uploads.uploads_left(own)
-    version = uploads.take_upload(request.user, own, request.FILES.getlist("file")[0], request.POST.get("message", ""))
+    message = uploads.tidy_message(request.POST.get("message", ""))
+    version = uploads.take_upload(request.user, own, request.FILES.getlist("file")[0], message)
     if uploads.uploads_left(own) >= left:
         messages.success(request, f"Those files are already v{version.number}, so they cost no upload.")
+    if message and message != version.message:
+        messages.info(request, f'v{version.number} keeps its first message, in place of "{message}".')
     return redirect("version", version.pk)
 
 
