@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from arena.bots.advice import UnfitBot
 from arena.bots.failures import Retired
-from arena.bots.snapshot import size_of
+from arena.bots.snapshot import house_digest, size_of
 from arena.execution.field import Field
+from arena.limits import MB
 from arena.referee.block import Block, Seats, play_block
 from arena.referee.branches import Branch, Branched, play_branches
 from arena.referee.checkup import Checkup, check_up
@@ -22,6 +23,7 @@ from arena.referee.table import Board
 from arena.sandbox.output import Output
 
 _CHECK_LOG_BYTES = 256 * 1024
+_WORKER_MB = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,12 @@ class Job(ABC):
     def for_entry(self, entry: str) -> "Job":
         """The part of this job that one entry has a hand in."""
         return self
+
+    @property
+    def most_bytes(self) -> int:
+        """The memory that the job takes if each of its bots uses all that it may."""
+        bots = sum(bot.digest != house_digest() for bot in self.field.snapshots.values())
+        return MB * (_WORKER_MB + bots * self.field.settings.limits.memory_mb)
 
 
 class Outcome(NamedTuple):
@@ -111,6 +119,11 @@ class Checked(NamedTuple):
 
 class CheckJob(Job):
     """What `arena check` does, for a field of one."""
+
+    @property
+    def most_bytes(self) -> int:
+        has_build = any(bot.manifest.build for bot in self.field.snapshots.values())
+        return max(super().most_bytes, has_build * MB * (_WORKER_MB + self.field.settings.limits.build_mb))
 
     def run(self, progress: Progress, notify: Notify) -> Checked:
         output, size = Output(_CHECK_LOG_BYTES), 0

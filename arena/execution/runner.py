@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from arena.errors import UnexplainedFailure
 from arena.execution.capacity import Capacity
+from arena.execution.effort import Effort
 from arena.execution.jobs import Job
 from arena.limits import Limits
 from arena.referee.notices import Notice, Notify
@@ -17,6 +18,7 @@ from arena.system import system
 MEMORY_SHARE = 0.7
 """Of what is free at the start. The rest is for the machine's other programs."""
 _STOP_SECONDS = 1.5
+_SPARE_WORKERS = 2
 
 
 class Runner(ABC):
@@ -41,6 +43,18 @@ class Runner(ABC):
 
     @abstractmethod
     def submit(self, job: Job) -> None: ...
+
+    def submit_urgent(self, job: Job) -> None:
+        """Take a job that somebody is waiting for."""
+        self.submit(job)
+
+    def effort(self, job: Job) -> Effort:
+        """What a running job has used. A runner that cannot tell says that it has used nothing."""
+        return Effort()
+
+    def cancel(self, job: Job) -> None:
+        """End a running job, which then has no result. Only a runner that can tell a job's effort is asked to."""
+        raise NotImplementedError
 
     @abstractmethod
     def collect(self, seconds: float) -> list[tuple[Job, Any]]:
@@ -68,7 +82,7 @@ class _Worker:
             # Not forked, which is unsafe beside gRPC's threads.
             self.process = system.start_linked([sys.executable, "-P", "-m", "arena.execution.worker"], theirs)
         self.job: Job | None = None
-        self.deals = 0.0
+        self.deals, self.effort = 0.0, Effort()
 
     def reap(self) -> int:
         self.connection.close()
@@ -106,6 +120,12 @@ class LocalRunner(Runner):
         except OSError:
             worker.process.kill()
 
+    def effort(self, job: Job) -> Effort:
+        return self._worker_of(job).effort
+
+    def cancel(self, job: Job) -> None:
+        self._dismiss(self._worker_of(job))
+
     def collect(self, seconds: float) -> list[tuple[Job, Any]]:
         ended = []
         ready = wait([worker.connection for worker in self._workers], seconds)
@@ -113,15 +133,19 @@ class LocalRunner(Runner):
             try:
                 message = worker.connection.recv()
             except (EOFError, OSError):
-                self._workers.remove(worker)
-                message = UnexplainedFailure(f"a worker process ended with status {worker.reap()}")
+                message = UnexplainedFailure(f"a worker process ended with status {self._dismiss(worker)}")
             if isinstance(message, float):
                 worker.deals = message
+            elif isinstance(message, Effort):
+                worker.effort = message
             elif isinstance(message, Notice):
                 self.notify(message)
             elif worker.job:
                 ended.append((worker.job, message))
-                worker.job, worker.deals = None, 0
+                worker.job, worker.deals, worker.effort = None, 0, Effort()
+        # Those that a rush called for would otherwise keep their memory for good.
+        for worker in [worker for worker in self._workers if not worker.job][self._jobs + _SPARE_WORKERS :]:
+            self._dismiss(worker)
         return ended
 
     def deals_under_way(self) -> float:
@@ -132,3 +156,11 @@ class LocalRunner(Runner):
             worker.connection.close()
         while self._workers:
             self._workers.pop().reap()
+
+    def _worker_of(self, job: Job) -> _Worker:
+        return next(worker for worker in self._workers if worker.job is job)
+
+    def _dismiss(self, worker: _Worker) -> int:
+        """End a worker, with any bots that it has. Returns its exit status."""
+        self._workers.remove(worker)
+        return worker.reap()

@@ -6,10 +6,13 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from arena.errors import ArenaError, HostError, UnexplainedFailure
+from arena.execution.effort import READING_SECONDS, EffortMeter
 from arena.execution.jobs import Job
 from arena.referee.notices import first_only
 from arena.sandbox import cleanup
@@ -34,17 +37,36 @@ def _listen(coordinator: "Connection[Any, Any]", jobs: SimpleQueue[Job]) -> None
         _exit()
 
 
+@contextmanager
+def _telling_effort(tell: Callable[[object], None]) -> Iterator[None]:
+    """Report a job's effort while it runs. The last report is sent before the block ends, and so before its result."""
+    meter, is_done = EffortMeter(), threading.Event()
+
+    def report() -> None:
+        while not is_done.wait(READING_SECONDS):
+            tell(meter.read())
+
+    reporter = threading.Thread(target=report, daemon=True)
+    reporter.start()
+    try:
+        yield
+    finally:
+        is_done.set()
+        reporter.join()
+
+
 def _main(coordinator: "Connection[Any, Any]") -> None:
     # A block makes millions of short-lived objects and next to no cycles.
     gc.freeze()
     gc.set_threshold(1_000_000)
     jobs: SimpleQueue[Job] = SimpleQueue()
     threading.Thread(target=_listen, args=(coordinator, jobs), daemon=True).start()
-    last_told = 0.0
+    last_told, sending = 0.0, threading.Lock()
 
     def tell(message: object) -> None:
         try:
-            coordinator.send(message)
+            with sending:
+                coordinator.send(message)
         except OSError:
             _exit()
 
@@ -57,7 +79,11 @@ def _main(coordinator: "Connection[Any, Any]") -> None:
     # Bots are started from this thread because bubblewrap dies with the thread that started it.
     while True:
         try:
-            tell(jobs.get().run(progress, first_only(tell)))
+            job = jobs.get()
+            with _telling_effort(tell):
+                result = job.run(progress, first_only(tell))
+            tell(result)
+            del job, result
         except ArenaError as error:
             tell(error)
         except OSError as error:

@@ -4,6 +4,7 @@ import math
 import signal
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from arena.referee.clock import Allowance, Cost
 from arena.referee.records import BotStats
 from arena.referee.watchdog import Watchdog
 from arena.rules import Rules
+from arena.sandbox import spent
 from arena.sandbox.attached import AttachedProcess
 from arena.sandbox.base import Process, Program, Sandbox
 from arena.sandbox.forked import ForkedProcess
@@ -26,6 +28,7 @@ from arena.sandbox.output import Output
 
 _POLL_SECONDS = 0.004
 _EXIT_WAIT_SECONDS = 0.5
+_OVERDUE_SECONDS = 15
 _SHARED_MEMORY = " (as for using more than its 1 MB of shared memory, or mapping a file into a full /tmp)"
 _IDLING_SHARE = 0.01
 """Of a core, which is free between calls. A runtime ticks over, and a slow rival must not make that dear."""
@@ -50,13 +53,20 @@ class Session:
     """One process of a bot. The referee's thread makes the calls, and the watchdog's ends one that passes a limit."""
 
     def __init__(
-        self, program: Program, conditions: Conditions, output: Output, stats: BotStats, watchdog: Watchdog
+        self,
+        program: Program,
+        conditions: Conditions,
+        output: Output,
+        stats: BotStats,
+        watchdog: Watchdog,
+        on_overdue: Callable[[float], None] = lambda most_seconds: None,
     ) -> None:
-        """Launch the process, without waiting for it."""
+        """Launch the process, without waiting for it. `on_overdue` is told the limit of a batch that is very slow."""
         self._rules, self._limits = conditions.rules, conditions.limits
         self._output, self._output_mark = output, output.size
         self._stats = stats
-        self._watchdog = watchdog
+        self._watchdog, self._on_overdue = watchdog, on_overdue
+        self._overdue_at = math.inf
         self._connection: Connection | None = None
         self._lock = threading.Lock()
         self._ending: Exception | None = None
@@ -132,6 +142,7 @@ class Session:
         assert self._connection
         with self._lock:
             self._allowance = allowance
+            self._overdue_at = _OVERDUE_SECONDS if decisions > 1 and self._limits.clock else math.inf
             self._watchdog.busy.add(self._visit)
             self._restart_wall_clock()
         try:
@@ -181,6 +192,9 @@ class Session:
                 return
             try:
                 self._enforce_limits(tick)
+                if self._allowance and self._wall > self._overdue_at:
+                    self._overdue_at = math.inf
+                    self._on_overdue(self._allowance.idle_seconds)
                 if not (self._allowance or self._is_greeting):
                     self._cpu_idling = min(self._cpu - self._cpu_charged, _IDLING_SHARE * self._real_seconds)
                 if (status := self._process.exit_status()) is not None:
@@ -199,6 +213,7 @@ class Session:
     def _enforce_limits(self, tick: Tick | None = None) -> None:
         """Read the meters, and end the process if it is past a limit."""
         limits, usage = self._limits, self._process.usage()
+        spent.add(usage.cpu_seconds - self._cpu)
         self._cpu = usage.cpu_seconds
         if tick:
             self._wall += tick.wall_seconds(self._cpu - self._cpu_at_visit)

@@ -56,7 +56,7 @@ class Coordinator:
     def __init__(
         self,
         runner: Runner,
-        on_failure: Callable[[Exception], None] = lambda error: None,
+        on_failure: Callable[[Format, Exception], None] = lambda source, error: None,
         on_blame: Callable[[Format, Blame], None] = lambda source, blame: None,
     ) -> None:
         self._runner, self._on_failure, self._on_blame = runner, on_failure, on_blame
@@ -76,11 +76,11 @@ class Coordinator:
                 if not source.is_wanted(task.job):
                     self._tasks.remove(task)
                     continue
-                self._submit(task)
+                self._submit(task, is_urgent=places <= 0)
                 places -= 1
         while places + spare_places > 0 and (job := self._new_job(source, only_if_urgent=places <= 0)):
             self._tasks.append(task := _Task(source, job, self._blamed))
-            self._submit(task)
+            self._submit(task, is_urgent=places <= 0)
             places -= 1
 
     def collect(self, seconds: float) -> None:
@@ -91,7 +91,7 @@ class Coordinator:
             if task in self._tasks:
                 self._hear(task, job, result)
         for task in [task for task in self._tasks if not task.attempt and task.setback.is_due]:
-            with self._putting_off(task.setback):
+            with self._putting_off(task):
                 self._finish(task)
 
     def drop(self, source: Format) -> None:
@@ -122,7 +122,7 @@ class Coordinator:
             except Exception as error:
                 entry = error.entry if isinstance(error, ArenaError) and error.entry not in waiting else None
                 self._setbacks.setdefault((source, entry), _Setback()).note(error)
-                self._on_failure(error)
+                self._on_failure(source, error)
                 if entry is None:
                     break
             else:
@@ -142,17 +142,17 @@ class Coordinator:
         waiting.update(entry for entry, jobs in suspects.items() if jobs >= _FAILING_JOBS_PER_ENTRY)
         return {entry for entry in waiting if entry is not None}
 
-    def _submit(self, task: _Task) -> None:
+    def _submit(self, task: _Task, is_urgent: bool) -> None:
         assert task.attempt
-        with self._putting_off(task.setback):
-            self._runner.submit(task.attempt.job)
+        with self._putting_off(task):
+            (self._runner.submit_urgent if is_urgent else self._runner.submit)(task.attempt.job)
             self._running[task.attempt.job], task.is_running = task, True
 
     def _hear(self, task: _Task, job: Job, result: object) -> None:
         if job is task.job and isinstance(result, ArenaError):
             task.setback.error = result
-            self._on_failure(result)
-            with self._putting_off(task.setback):
+            self._on_failure(task.source, result)
+            with self._putting_off(task):
                 if isinstance(result, OutOfMemory) and task.source.shrink(job):
                     self._tasks.remove(task)
                     return
@@ -165,7 +165,7 @@ class Coordinator:
             task.attempts = attempts(task.job, self._blamed)
             task.attempt = next(task.attempts)
             task.setback.note(error)
-            self._on_failure(error)
+            self._on_failure(task.source, error)
 
     def _finish(self, task: _Task) -> None:
         if isinstance(task.result, Blame):
@@ -187,9 +187,9 @@ class Coordinator:
         return next((error for error in errors if not (is_busy and getattr(error, "entry", None))), None)
 
     @contextmanager
-    def _putting_off(self, setback: _Setback) -> Iterator[None]:
+    def _putting_off(self, task: _Task) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            setback.note(error)
-            self._on_failure(error)
+            task.setback.note(error)
+            self._on_failure(task.source, error)

@@ -7,6 +7,7 @@ from ninja import Field, Schema
 
 from arena.site.models import Team, Version
 from arena.site.submissions import uploads
+from arena.site.submissions.queue import place_of
 
 Text = Annotated[str, Field(max_length=200)]
 
@@ -122,12 +123,17 @@ class VersionOut(Schema):
     runtime: str
     created: datetime
     status: Literal["queued", "passed", "failed"]
+    queue_place: int | None = Field(description="While it is queued: 1 if it is next, and 0 once its check has begun.")
     is_active: bool
     benched: str
     boards: int
     chips: int
     faults: int
     fines: int
+
+    @staticmethod
+    def resolve_queue_place(version: Version) -> int | None:
+        return place_of(version)
 
     @staticmethod
     def resolve_is_active(version: Version) -> bool:

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 from arena.rules import FINE
+from arena.site.models.accounts import User
 from arena.site.models.competitions import Competition, Version
 
 
@@ -142,9 +143,22 @@ class Final(models.Model):
         return self.draw_time is not None and timezone.now() >= self.draw_time
 
 
+class Author(models.Model):
+    """A person who was in a team when the final's plan was fixed. The results of its version are their marks."""
+
+    competition = models.ForeignKey(Competition, models.CASCADE, related_name="authors")
+    user = models.ForeignKey(User, models.SET_NULL, null=True)
+    """None once the account is deleted."""
+    version = models.ForeignKey(Version, models.CASCADE, related_name="authors")
+    was_last_listed = models.BooleanField(default=False)
+    """Whether the account was deleted while it alone kept its team on the class list. The team then stays on it."""
+
+
 class Failure(models.Model):
     """Of the host. Repeats are counted in one row."""
 
     text = models.TextField()
+    version = models.ForeignKey(Version, models.CASCADE, null=True, related_name="failures")
+    """The version that it concerns, if it concerns only one."""
     count = models.IntegerField(default=1)
     latest = models.DateTimeField(default=timezone.now)

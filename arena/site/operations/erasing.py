@@ -1,6 +1,10 @@
-"""Deleting a competition or an account, with its files. The rows go first, so that none is left without its files."""
+"""Deleting a competition or an account, with its files.
+
+The rows go before the files, so that none is left without its files. No write is long, so nobody else waits for one.
+"""
 
 import shutil
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -12,11 +16,18 @@ from django.db.models import Q
 
 from arena.referee.chunks import pack
 from arena.results.store import Results, log_path
+from arena.rules import SEATS
 from arena.site.competitions import admission, finals, teams
+from arena.site.competitions.hiding import set_hidden
 from arena.site.competitions.replays import boards_of
-from arena.site.models import Competition, Failure, Invitation, Log, Match, Replay, Team, User, Version
+from arena.site.models import Competition, Failure, Final, Invitation, Log, Match, Place, Replay, Team, User, Version
+from arena.site.operations.batches import delete_in_batches, in_batches
+from arena.site.operations.housekeeping import MATCHES_AT_ONCE
 from arena.site.refusal import Refused
 from arena.site.submissions.uploads import discard_unused
+
+_PEOPLE_AT_ONCE, _VERSIONS_AT_ONCE = 100, 20
+_CHECKPOINT_TRIES, _CHECKPOINT_MILLISECONDS = 25, 100
 
 
 def accounts_only_in(competition: Competition) -> list[User]:
@@ -30,15 +41,22 @@ def accounts_only_in(competition: Competition) -> list[User]:
 
 
 def delete_competition(competition: Competition, with_accounts: bool) -> None:
+    """If this is cut short, the competition is left hidden and paused, and can be deleted again."""
+    number = competition.pk
+    with transaction.atomic():
+        teams.locked_competition(competition)
+        Competition.objects.filter(pk=number).update(is_paused=True)
+        set_hidden(competition, True)
     with _leaving_no_trace():
-        competition = teams.locked_competition(competition)
+        accounts = [user.pk for user in accounts_only_in(competition)] if with_accounts else []
+        for batch in in_batches(accounts, _PEOPLE_AT_ONCE):
+            User.objects.filter(pk__in=batch).delete()
+        delete_in_batches(competition.matches.all(), MATCHES_AT_ONCE)
         versions = Version.objects.filter(team__competition=competition)
-        digests, number = set(versions.values_list("digest", flat=True)), competition.pk
-        accounts = accounts_only_in(competition) if with_accounts else []
-        _forget_failures(competition.teams.filter(is_house=False))
+        digests = set(versions.values_list("digest", flat=True))
+        delete_in_batches(versions.filter(team__is_house=False), _VERSIONS_AT_ONCE)
+        delete_in_batches(competition.teams.filter(is_house=False), _PEOPLE_AT_ONCE)
         competition.delete()
-        for user in accounts:
-            user.delete()
     for folder in settings.FOLDER.finals.glob(f"{number}-*"):
         shutil.rmtree(folder, ignore_errors=True)
     discard_unused(digests)
@@ -46,36 +64,75 @@ def delete_competition(competition: Competition, with_accounts: bool) -> None:
 
 def delete_account(user: User) -> None:
     """A team that it leaves empty loses its name, code, logs and notes. Its moves stay, for others' ratings."""
+    # A final is a folder of its own, which can be rewritten without holding up the database.
+    for team, names in [(team, _finalists_of(team)) for team in _teams_left_empty_by(user)]:
+        if names:
+            _erase_from_final(team.competition.final, names)
     digests: set[str] = set()
     with _leaving_no_trace():
-        for team in Team.objects.filter(members__user=user).order_by("competition"):
-            team = teams.locked(team)
-            if team.members.count() == 1:
-                is_listed = admission.listed_teams(team.competition).contains(team)
-                for each in (team, *Team.objects.filter(merged_into=team)):
-                    digests.update(each.versions.values_list("digest", flat=True))
-                    _erase_team(each, is_listed)
-            teams.mark_stale(team.competition)
-        Invitation.objects.filter(user=user).delete()
-        user.delete()
-    discard_unused(digests)
+        with transaction.atomic():
+            for team in Team.objects.filter(members__user=user).order_by("competition"):
+                team = teams.locked(team)
+                if team.members.count() == 1:
+                    is_listed = admission.listed_teams(team.competition).contains(team)
+                    for each in (team, *Team.objects.filter(merged_into=team)):
+                        digests.update(each.versions.values_list("digest", flat=True))
+                        _erase_team(each, is_listed)
+                teams.mark_stale(team.competition)
+            Invitation.objects.filter(user=user).delete()
+            user.delete()
+        discard_unused(digests)
+        remove_notes_and_logs()
+
+
+def remove_notes_and_logs(most_matches: int | None = None) -> bool:
+    """Remove what erased teams wrote in the ladders' matches. Returns whether that is now all gone.
+
+    A match that still has such a team's log is still to be done. So the scheduler, which calls this too, finishes a
+    deletion that was cut short, and cleans a match that was under way during one.
+    """
+    logs = Log.objects.filter(place__version__team__is_erased=True)
+    if numbers := sorted(set(logs.values_list("place__match", flat=True))):
+        with _leaving_no_trace():
+            for (number,) in in_batches(numbers[:most_matches], 1):
+                while not _clean_match(number):
+                    pass
+    return most_matches is None or len(numbers) <= most_matches
+
+
+def _clean_match(number: int) -> bool:
+    """Returns False if it must be done again, because another team was erased in the meantime."""
+    places = Place.objects.filter(match=number, version__team__is_erased=True)
+    erased, records = set(places.values_list("index", flat=True)), None
+    if match := Match.objects.filter(pk=number).first():
+        boards, rules = boards_of(match), match.competition.settings.rules
+        if any(deal.notes for board in boards for deal in board.deals):
+            others = set(range(len(SEATS))) - erased
+            records = next(pack([board.with_notes_of(others, rules) for board in boards])).records
+    with transaction.atomic():
+        if records:
+            Replay.objects.filter(match=number).update(records=records)
+        if places.count() > len(erased):
+            transaction.set_rollback(True)
+            return False
+        Log.objects.filter(place__in=places).delete()
+    return True
+
+
+def _teams_left_empty_by(user: User) -> list[Team]:
+    """The teams whose only member is this user, and those that were merged into them."""
+    own = [team for team in Team.objects.filter(members__user=user) if team.members.count() == 1]
+    return [*own, *Team.objects.filter(merged_into__in=own)]
 
 
 def _erase_team(team: Team, is_listed: bool) -> None:
     """Remove all that is the team's own, but keep what decides whether its matches count."""
-    _forget_failures([team])
+    Failure.objects.filter(version__team=team).delete()
     if not team.versions.exists():
         team.delete()
         return
-    if team.competition.has_final:
-        _erase_from_final(team)
-    for match in Match.objects.filter(places__version__team=team, replay__isnull=False).distinct().iterator():
-        others = match.places.exclude(version__team=team).values_list("index", flat=True)
-        boards = boards_of(match)
-        if any(deal.notes for board in boards for deal in board.deals):
-            (chunk,) = pack([board.with_notes_of(set(others), team.competition.settings.rules) for board in boards])
-            Replay.objects.filter(match=match).update(records=chunk.records)
-    Log.objects.filter(place__version__team=team).delete()
+    # Asked again under the lock, since a final may have just been planned.
+    _finalists_of(team)
     team.versions.filter(status=Version.QUEUED).update(status=Version.FAILED)
     team.versions.update(message="", verdict="", log="", bench_evidence="")
     # No team can take a name with a slash.
@@ -91,14 +148,20 @@ def _erase_team(team: Team, is_listed: bool) -> None:
     )
 
 
-def _erase_from_final(team: Team) -> None:
-    """Its name stays there, since the plan's hash binds it."""
+def _finalists_of(team: Team) -> list[str]:
+    """The team's names in its competition's final. Raises `Refused` if it is in one that has not ended."""
+    if not team.competition.has_final:
+        return []
     final, versions = team.competition.final, set(team.versions.values_list("pk", flat=True))
-    if not (names := [entry["name"] for entry in final.entries if entry["version"] in versions]):
-        return
-    if not final.finished:
+    names = [entry["name"] for entry in final.entries if entry["version"] in versions]
+    if names and not final.finished:
         text = f'Its team, "{team.name}", is in the final of {team.competition.name}. Delete it once that has ended.'
         raise Refused(text, HTTPStatus.CONFLICT)
+    return names
+
+
+def _erase_from_final(final: Final, names: Collection[str]) -> None:
+    """The names stay there, since the plan's hash binds them."""
     folder: Path = finals.folder_of(final)
     with Results(folder) as results:
         results.forget_what_is_private(names)
@@ -109,20 +172,25 @@ def _erase_from_final(team: Team) -> None:
     shutil.rmtree(folder / "report", ignore_errors=True)
 
 
-def _forget_failures(of_teams: Collection[Team]) -> None:
-    names = tuple(f"{team.name} v" for team in of_teams)
-    for failure in Failure.objects.all():
-        if failure.text.startswith(names):
-            failure.delete()
-
-
 @contextmanager
 def _leaving_no_trace() -> Iterator[None]:
     """SQLite would otherwise keep deleted rows in its free pages and its log."""
+    if is_sqlite := connection.vendor == "sqlite":
+        _pragma("secure_delete = ON")
+    yield
+    if is_sqlite and not connection.in_atomic_block:
+        # Emptying the log stops all writers while it waits for the readers, so it is tried often and briefly.
+        patience = _pragma("busy_timeout")
+        _pragma(f"busy_timeout = {_CHECKPOINT_MILLISECONDS}")
+        try:
+            for _ in range(_CHECKPOINT_TRIES):
+                if not _pragma("wal_checkpoint(TRUNCATE)"):
+                    break
+                time.sleep(_CHECKPOINT_MILLISECONDS / 1000)
+        finally:
+            _pragma(f"busy_timeout = {patience}")
+
+
+def _pragma(statement: str) -> int:
     with connection.cursor() as cursor:
-        if is_sqlite := connection.vendor == "sqlite":
-            cursor.execute("PRAGMA secure_delete = ON")
-        with transaction.atomic():
-            yield
-        if is_sqlite and not connection.in_atomic_block:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return int(cursor.execute(f"PRAGMA {statement}").fetchone()[0])

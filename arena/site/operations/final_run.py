@@ -25,6 +25,8 @@ class FinalRun(Final):
         bots = stored_bots({entry["name"]: entry["digest"] for entry in final.entries})
         super().__init__(folder_of(final), lambda: _seeded_plan(final), bots, sandbox, capacity)
         self._final, self._row = final, models.Final.objects.filter(pk=final.pk)
+        self.versions: dict[str, int] = {entry["name"]: entry["version"] for entry in final.entries}
+        """The versions' ids, by the entries' names."""
 
     def note_progress(self) -> None:
         if self._final.deals_played != self.deals_stored:

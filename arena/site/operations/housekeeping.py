@@ -10,14 +10,20 @@ from django.utils import timezone
 
 from arena.bots import cache
 from arena.site.models import Attempt, ListDraft, Log, Match, Receipt, Replay, Version
+from arena.site.operations.batches import delete_in_batches, in_batches
 
+MATCHES_AT_ONCE = 20
+"""In one write. A match's replay and logs may take a megabyte."""
+_SMALL_ROWS_AT_ONCE = 500
+_MOST_PRUNED = 1000
+"""In one call, for which the scheduler waits. It calls again after each match."""
 _IDLE_BUILD_SECONDS = 3600
 
 
 def remove_expired() -> None:
-    Attempt.objects.filter(expires__lt=timezone.now()).delete()
-    Session.objects.filter(expire_date__lt=timezone.now()).delete()
-    Receipt.objects.filter(expires__lt=timezone.now()).delete()
+    delete_in_batches(Attempt.objects.filter(expires__lt=timezone.now()), _SMALL_ROWS_AT_ONCE)
+    delete_in_batches(Session.objects.filter(expire_date__lt=timezone.now()), _SMALL_ROWS_AT_ONCE)
+    delete_in_batches(Receipt.objects.filter(expires__lt=timezone.now()), _SMALL_ROWS_AT_ONCE)
     ListDraft.objects.filter(created__lt=timezone.now() - timedelta(days=1)).delete()
     cache.prune()
     if settings.FOLDER.owns_cache:
@@ -30,13 +36,13 @@ def prune_replays(budget_bytes: int) -> None:
     """Remove the oldest replays and logs, of all competitions, until the rest fit."""
     kept = Match.objects.filter(replay_bytes__gt=0)
     excess = (kept.aggregate(total=Sum("replay_bytes"))["total"] or 0) - budget_bytes
-    while excess > 0 and (oldest := list(kept.order_by("pk").values_list("pk", "replay_bytes")[:500])):
-        pruned = []
-        for number, size in oldest:
-            if excess > 0:
-                pruned.append(number)
-                excess -= size
+    pruned = []
+    for number, size in kept.order_by("pk").values_list("pk", "replay_bytes")[:_MOST_PRUNED] if excess > 0 else ():
+        if excess > 0:
+            pruned.append(number)
+            excess -= size
+    for batch in in_batches(pruned, MATCHES_AT_ONCE):
         with transaction.atomic():
-            Replay.objects.filter(match__in=pruned).delete()
-            Log.objects.filter(place__match__in=pruned).delete()
-            Match.objects.filter(pk__in=pruned).update(replay_bytes=0)
+            Replay.objects.filter(match__in=batch).delete()
+            Log.objects.filter(place__match__in=batch).delete()
+            Match.objects.filter(pk__in=batch).update(replay_bytes=0)

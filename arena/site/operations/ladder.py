@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Expression, ExpressionWrapper, F, FloatField, QuerySet
+from django.db.models.functions import Coalesce
 
 from arena.execution.field import Field
 from arena.execution.jobs import BlockJob, Outcome
@@ -43,7 +44,8 @@ class Ladder(Roster):
         self.noise = Noise.of(self.settings.rules)
         house = Version.objects.get(team__competition=competition, team__is_house=True)
         self.fillers = [house.label, f"{house.label}-2", f"{house.label}-3"]
-        self._versions = dict.fromkeys(self.fillers, house.pk)
+        self.versions = dict.fromkeys(self.fillers, house.pk)
+        """The versions' ids, by the entries' names."""
         self._digests = dict.fromkeys(self.fillers, house.digest)
         self._contenders: list[Contender] | None = None
 
@@ -72,10 +74,10 @@ class Ladder(Roster):
         if not Match.objects.filter(key=key).exists():
             self._add_match(key, table, outcome)
             for name in table:
-                stats = outcome.stats[name]
+                stats, deals = outcome.stats[name], ROTATIONS * outcome.boards
                 self._row(name).update(
-                    seconds_per_deal=stats.wall_seconds / (ROTATIONS * outcome.boards),
-                    start_seconds=stats.start_seconds,
+                    seconds_per_deal=_usual("seconds_per_deal", stats.wall_seconds / deals, outcome.boards),
+                    start_seconds=_usual("start_seconds", stats.start_seconds, outcome.boards),
                     strikes=F("strikes") + 1 if name in failing else 0,
                 )
             mark_stale(self._competition)
@@ -88,7 +90,7 @@ class Ladder(Roster):
             mark_stale(self._competition)
 
     def _row(self, name: str) -> QuerySet[Version]:
-        return Version.objects.filter(pk=self._versions[name])
+        return Version.objects.filter(pk=self.versions[name])
 
     def _read_contenders(self) -> list[Contender]:
         rows = Leaderboard.objects.values_list("rows", flat=True).get(competition=self._competition)
@@ -101,7 +103,7 @@ class Ladder(Roster):
         versions = Version.objects.filter(pk__in=teams.values("active")).select_related("team").order_by("pk")
         contenders = []
         for version in versions.only("number", "digest", "boards", "team__name", "team__is_house"):
-            self._versions[version.label], self._digests[version.label] = version.pk, version.digest
+            self.versions[version.label], self._digests[version.label] = version.pk, version.digest
             contender = Contender(version.label, version.boards, *fitted.get(version.pk, (None, None)))
             contenders.append(contender.after(unfitted[version.pk]))
         return contenders
@@ -114,13 +116,13 @@ class Ladder(Roster):
             key=key,
             boards=chunk.boards,
             replay_bytes=len(chunk.records) + sum(len(log.encode()) for log in logs),
-            tally=packed([self._versions[name] for name in table], totals),
+            tally=packed([self.versions[name] for name in table], totals),
         )
         Replay.objects.create(match=match, records=chunk.records)
         for index, name in enumerate(table):
             place = match.places.create(
                 index=index,
-                version_id=self._versions[name],
+                version_id=self.versions[name],
                 chips=totals.tally.sums[index],
                 bid=totals.bid[index],
                 made=totals.made[index],
@@ -128,6 +130,12 @@ class Ladder(Roster):
                 contracts=contracts[index],
             )
             Log.objects.create(place=place, text=logs[index])
+
+
+def _usual(column: str, latest: float, boards: int) -> Expression:
+    """A version's mean over all its boards, with a match of this many added. One match alone can be far out."""
+    total = Coalesce(column, latest) * F("boards") + latest * boards
+    return ExpressionWrapper(total / (F("boards") + boards), FloatField())
 
 
 def _log(printed: bytes, stats: BotStats) -> str:

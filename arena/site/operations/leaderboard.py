@@ -91,7 +91,7 @@ def _keep_figures(version: Version, row: Standing) -> None:
 def _mark_matches(competition: Competition, matches: Sequence[int], counted: set[int]) -> None:
     """Note which count, and move the contracts of those that have changed into or out of their versions' tables."""
     before = dict(competition.matches.values_list("pk", "counts"))
-    changed = [number for number in matches if before[number] != (number in counted)]
+    changed = [number for number in matches if number in before and before[number] != (number in counted)]
     changes = defaultdict[int, ContractTally](dict)
     for start in range(0, len(changed), _AT_ONCE):
         batch = set(changed[start : start + _AT_ONCE])

@@ -1,43 +1,43 @@
-"""The loop that shares the workers among the competitions: uploads first, then finals, then the ladders."""
+"""The loop that shares the workers among the competitions.
 
-import logging
+Checks of uploads, and after them newcomers' first matches, are urgent: they start in the quick lane of
+`execution/lanes.py`. Finals, and after them the ladders, have the main lane.
+"""
+
 import time
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import chain, zip_longest
 from random import SystemRandom
 
-from django.db import Error as DatabaseError
-from django.db import close_old_connections
-from django.db.models import F
-from django.utils import timezone
-
-from arena.errors import ArenaError
+from arena.execution.jobs import Job
+from arena.execution.lanes import Lane, Lanes
 from arena.execution.retries import pause_after
 from arena.execution.runner import Runner
 from arena.site.competitions.teams import mark_stale
-from arena.site.models import Competition, Failure, Final, Leaderboard, Version
-from arena.site.operations import housekeeping
+from arena.site.models import Competition, Final, Leaderboard, Version
+from arena.site.operations import erasing, housekeeping
+from arena.site.operations.failures import report_failure
 from arena.site.operations.final_run import FinalRun
 from arena.site.operations.ladder import Ladder
 from arena.site.operations.leaderboard import refit
+from arena.site.submissions import queue
 from arena.site.submissions.checks import Checks
-from arena.text import for_terminal
 from arena.tournament.coordinator import Coordinator
 from arena.tournament.formats.base import Format
 from arena.tournament.formats.league import League
 
 _IDLE_SECONDS = 1
+_QUEUE_SECONDS = 0.5
 _TIDY_SECONDS = 600
-_FAILURES_KEPT = 100
-_log = logging.getLogger(__name__)
 
 
 class Scheduler:
     """Keeps a format for each competition's checks, ladder and final. The coordinator plays them."""
 
     def __init__(self, runner: Runner, sandbox: str, replay_bytes: int) -> None:
-        self._runner, self._sandbox, self._replay_bytes = runner, sandbox, replay_bytes
-        self._coordinator = Coordinator(runner, report_failure)
+        self._lanes, self._sandbox, self._replay_bytes = Lanes(runner, _teams_in), sandbox, replay_bytes
+        self._coordinator = Coordinator(self._lanes, self._report)
         self._checks: dict[int, Checks] = {}
         self._ladders: dict[int, tuple[Ladder, League]] = {}
         self._finals: dict[int, FinalRun] = {}
@@ -47,7 +47,8 @@ class Scheduler:
         Leaderboard.objects.update(is_stale=True)
 
     def step(self) -> None:
-        for work in (self._feed_checks, self._feed_finals, self._feed_ladders, self._collect, self._refit, self._tidy):
+        feeding = (self._feed_checks, self._show_queue, self._feed_finals, self._feed_ladders)
+        for work in (*feeding, self._collect, self._refit, self._tidy):
             if self._is_due(work):
                 with self._guarded(work):
                     work()
@@ -55,13 +56,24 @@ class Scheduler:
                 time.sleep(0.1)
 
     def _feed_checks(self) -> None:
-        """They have places of their own, so they never wait for a match to end."""
         queued = set(Version.objects.filter(status=Version.QUEUED).values_list("team__competition", flat=True))
         for number in self._checks.keys() - set(Competition.objects.values_list("pk", flat=True)):
             self._coordinator.drop(self._checks.pop(number))
-        for number in sorted(queued, key=lambda number: self._last_served.get(("checks", number), 0)):
-            checks = self._checks.setdefault(number, Checks(number, self._sandbox))
-            self._feed(("checks", number), checks, self._runner.jobs - self._checks_running)
+        self._checks |= {number: Checks(number, self._sandbox) for number in queued - self._checks.keys()}
+        for number, checks in self._checks_in_turn():
+            if number in queued:
+                self._feed(("checks", number), checks, 0, self._lanes.room(Lane.QUICK))
+
+    def _checks_in_turn(self) -> list[tuple[int, Checks]]:
+        return sorted(self._checks.items(), key=lambda each: self._last_served.get(("checks", each[0]), 0))
+
+    def _show_queue(self) -> None:
+        """Tell the pages where each upload stands."""
+        in_turn = [checks for _, checks in self._checks_in_turn()]
+        begun = {job: version.pk for checks in in_turn for job, version in checks.under_way.items()}
+        new = filter(None, chain.from_iterable(zip_longest(*(checks.in_order() for checks in in_turn))))
+        queue.write_places(begun.values(), new, [begun[job] for job in self._lanes.waiting if job in begun])
+        self._rest(self._show_queue, _QUEUE_SECONDS)
 
     def _feed_finals(self) -> None:
         playing = Final.objects.filter(finished=None).select_related("competition").defer("entries", "plan").in_bulk()
@@ -75,17 +87,16 @@ class Scheduler:
 
     def _feed_final(self, final: Final) -> None:
         if final.pk not in self._finals:
-            capacity = self._runner.capacity(final.competition.settings.limits)
+            capacity = self._lanes.capacity(final.competition.settings.limits)
             self._finals[final.pk] = FinalRun(final, self._sandbox, capacity)
         run = self._finals[final.pk]
         run.note_progress()
         if run.is_done:
             run.publish()
         elif not final.competition.is_paused:
-            self._coordinator.feed(run, self._room)
+            self._coordinator.feed(run, self._lanes.room(Lane.MAIN))
 
     def _feed_ladders(self) -> None:
-        """Debuts have as many places again, of their own."""
         competitions = Competition.objects.filter(final=None).in_bulk()
         for number, (ladder, league) in list(self._ladders.items()):
             if number not in competitions or competitions[number].settings != ladder.settings:
@@ -93,21 +104,22 @@ class Scheduler:
                 del self._ladders[number]
         for number in sorted(competitions, key=lambda number: self._last_served.get(("ladder", number), 0)):
             # One that had nothing to play is asked again soon, or at once if a place has come free.
-            key, idle = ("ladder", number), ("idle", number, self._room > 0)
+            places, spare_places = self._lanes.room(Lane.MAIN), self._lanes.room(Lane.QUICK)
+            key, idle = ("ladder", number), ("idle", number, places > 0, spare_places > 0)
             if not competitions[number].is_paused and self._is_due(key) and self._is_due(idle):
                 with self._guarded(key):
-                    if not self._feed(key, self._league_of(competitions[number]), self._room, self._runner.jobs):
+                    if not self._feed(key, self._league_of(competitions[number]), places, spare_places):
                         self._rest(idle, _IDLE_SECONDS)
 
     def _league_of(self, competition: Competition) -> League:
         if competition.pk not in self._ladders:
-            ladder, capacity = Ladder(competition, self._sandbox), self._runner.capacity(competition.settings.limits)
+            ladder, capacity = Ladder(competition, self._sandbox), self._lanes.capacity(competition.settings.limits)
             self._ladders[competition.pk] = ladder, League(ladder, capacity, SystemRandom())
         ladder, league = self._ladders[competition.pk]
         ladder.refresh(competition)
         return league
 
-    def _feed(self, key: Hashable, source: Format, places: int, spare_places: int = 0) -> bool:
+    def _feed(self, key: Hashable, source: Format, places: int, spare_places: int) -> bool:
         """Returns whether anything was started."""
         before = self._coordinator.running(source)
         self._coordinator.feed(source, places, spare_places)
@@ -134,17 +146,14 @@ class Scheduler:
 
     def _tidy(self) -> None:
         housekeeping.remove_expired()
+        is_erased = erasing.remove_notes_and_logs(most_matches=5)
         self._rests = {key: until for key, until in self._rests.items() if not self._is_due(key)}
-        self._rest(self._tidy, _TIDY_SECONDS)
+        self._rest(self._tidy, _TIDY_SECONDS if is_erased else _IDLE_SECONDS)
 
-    @property
-    def _checks_running(self) -> int:
-        return sum(map(self._coordinator.running, self._checks.values()))
-
-    @property
-    def _room(self) -> int:
-        """For blocks. It is below zero while debuts use their own places."""
-        return self._runner.jobs - (self._coordinator.running() - self._checks_running)
+    def _report(self, source: Format, error: Exception) -> None:
+        keeper = source.roster if isinstance(source, League) else source
+        assert isinstance(keeper, Checks | Ladder | FinalRun)
+        report_failure(error, keeper.versions.get(getattr(error, "entry", None) or ""))
 
     def _is_due(self, key: Hashable) -> bool:
         return time.monotonic() >= self._rests.get(key, 0)
@@ -165,13 +174,6 @@ class Scheduler:
             self._failures.pop(key, None)
 
 
-def report_failure(error: Exception) -> None:
-    """To the log, and to the organisers' page."""
-    is_expected = isinstance(error, ArenaError | OSError | DatabaseError)
-    entry = f"{error.entry}: " if isinstance(error, ArenaError) and error.entry else ""
-    text = for_terminal(entry + (str(error) if is_expected else repr(error)))[:10_000]
-    _log.error("Host failure: %s", text, exc_info=None if is_expected else error)
-    close_old_connections()
-    with suppress(DatabaseError):
-        if not Failure.objects.filter(text=text).update(count=F("count") + 1, latest=timezone.now()):
-            Failure.objects.filter(pk__lte=Failure.objects.create(text=text).pk - _FAILURES_KEPT).delete()
+def _teams_in(job: Job) -> frozenset[str]:
+    """The names of the teams whose bots are in a check or a ladder's match, whose entries are versions' labels."""
+    return frozenset(label.rpartition(" v")[0] for label in job.field.bots)

@@ -5,6 +5,7 @@ import csv
 import hashlib
 import importlib.metadata
 import io
+import threading
 import zipfile
 from collections.abc import Iterator
 from functools import cache
@@ -17,6 +18,7 @@ from arena.bots.sources import folder_files
 
 _DISTRIBUTION = "solo_whist_arena"
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: arena\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+_making = threading.Lock()
 
 
 class Wheel(NamedTuple):
@@ -26,8 +28,14 @@ class Wheel(NamedTuple):
     content: bytes
 
 
-@cache
 def own_wheel() -> Wheel:
+    """It is made once, however many ask for it at the same time."""
+    with _making:
+        return _made_wheel()
+
+
+@cache
+def _made_wheel() -> Wheel:
     files, installed = dict(_package_files()), importlib.metadata.distribution(_DISTRIBUTION)
     # With a hash of the code, or pip would keep another build of the same release.
     release, digest = installed.version.partition("+")[0], hashlib.sha256(repr(sorted(files.items())).encode())

@@ -1,6 +1,7 @@
 """Building and checking an upload, as `arena check` does."""
 
 import time
+from collections import Counter
 from collections.abc import Collection
 
 from django.db import transaction
@@ -20,38 +21,52 @@ _DECISIONS_PER_DEAL = 11
 
 
 class Checks(Format):
-    """One competition's queue of uploads. Teams take turns, so that one with many slow builds holds up no other."""
+    """One competition's queue of uploads. Teams take turns, so that one with many uploads holds up no other."""
 
     def __init__(self, competition: int, sandbox: str) -> None:
         self._queue = Version.objects.filter(team__competition=competition, status=Version.QUEUED)
         self._sandbox = sandbox
-        self._under_way: dict[Job, Version] = {}
         self._last_served: dict[int, float] = {}
+        self.under_way: dict[Job, Version] = {}
+        self.versions: dict[str, int] = {}
+        """The ids of the versions whose checks have begun, by their labels."""
+
+    def in_order(self) -> list[int]:
+        """The ids of the versions whose checks have not begun, in the order in which they will."""
+        others = self._queue.exclude(pk__in=[version.pk for version in self.under_way.values()])
+        turns, earlier = [], Counter[int]()
+        for number, team in others.order_by("pk").values_list("pk", "team"):
+            turns.append((earlier[team], self._last_served.get(team, 0), number))
+            earlier[team] += 1
+        return [number for *_, number in sorted(turns)]
 
     def next_job(self, waiting: Collection[str]) -> CheckJob | None:
-        others = self._queue.exclude(pk__in=[version.pk for version in self._under_way.values()])
-        queue = others.select_related("team__competition").defer(*Version.LONG_FIELDS).order_by("pk")
-        for version in sorted(queue, key=lambda version: self._last_served.get(version.team_id, 0)):
+        for number in self.in_order():
+            version = Version.objects.select_related("team__competition").defer(*Version.LONG_FIELDS).get(pk=number)
             if version.runtime not in version.team.competition.runtimes:
                 store_check(version, Checked(f"The {version.runtime} runtime is no longer taken."))
             elif version.label not in waiting:
-                self._last_served[version.team_id] = time.monotonic()
-                self._under_way[job := self._job(version)] = version
+                self._last_served[version.team_id], self.versions[version.label] = time.monotonic(), version.pk
+                self.under_way[job := self._job(version)] = version
                 return job
         return None
 
+    def urgent_job(self, waiting: Collection[str]) -> CheckJob | None:
+        """Somebody is waiting for every check."""
+        return self.next_job(waiting)
+
     def store(self, job: Job, result: Checked) -> None:
-        store_check(self._under_way[job], result)
-        del self._under_way[job]
+        store_check(self.under_way[job], result)
+        del self.under_way[job]
 
     def blame(self, job: Job, blame: Blame) -> None:
         self.store(job, Checked("It made its check fail again and again, as no other bot did."))
 
     def is_wanted(self, job: Job) -> bool:
         """An organiser may have rejected it."""
-        if not self._queue.filter(pk=self._under_way[job].pk).exists():
-            del self._under_way[job]
-        return job in self._under_way
+        if not self._queue.filter(pk=self.under_way[job].pk).exists():
+            del self.under_way[job]
+        return job in self.under_way
 
     def _job(self, version: Version) -> CheckJob:
         bots = dict(stored_bots({version.label: version.digest}))

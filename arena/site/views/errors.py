@@ -57,6 +57,17 @@ def server_error(request: HttpRequest) -> HttpResponse:
     is_database_full = isinstance(error, OperationalError) and any(each in str(error) for each in ("full", "No space"))
     if is_database_full or getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
         text, status = "The site's disk is full, so nothing could be saved. Tell an organiser.", 507
+    return _bare_response(request, text, status)
+
+
+def busy_response(request: HttpRequest, refusal: Refused) -> HttpResponse:
+    """The answer to a request that found its line full. It asks nothing of the database, and so costs little."""
+    response = _bare_response(request, str(refusal), refusal.status)
+    response["Retry-After"], response["Cache-Control"] = "5", "no-store"
+    return response
+
+
+def _bare_response(request: HttpRequest, text: str, status: int) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": text}, status=status)
     return HttpResponse(render_to_string("site/failure.html", {"text": text}), status=status)

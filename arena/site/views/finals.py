@@ -2,9 +2,12 @@
 
 import json
 import re
+import tempfile
+from typing import Any
 
+from django.conf import settings
 from django.core.paginator import Paginator
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.views.static import serve
@@ -16,7 +19,7 @@ from arena.results.store import Results, log_path
 from arena.site.competitions import publishing
 from arena.site.competitions.access import Visitor, competition_at, require_insider, team_of
 from arena.site.competitions.finals import folder_of
-from arena.site.models import Final, User, Version
+from arena.site.models import Final, Team, User, Version
 from arena.site.views.guards import signed_in
 from arena.site.views.helpers import SignedIn, attachment, page, spreadsheet
 from arena.site.views.public import ROWS_PER_PAGE
@@ -44,7 +47,7 @@ def final(request: HttpRequest, slug: str) -> HttpResponse:
             for number, rows in enumerate(found.stage_tables, 1)
         ],
         rows=Paginator(stages[0], ROWS_PER_PAGE).get_page(request.GET.get("page")),
-        own=[each for each in found.entries if team and each["version"] == team.active_id],
+        own=_entries_of(team, found),
     )
 
 
@@ -87,12 +90,14 @@ def log(request: SignedIn, slug: str, number: int) -> FileResponse:
 
 
 @signed_in
-def notes(request: SignedIn, slug: str, number: int) -> StreamingHttpResponse:
+def notes(request: SignedIn, slug: str, number: int) -> FileResponse:
     found = _finished(slug)
     name = _own_entry(request.user, found, number)
-    lines = (json.dumps(note) + "\n" for note in publishing.notes_of(found, name))
-    disposition = f'attachment; filename="{slug}-notes.jsonl"'
-    return StreamingHttpResponse(lines, "application/jsonl", headers={"Content-Disposition": disposition})
+    # Made here, at this view's counter. A stream would be made by the web server's threads, any number at once.
+    file = tempfile.TemporaryFile(dir=settings.FOLDER.scratch)  # noqa: SIM115
+    file.writelines(f"{json.dumps(note)}\n".encode() for note in publishing.notes_of(found, name))
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=f"{slug}-notes.jsonl", content_type="application/jsonl")
 
 
 def _finished(slug: str) -> Final:
@@ -110,5 +115,9 @@ def _own_entry(visitor: Visitor, found: Final, version: int) -> str:
 def _readable_entries(visitor: Visitor, found: Final) -> set[str]:
     if isinstance(visitor, User) and visitor.is_organiser:
         return {entry["name"] for entry in found.entries}
-    team = team_of(visitor, found.competition)
-    return {entry["name"] for entry in found.entries if team and entry["version"] == team.active_id}
+    return {entry["name"] for entry in _entries_of(team_of(visitor, found.competition), found)}
+
+
+def _entries_of(team: Team | None, found: Final) -> list[dict[str, Any]]:
+    versions = set(team.versions.values_list("pk", flat=True)) if team else set()
+    return [entry for entry in found.entries if entry["version"] in versions]

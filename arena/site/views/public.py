@@ -1,5 +1,6 @@
 """What anyone may see."""
 
+import functools
 import re
 import shutil
 import tempfile
@@ -30,9 +31,10 @@ from arena.site.competitions.history_chart import current_points, history_chart
 from arena.site.competitions.listings import matches_of, scored_places
 from arena.site.competitions.replays import boards_of, export_of, names_in, replay_of
 from arena.site.competitions.runtimes import offered
-from arena.site.models import Failure, Leaderboard, Match
+from arena.site.models import Leaderboard, Match
 from arena.site.operations.wheel import own_wheel
 from arena.site.refusal import Refused
+from arena.site.submissions.queue import progress_of
 from arena.site.views.helpers import attachment, page, shared, spreadsheet
 
 ROWS_PER_PAGE = 100
@@ -103,11 +105,15 @@ def words(request: HttpRequest) -> HttpResponse:
 
 
 def full_rules(request: HttpRequest) -> HttpResponse:
+    return page(request, "full_rules", text=_rules_html())
+
+
+@functools.cache
+def _rules_html() -> Markup:
     # Links to the manual's other pages would lead nowhere here.
     text = re.sub(r"\[([^]]*)\]\([^)#]+\.md[^)]*\)", r"\1", (shipped("docs") / "rules.md").read_text("utf-8"))
     # What may scroll sideways must be within the keyboard's reach.
-    html = re.sub("<(table|pre)>", r'<\1 tabindex="0">', MarkdownIt("js-default").render(text))
-    return page(request, "full_rules", text=Markup(html))
+    return Markup(re.sub("<(table|pre)>", r'<\1 tabindex="0">', MarkdownIt("js-default").render(text)))
 
 
 def rules_file(request: HttpRequest, slug: str) -> HttpResponse:
@@ -129,10 +135,14 @@ def wheel(request: HttpRequest, name: str) -> HttpResponse:
 def kit(request: HttpRequest, language: str) -> HttpResponse:
     if language not in LANGUAGES:
         raise Http404
+    return attachment(_kit_zip(language), f"{language}-kit.zip", "application/zip")
+
+
+@functools.cache
+def _kit_zip(language: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         make_kit(Path(folder, "mine"), language)
-        archive = Path(shutil.make_archive(f"{folder}/kit", "zip", folder, "mine"))
-        return attachment(archive.read_bytes(), f"{language}-kit.zip", "application/zip")
+        return Path(shutil.make_archive(f"{folder}/kit", "zip", folder, "mine")).read_bytes()
 
 
 def version(request: HttpRequest, number: int) -> HttpResponse:
@@ -151,8 +161,8 @@ def version(request: HttpRequest, number: int) -> HttpResponse:
         chart=history_chart(history),
         contract_deals=sum(record.deals for record in role_rows(found.contracts).values()),
         is_insider=is_private,
-        is_held_up=found.status == found.QUEUED
-        and Failure.objects.filter(text__startswith=f"{found.label}: ").exists(),
+        is_held_up=found.status == found.QUEUED and found.failures.exists(),
+        progress=progress_of(found) if found.status == found.QUEUED else None,
         exclusion=exclusions(competition).get(team.pk),
         versions=others if is_private else others.filter(status=found.PASSED),
         matches=Paginator(matches_of(competition, found), 10).get_page(request.GET.get("page")),

@@ -1,0 +1,115 @@
+"""Serving costly requests apart from the pages, so that no crowd which asks for them can take every thread.
+
+The site is like a post office with a counter for each kind of work. A counter has a few threads of its own, and a
+line. The web server's own threads only stand in those lines, so they may be many, and none of them opens the database.
+"""
+
+import collections
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from http import HTTPStatus
+from typing import TypeVar
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from django.core.handlers.wsgi import WSGIRequest
+from django.db import connection
+from django.urls import Resolver404, resolve
+
+from arena.site.accounts.throttle import address_of
+from arena.site.opening import PLACES
+from arena.site.refusal import Refused
+from arena.site.views.errors import busy_response
+
+T = TypeVar("T")
+
+_PAGE_THREADS = 6
+_COUNTERS = (
+    # Its threads, the length of its line, whether it takes only forms that are sent, and the names of its addresses.
+    (1, 48, False, "match board_data api:board"),
+    (1, 48, False, "match_lines api:export final_notes"),
+    (1, 48, False, "final final_csv final_download final_report api:final grading_sheet sources plan_final"),
+    (1, 48, False, "play_turn"),
+    (1, 128, True, "sign_in sign_up ticket invitation account api:tokens"),
+    (PLACES + 1, 128, True, "upload api:upload start_import"),
+    (1, 16, True, "delete_account delete_competition import_list"),
+)
+_SHARE_OF_A_LINE = 0.8
+"""What one address may fill. A whole class may share an address."""
+
+
+class Counter:
+    """A few threads for one kind of work. Those who wait for them take turns by address."""
+
+    def __init__(self, threads: int, longest_line: int) -> None:
+        self._threads, self._longest_line = threads, longest_line
+        self._pool = ThreadPoolExecutor(threads)
+        self._lock = threading.Lock()
+        self._present = collections.Counter[str]()
+        self._gates: dict[str, threading.Semaphore] = {}
+
+    def serve(self, address: str, work: Callable[[], T]) -> T:
+        """Do the work in its turn. Raises `Refused` if the line is full."""
+        # An address has only a few requests in the pool's own queue, so another address's come between them.
+        with self._in_line(address) as gate, gate:
+            return self._pool.submit(_then_disconnecting, work).result()
+
+    @contextmanager
+    def _in_line(self, address: str) -> Iterator[threading.Semaphore]:
+        with self._lock:
+            most = self._longest_line
+            if self._present.total() >= most or self._present[address] >= _SHARE_OF_A_LINE * most:
+                text = "The site is busy with requests of this kind, so nothing was done. Try again in a moment."
+                raise Refused(text, HTTPStatus.SERVICE_UNAVAILABLE)
+            self._present[address] += 1
+            gate = self._gates.setdefault(address, threading.Semaphore(self._threads))
+        try:
+            yield gate
+        finally:
+            with self._lock:
+                self._present[address] -= 1
+                if not self._present[address]:
+                    del self._present[address], self._gates[address]
+
+
+class Counters:
+    """A WSGI application that hands each request to its counter. No thread is started before the first request."""
+
+    def __init__(self, application: WSGIApplication) -> None:
+        self._application = application
+        self._pages = ThreadPoolExecutor(_PAGE_THREADS)
+        self._counters: dict[tuple[str, bool], Counter] = {}
+        for threads, longest_line, is_for_forms, names in _COUNTERS:
+            counter = Counter(threads, longest_line)
+            for name in names.split():
+                self._counters |= {(name, is_form): counter for is_form in {True, is_for_forms}}
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        work = partial(self._application, environ, start_response)
+        if not (counter := self._counters.get((_name_of(environ["PATH_INFO"]), environ["REQUEST_METHOD"] == "POST"))):
+            return self._pages.submit(work).result()
+        request = WSGIRequest(environ)
+        try:
+            return counter.serve(address_of(request), work)
+        except Refused as refusal:
+            response = busy_response(request, refusal)
+            start_response(f"{response.status_code} {response.reason_phrase}", list(response.items()))
+            return [response.content]
+
+
+def _then_disconnecting(work: Callable[[], T]) -> T:
+    """PostgreSQL allows only so many connections, and most of these threads are seldom used."""
+    try:
+        return work()
+    finally:
+        connection.close()
+
+
+@lru_cache(1024)
+def _name_of(path: str) -> str:
+    try:
+        return resolve(path).view_name
+    except Resolver404:
+        return ""

@@ -1,0 +1,56 @@
+"""Each upload's place in the queue. The scheduler writes the places to a file, from which the pages read them."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+
+from django.conf import settings
+
+from arena.report.figures import counted
+from arena.site.models import Version
+
+BEING_CHECKED = 0
+
+
+def write_places(running: Iterable[int], new: Iterable[int], slow: Iterable[int]) -> None:
+    """Take the ids of the versions that are being checked, and of those in each of the two queues, in order."""
+    places = dict.fromkeys(running, (BEING_CHECKED, False))
+    places |= {number: (place, False) for place, number in enumerate(new, 1)}
+    places |= {number: (place, True) for place, number in enumerate(slow, 1)}
+    # It is not synced to the disk, since a server that starts again makes it afresh.
+    draft = _file().with_suffix(".draft")
+    draft.write_text(json.dumps(places))
+    draft.replace(_file())
+
+
+def place_of(version: Version) -> int | None:
+    """Its place, where 1 is next and 0 is being checked. None if it is not queued."""
+    return _lookup(version)[0] if version.status == Version.QUEUED else None
+
+
+def progress_of(version: Version) -> str:
+    """A sentence that tells a queued version's team what it is waiting for."""
+    place, is_slow = _lookup(version)
+    if place == BEING_CHECKED:
+        return "It is being built and checked."
+    ahead = "It is next" if place == 1 else f"It is number {place}, behind {counted(place - 1, 'upload')},"
+    if is_slow:
+        return f"Its build or check takes more than a few seconds. {ahead} in the queue for long checks."
+    return f"{ahead} in the queue to be built and checked."
+
+
+def _lookup(version: Version) -> tuple[int, bool]:
+    try:
+        places = json.loads(_file().read_text())
+    except FileNotFoundError:
+        places = {}
+    if str(version.pk) in places:
+        place, is_slow = places[str(version.pk)]
+        return place, is_slow
+    # The scheduler has not seen it yet.
+    begun = [int(number) for number, (place, is_slow) in places.items() if is_slow or place == BEING_CHECKED]
+    return Version.objects.filter(status=Version.QUEUED, pk__lt=version.pk).exclude(pk__in=begun).count() + 1, False
+
+
+def _file() -> Path:
+    return Path(settings.FOLDER.scratch, "queue.json")
