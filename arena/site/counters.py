@@ -26,7 +26,7 @@ from arena.site.views.errors import busy_response
 T = TypeVar("T")
 
 _PAGE_THREADS = 6
-_COUNTERS = (
+COUNTERS = (
     # Its threads, the length of its line, whether it takes only forms that are sent, and the names of its addresses.
     (1, 48, False, "match board_data api:board"),
     (1, 48, False, "match_lines api:export final_notes"),
@@ -81,7 +81,7 @@ class Counters:
         self._application = application
         self._pages = ThreadPoolExecutor(_PAGE_THREADS)
         self._counters: dict[tuple[str, bool], Counter] = {}
-        for threads, longest_line, is_for_forms, names in _COUNTERS:
+        for threads, longest_line, is_for_forms, names in COUNTERS:
             counter = Counter(threads, longest_line)
             for name in names.split():
                 self._counters |= {(name, is_form): counter for is_form in {True, is_for_forms}}

@@ -1,7 +1,8 @@
 """An import that an organiser is still looking over. Nothing changes until it is finished."""
 
+import json
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 
 from arena.results.final import hash_of
@@ -10,8 +11,7 @@ from arena.site.class_lists.columns import MEANINGS
 from arena.site.class_lists.files import ENCODINGS, MOST_ROWS, Row, Sheet, is_workbook, read_sheet
 from arena.site.class_lists.reading import Line, Person, Table
 from arena.site.competitions.teams import mark_stale
-from arena.site.models import Competition, ListDraft
-from arena.site.opening import LINE
+from arena.site.models import Competition, Invitation, ListDraft
 from arena.site.refusal import Refused
 from arena.text import for_terminal
 
@@ -20,15 +20,15 @@ _SAMPLES = 3
 
 def start_draft(competition: Competition, name: str, data: bytes) -> ListDraft:
     """A workbook is opened only here, and its cells are kept for the pages that follow."""
-    with LINE.place_for(competition):
-        sheet = read_sheet(data)
-    cells = {"rows": sheet.rows, "unread": sheet.unread} if is_workbook(data) else None
+    sheet = read_sheet(data)
+    cells = json.dumps([sheet.rows, sheet.unread]) if is_workbook(data) else ""
     return competition.list_drafts.create(name=for_terminal(name)[:200], data=data, workbook=cells)
 
 
 def _sheet_of(draft: ListDraft, encoding: str) -> Sheet:
     if draft.workbook:
-        return Sheet([Row(*row) for row in draft.workbook["rows"]], False, draft.workbook["unread"])
+        rows, unread = json.loads(draft.workbook)
+        return Sheet([Row(*row) for row in rows], False, unread)
     return read_sheet(bytes(draft.data), encoding)
 
 
@@ -50,7 +50,12 @@ class Preview:
     def fingerprint(self) -> str:
         """Changes if the import would do anything else."""
         outcomes = [(each.line.person, each.outcome, each.why, each.listed and each.listed.pk) for each in self.changes]
-        return hash_of(repr((outcomes, [each.pk for each in self.absent])))
+        return hash_of(repr((outcomes, [(each.pk, changes.person_of(each)) for each in self.absent])))
+
+    @property
+    def reading(self) -> str:
+        """Changes if the file is read in another way."""
+        return repr((self.meanings, self.draft.encoding))
 
     def columns(self) -> list[tuple[str, str, list[str]]]:
         """Each one's heading, meaning and first few cells."""
@@ -89,12 +94,11 @@ class Preview:
         draft.save(update_fields=["edits", "choices", "meanings", "encoding"])
         return is_read_anew
 
-    def finish(self, removes_absent: bool) -> None:
-        """The competition must be locked."""
+    def finish(self, removed: Iterable[Invitation]) -> None:
+        """Import the rows, and take these people off the list. The competition must be locked."""
         competition = self.draft.competition
-        if removes_absent:
-            for invitation in self.absent:
-                invitation.delete()
+        for invitation in removed:
+            invitation.delete()
         if competition.invitations.count() + self.counts["new"] > MOST_ROWS:
             raise Refused(f"That would pass the limit of {MOST_ROWS:,} people.", HTTPStatus.CONFLICT)
         changes.apply(competition, self.changes)

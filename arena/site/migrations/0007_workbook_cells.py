@@ -6,4 +6,4 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [("site", "0006_stages")]
 
-    operations = [migrations.AddField("listdraft", "workbook", models.JSONField(null=True))]
+    operations = [migrations.AddField("listdraft", "workbook", models.TextField(default=""))]

@@ -98,8 +98,8 @@ class ListDraft(models.Model):
     created = models.DateTimeField(default=timezone.now)
     name = models.CharField(max_length=200)
     data = models.BinaryField()
-    workbook = models.JSONField(null=True)
-    """If `data` is a workbook: its rows, and the names of its other sheets."""
+    workbook = models.TextField(default="")
+    """If `data` is a workbook: its rows and its other sheets' names, as JSON. PostgreSQL's own JSON refuses a NUL."""
     encoding = models.CharField(max_length=20, blank=True)
     meanings = models.JSONField(null=True)
     edits = models.JSONField(default=dict)

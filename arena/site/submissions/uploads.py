@@ -2,6 +2,8 @@
 
 import shutil
 import tempfile
+import threading
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime, timedelta
@@ -27,7 +29,6 @@ from arena.site.accounts import throttle
 from arena.site.competitions import teams
 from arena.site.competitions.runtimes import lacking
 from arena.site.models import Competition, Leaderboard, Team, User, Version
-from arena.site.opening import LINE
 from arena.site.refusal import Refused
 from arena.site.templating import when
 from arena.text import for_terminal
@@ -38,6 +39,10 @@ FREE_DISK_MB = 1024
 """Uploads stop while there is still room for results."""
 PACKING_BYTES = 4 * MB
 """What a zip and a form may add to the size of a bot's files."""
+_PATIENCE_SECONDS = 5
+
+_opening: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+"""By team. A lock is held while this web worker opens one of the team's files."""
 
 
 def uploads_left(team: Team) -> int:
@@ -103,7 +108,7 @@ def take_upload(user: User, team: Team, file: "UploadedFile[Any]", message: str 
     failed or were benched.
     """
     require_open(user, team)
-    with LINE.place_for(team):
+    with one_at_a_time(team):
         snapshot = _snapshot_of_upload(file, team)
     size, message = size_of(snapshot.folder), tidy_message(message)
     with _kept(snapshot), transaction.atomic():
@@ -119,6 +124,22 @@ def take_upload(user: User, team: Team, file: "UploadedFile[Any]", message: str 
         version.save(update_fields=["status", "message", *(["benched", "bench_evidence"] if is_counted else [])])
         _choose(user, team, version, is_counted)
     return version
+
+
+@contextmanager
+def one_at_a_time(team: Team) -> Iterator[None]:
+    """Wait briefly for the team's last file to be opened, or refuse.
+
+    `run_capped` opens only a few files at once, and one team's costly files must not take all of those places.
+    """
+    lock = _opening[team.pk]
+    if not lock.acquire(timeout=_PATIENCE_SECONDS):
+        text = "Your team's last upload is still being opened, so this one was not taken. Send it again in a minute."
+        raise Refused(text, HTTPStatus.TOO_MANY_REQUESTS)
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def tidy_message(typed: str) -> str:
