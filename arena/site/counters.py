@@ -18,14 +18,16 @@ from django.core.handlers.wsgi import WSGIRequest
 from django.db import connection
 from django.urls import Resolver404, resolve
 
+from arena.sandbox.host import cores
 from arena.site.accounts.throttle import address_of
-from arena.site.opening import PLACES
 from arena.site.refusal import Refused
 from arena.site.views.errors import busy_response
 
 T = TypeVar("T")
 
 _PAGE_THREADS = 6
+_UPLOAD_THREADS = max(4, 24 // max(2, cores()))
+"""They mostly wait, for a slow sender or for `run_capped`. More cores bring more web workers, so each needs fewer."""
 COUNTERS = (
     # Its threads, the length of its line, whether it takes only forms that are sent, and the names of its addresses.
     (1, 48, False, "match board_data api:board"),
@@ -33,7 +35,7 @@ COUNTERS = (
     (1, 48, False, "final final_csv final_download final_report api:final grading_sheet sources plan_final"),
     (1, 48, False, "play_turn"),
     (1, 128, True, "sign_in sign_up ticket invitation account api:tokens"),
-    (PLACES + 1, 128, True, "upload api:upload start_import"),
+    (_UPLOAD_THREADS, 128, True, "upload api:upload start_import"),
     (1, 16, True, "delete_account delete_competition import_list"),
 )
 _SHARE_OF_A_LINE = 0.8

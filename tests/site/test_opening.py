@@ -1,19 +1,16 @@
 """What a site does with files that are costly to open, and with many at once."""
 
 import io
-import threading
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 
 import openpyxl
 import pytest
+import xlwt
 from cast import entrant
 from django.urls import reverse
-from hosts import bot_zip
+from hosts import bot_zip, zipped
 
-from arena.site.class_lists.files import Row, read_sheet
-from arena.site.opening import LINE, PLACES, Line
+from arena.site.class_lists.files import Row, Sheet, read_sheet
 from arena.site.refusal import Refused
 
 CELL = b'<c t="s"><v>0</v></c>'
@@ -61,44 +58,29 @@ def test_a_formatted_cell_in_the_last_row_is_not_a_person():
     assert read_sheet(saved(book)).rows == [Row(1, ["Ann Lee", "0"])]
 
 
-def test_a_rush_of_sound_files_is_all_taken_a_few_at_a_time():
-    line, start, inside = Line(places=2, patience_seconds=60), threading.Barrier(20), []
+def test_a_workbook_is_opened_only_once_and_its_cells_are_kept_exactly(site):
+    from arena.site.class_lists.drafts import Preview, start_draft
 
-    def send(sender):
-        start.wait()
-        with line.place_for(sender):
-            inside.append(sender)
-            seen = list(inside)
-            inside.remove(sender)
-        return len(seen)
+    book, file = xlwt.Workbook(), io.BytesIO()
+    book.add_sheet("Class").write(2, 1, "Zo\u00eb\0")
+    book.add_sheet("Notes")
+    book.save(file)
+    start_draft(site, "class.xls", file.getvalue())
+    site.list_drafts.update(data=b"")
 
-    with ThreadPoolExecutor(20) as threads:
-        assert max(threads.map(send, range(20))) <= 2
+    assert Preview(site.list_drafts.get()).sheet == Sheet([Row(3, ["", "Zo\u00eb\0"])], False, ["Notes"])
 
 
-def test_a_sender_has_one_place_and_a_line_that_stands_still_takes_no_more():
-    line = Line(places=2, patience_seconds=0)
+def test_a_team_whose_file_is_being_opened_keeps_only_itself_waiting(site, monkeypatch):
+    from arena.site.submissions import uploads
 
-    with line.place_for("ann"):
-        with pytest.raises(Refused), line.place_for("ann"):
-            pass
-        with line.place_for("bob"), pytest.raises(Refused), line.place_for("cy"):
-            pass
-        with pytest.raises(ValueError, match="damaged"), line.place_for("bob"):
-            raise ValueError("damaged")
-        with line.place_for("cy"):
-            pass
+    ann, bob = entrant("ann"), entrant("bob")
+    monkeypatch.setattr(uploads, "_PATIENCE_SECONDS", 0)
+    with uploads.one_at_a_time(ann.team):
+        assert (ann.send(bot_zip()).status_code, bob.send(bot_zip()).status_code) == (429, 201)
 
-
-def test_an_upload_that_finds_no_place_is_told_so_and_costs_nothing(site, monkeypatch):
-    ann = entrant("ann")
-    monkeypatch.setattr(LINE, "_patience_seconds", 0)
-    with ExitStack() as others:
-        for other in range(PLACES):
-            others.enter_context(LINE.place_for(other))
-        answer = ann.send(bot_zip())
-
-    assert (answer.status_code, site.teams.get(name="ann").uploads.count()) == (503, 0)
+    assert not ann.team.uploads.exists()
+    assert ann.send(zipped({"readme.txt": ""})).status_code == 400
     assert ann.send(bot_zip()).status_code == 201
 
 

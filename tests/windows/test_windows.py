@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -60,6 +61,16 @@ def test_a_round_robin_has_the_same_export_as_on_linux():
     assert table.stdout.splitlines() == expected.splitlines()
     assert on_windows("export", "on windows").stdout == run_arena("export", "linux", **from_wheel).stdout
     run_arena("verify", "on windows")
+
+
+def test_an_archive_is_opened_in_a_capped_process():
+    """Wine takes the caps, but does not enforce them."""
+    on_windows("new", "zoë")
+    archive = Path(shutil.make_archive("zoë", "gztar", base_dir="zoë")).name
+    Path("cut.tgz").write_bytes(Path(archive).read_bytes()[:-30])
+
+    assert "passed" in on_windows("check", archive, "--sandbox=none").stdout
+    assert "is damaged" in on_windows("check", "cut.tgz", "--sandbox=none", status=2).stderr
 
 
 @pytest.mark.matrix

@@ -226,7 +226,7 @@ def versions(request: WithToken, slug: str) -> Any:
             403: _MAY_NOT_CHANGE,
             409: "The server lacks its toolchain.",
             413: "It passes the limit of a bot, or your team's storage.",
-            503: "The site is busy opening other files. Send it again in a minute.",
+            503: "Too many uploads are waiting. Send it again in a minute.",
             507: "The site's disk is full.",
         },
     ),

@@ -19,8 +19,8 @@ from django.db.migrations.loader import MigrationLoader
 from arena.errors import ArenaError, HostError, InputError
 from arena.execution.runner import LocalRunner, Runner
 from arena.sandbox.cleanup import CleanupTask
+from arena.sandbox.host import cores
 from arena.site.folder import DataFolder
-from arena.site.opening import WEB_WORKERS
 from arena.site.operations import databases
 
 _WEB_THREADS = 600
@@ -133,7 +133,7 @@ def _web_server(listener: socket.socket) -> Iterator["subprocess.Popen[bytes]"]:
         f"--bind=fd://{listener.fileno()}",
         "--preload",
     ]
-    command += [f"--workers={WEB_WORKERS}", f"--threads={_WEB_THREADS}", "--log-level=warning"]
+    command += [f"--workers={min(max(2, cores()), 8)}", f"--threads={_WEB_THREADS}", "--log-level=warning"]
     # Its default would be to run a gunicorn.conf.py in the working folder.
     command += ["--config=python:arena.site", "--no-control-socket", "--forwarded-allow-ips="]
     with subprocess.Popen(
