@@ -5,6 +5,8 @@ from typing import Any
 
 MB = 1024 * 1024
 MAX_BATCH = 1024
+LEAST_BANK_SECONDS = 0.05
+"""CPU time is metered in steps of up to 10 ms, which a smaller bank could not absorb."""
 
 
 def _limit(default: float | None, least: float, most: float, meaning: str) -> Any:
@@ -16,9 +18,8 @@ class Limits:
     """What a bot may use. docs/limits.md explains each."""
 
     decision_ms: float = _limit(100, 1, 3_600_000, "CPU time credited for each decision.")
-    # CPU time is metered in steps of up to 10 ms, which a smaller bank could not absorb.
     bank_seconds: float = _limit(
-        10, 0.05, 86_400, "CPU time that a bot starts with, and the most that it carries over."
+        10, LEAST_BANK_SECONDS, 86_400, "CPU time that a bot has in reserve, as for warming up."
     )
     start_seconds: float = _limit(30, 0.5, 3600, "Time to start and answer the handshake.")
     memory_mb: int = _limit(1024, 32, 1_048_576, "Memory for all of a bot's processes.")

@@ -3,6 +3,7 @@
 import math
 from contextlib import ExitStack
 from functools import partial
+from operator import add
 from types import SimpleNamespace
 from typing import NamedTuple
 from unittest.mock import patch
@@ -26,6 +27,10 @@ def computes(seconds):
     return Cost(seconds, seconds)
 
 
+def sleeps(seconds):
+    return Cost(0, seconds)
+
+
 class Call(NamedTuple):
     method: str
     messages: list
@@ -45,24 +50,28 @@ class VirtualBot:
         self.answer = answer or (lambda turn, calls: usual_answer(turn))
         self.think, self.start_seconds, self.wants_reports = think, start_seconds, wants_reports
         self.before_call = before_call or (lambda messages: None)
+        self.seconds_left = 0
+        """What each turn of the latest call was told."""
         self.lives = []
         """The calls that each of its processes answered."""
 
 
 class _VirtualSession:
-    def __init__(self, time, bot, *_):
-        self._time, self._bot, self._calls = time, bot, []
+    def __init__(self, time, bot, conditions, output, stats, *_):
+        self._time, self._bot, self._stats, self._calls = time, bot, stats, []
         self.wants_reports, self.last_cost = bot.wants_reports, FREE
         bot.lives.append(self._calls)
 
     def wait_until_ready(self):
         self._time.now += self._bot.start_seconds
+        self._stats.start_seconds = self._bot.start_seconds
         return self._bot.start_seconds
 
     def call(self, method, request, decisions, allowance):
         parsed = getattr(pb, f"{method}Request").FromString(request)
         messages, self.last_cost = list(parsed.turns if decisions else parsed.deals), FREE
         self._bot.before_call(messages)
+        self._bot.seconds_left = parsed.clock.seconds_left / len(messages)
         for message in messages:
             self._spend(self._bot.think(message), allowance)
         answers = [self._bot.answer(turn, self._calls) for turn in messages if decisions]
@@ -73,8 +82,13 @@ class _VirtualSession:
         """As the watchdog would, stop it just past whichever limit it reaches first."""
         cpu, wall = self.last_cost
         rate = 1 if cost == SPINS else cost.cpu_seconds / cost.wall_seconds if cost.wall_seconds else 0
-        room = min(allowance.wall_seconds - wall, (allowance.cpu_seconds - cpu) / rate if rate else math.inf)
+        room = min(
+            (allowance.idle_seconds - self.last_cost.idle_seconds) / (1 - rate) if rate < 1 else math.inf,
+            (allowance.cpu_seconds - cpu) / rate if rate else math.inf,
+        )
         seconds = min(cost.wall_seconds, room + 1e-6)
+        self._stats.cpu_seconds += rate * seconds
+        self._stats.wall_seconds += seconds
         self._time.now += seconds
         self.last_cost = Cost(cpu + rate * seconds, wall + seconds)
         if failure := allowance.overrun(self.last_cost, self.last_cost.wall_seconds):
@@ -82,6 +96,27 @@ class _VirtualSession:
 
     def stop(self):
         pass
+
+
+def remembering(once, think=lambda turn: FREE, **options):
+    """A bot that adds the cost `once` to a deal's first turn for which that is not free, until its process ends."""
+    known = set()
+
+    def think_or_recall(message):
+        cost = think(message)
+        if hasattr(message, "view") or once(message) == FREE or (key := (len(bot.lives), message.deal_id)) in known:
+            return cost
+        known.add(key)
+        return Cost(*map(add, cost, once(message)))
+
+    return (bot := VirtualBot(think_or_recall, **options))
+
+
+def bids_solo(turn, calls):
+    """An `answer` with which every deal is played out."""
+    if turn.legal_calls:
+        return {"call": pb.CALL_SOLO if pb.CALL_SOLO in turn.legal_calls else turn.legal_calls[0]}
+    return usual_answer(turn)
 
 
 def usual_answer(turn):

@@ -36,9 +36,5 @@ class SlowStart(BotFailure):
     """The bot was still starting when its time for that ran out."""
 
 
-class BatchCutShort(BotFailure):
-    """The referee stopped waiting for a batch. That is no fault until one of its turns fails alone."""
-
-
 class Retired(BotFailure):
     """Stands for the failure after which a bot was started no more, in the turns that it was then not asked."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from arena.bots.failures import FaultKind
 from arena.limits import MB, Limits
 from arena.referee.boards import ROTATIONS
 from arena.referee.records import BotStats
@@ -11,10 +12,15 @@ MAX_ENTRIES = 40
 BLOCK_SECONDS = 30
 _LONGEST_SECONDS_FOR_STARTS = 300
 _PLAY_PER_START = 10
-"""Keeps starting to a tenth of the time."""
+"""Keeps starting, and the time that bots draw from their banks, to a tenth of the time."""
 _GROWTH = 1.5
 """Room for a bot to pass the most that it has been seen to use."""
 _REFEREE_BYTES = 250 * MB
+
+
+def block_seconds(start_seconds: float, least: float = BLOCK_SECONDS) -> float:
+    """How long a block of one table should play, if each of its rotations takes this long to get going."""
+    return max(least, _PLAY_PER_START * ROTATIONS * start_seconds)
 
 
 class Capacity:
@@ -24,6 +30,8 @@ class Capacity:
         self.jobs = jobs
         self._bytes = bytes_per_job - _REFEREE_BYTES
         self._limit_bytes = limits.memory_mb * MB
+        self._limits = limits
+        self._bank_used: defaultdict[str, float] = defaultdict(float)
         self._seen: defaultdict[str, BotStats] = defaultdict(BotStats)
 
     def learn(self, stats: Mapping[str, BotStats]) -> None:
@@ -31,6 +39,7 @@ class Capacity:
             seen = self._seen[name]
             seen.memory_bytes = max(seen.memory_bytes, each.memory_bytes)
             seen.start_seconds = each.start_seconds or seen.start_seconds
+            self._bank_used[name] = max(self._bank_used[name], _bank_used(each, self._limits))
 
     def fits(self, entries: Collection[str]) -> bool:
         return len(entries) <= MAX_ENTRIES and self._bytes_of(entries) <= self._bytes
@@ -40,12 +49,23 @@ class Capacity:
         self._bytes = min(self._bytes, self._bytes_of(entries)) // 2
 
     def seconds(self, entries: Collection[str], least: float = BLOCK_SECONDS) -> float:
-        for_one_table = _PLAY_PER_START * ROTATIONS * max(self._seen[name].start_seconds for name in entries)
+        """How long a block of these entries should play."""
+        start = max(self._seen[name].start_seconds for name in entries)
+        # Every block brings fresh banks, so in short blocks a bot that spends them would get far more than its share.
+        bank = max(self._bank_used[name] for name in entries)
         # Beyond one table, starts overlap little, since they are all computing.
-        for_all = min(for_one_table * (len(entries) // 2 - 1), _LONGEST_SECONDS_FOR_STARTS)
-        return max(least, for_one_table, for_all)
+        for_all = min(block_seconds(start, 0) * (len(entries) // 2 - 1), _LONGEST_SECONDS_FOR_STARTS)
+        return max(block_seconds(start + bank, least), for_all)
 
     def _bytes_of(self, entries: Collection[str]) -> int:
         """One that has not been seen may use all that it is allowed."""
         seen = (int(_GROWTH * self._seen[name].memory_bytes) for name in entries)
         return sum(min(each or self._limit_bytes, self._limit_bytes) for each in seen)
+
+
+def _bank_used(stats: BotStats, limits: Limits) -> float:
+    """About how much of its bank a bot spent in each rotation of a block."""
+    if stats.first_fault and stats.first_fault.kind == FaultKind.TIMEOUT.value:
+        return limits.bank_seconds
+    unearned = stats.cpu_seconds - stats.decisions * limits.decision_seconds
+    return min(unearned / ROTATIONS, limits.bank_seconds)

@@ -1,41 +1,30 @@
 """How many turns to put to a bot in one call."""
 
 from arena.limits import MAX_BATCH
-from arena.referee.clock import BATCH_SECONDS
 from arena.rules import Phase
 
-_FIRST_BATCH = 8
-_REPORTS_PER_CALL = 64
-_MOST_GROWTH = 4
-
-
-class Ceiling:
-    """The largest batch that an entry may be sent, for a whole block."""
-
-    def __init__(self) -> None:
-        self.size = MAX_BATCH
-
-    def lower(self) -> None:
-        """A batch that is cut short costs the bot nothing, so there must be few: five lead to single turns."""
-        self.size = max(1, self.size // _MOST_GROWTH)
+BATCH_SECONDS = 1
+"""How long a call is meant to take."""
+REPORTS_PER_CALL = 64
+_MOST_GROWTH = 8
 
 
 class BatchSizes:
-    """For each kind of turn: a few at first, and then about a second's worth."""
+    """The size of the next batch of each kind of turn, which grows until a batch takes about a second.
 
-    def __init__(self, fixed: int | None, ceiling: Ceiling) -> None:
+    The first is a single turn, so that a bot that can never answer is waited for only as long as one turn may take.
+    """
+
+    def __init__(self, fixed: int | None) -> None:
         self._is_fixed = fixed is not None
-        self._turns = dict.fromkeys(Phase, fixed or _FIRST_BATCH)
-        self.ceiling = ceiling
+        self._turns = dict.fromkeys(Phase, fixed or 1)
 
     def turns(self, phase: Phase) -> int:
-        return min(self._turns[phase], self.ceiling.size)
-
-    @property
-    def reports(self) -> int:
-        return min(_REPORTS_PER_CALL, self.ceiling.size)
+        return self._turns[phase]
 
     def learn(self, phase: Phase, turns: int, seconds: float) -> None:
-        # A small batch that was quick says nothing, since the cost of the call itself outweighs its turns.
-        if not self._is_fixed and (turns == self.turns(phase) or seconds > BATCH_SECONDS):
-            self._turns[phase] = max(1, int(turns * BATCH_SECONDS / max(seconds, BATCH_SECONDS / _MOST_GROWTH)))
+        if not self._is_fixed:
+            fitting = int(turns * BATCH_SECONDS / max(seconds, BATCH_SECONDS / _MOST_GROWTH))
+            # A small batch that was quick is no reason to shrink, since the cost of the call outweighs its turns.
+            least = 1 if seconds > BATCH_SECONDS else self._turns[phase]
+            self._turns[phase] = min(max(fitting, least), MAX_BATCH)

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from arena.bots.failures import FaultKind, Retired
-from arena.referee.batches import Ceiling
 from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
 from arena.referee.records import BoardRecord, BotStats
@@ -53,20 +52,18 @@ class Seats(Watchdog):
         self._outputs = {name: conditions.output(name) for name in names}
         self._stats = {name: BotStats() for name in names}
         self._notifiers = {name: Notifier(name, notify) for name in names}
-        self._ceilings = {name: Ceiling() for name in names}
         self._latest: dict[str, Player] = {}
 
     def new_player(self, name: str) -> Player:
         self._retire_if_silent(name)
         conditions, stats, notifier = self._conditions, self._stats[name], self._notifiers[name]
         self._latest[name] = Player(
-            lambda: Session(self._programs[name], conditions, self._outputs[name], stats, self),
+            lambda: Session(self._programs[name], conditions, self._outputs[name], stats, self, notifier.overdue),
             conditions.limits,
             stats,
             notifier.fault,
-            notifier.cut_short,
             self._retired.get(name),
-            self._ceilings[name],
+            self._latest[name].timeouts if name in self._latest else 0,
         )
         return self._latest[name]
 

@@ -82,8 +82,8 @@ def check_up(
             checkup.cpu_seconds[phase] = checkup.cpu_seconds.get(phase, 0) + checkup.stats.cpu_seconds - before
 
     with Watchdog() as watchdog:
-        launch = partial(Session, program, conditions, output, checkup.stats, watchdog)
-        player = Player(launch, conditions.limits, checkup.stats, on_fault, notifier.cut_short)
+        launch = partial(Session, program, conditions, output, checkup.stats, watchdog, notifier.overdue)
+        player = Player(launch, conditions.limits, checkup.stats, on_fault)
         try:
             player.wait_until_ready()
             player.open_deals(len(drills), conditions.rules)
@@ -93,7 +93,7 @@ def check_up(
             seatings = [(table, drill.seat) for table, drill in drills.items()]
             positions.update({table: table.deal.view(seat) for table, seat in seatings})
             player.report(seatings)
-            checkup.is_overdrawn = player.close_deals(len(seatings), ())
+            checkup.is_overdrawn = player.close_deals(())
         finally:
             player.stop()
     checkup.unfinished, checkup.retired_by = {drills[table].name for table in untried}, player.retired_by

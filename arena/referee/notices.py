@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from arena.bots.failures import BatchCutShort, BotFailure
+from arena.bots.failures import BotFailure
 from arena.referee.table import Table
 
 
@@ -11,7 +11,7 @@ class Notice(NamedTuple):
     """A sentence about an entry. Only the first on each topic is worth showing."""
 
     entry: str
-    topic: Literal["cut short", "fault", "retired"]
+    topic: Literal["overdue", "fault", "retired"]
     text: str
 
 
@@ -42,11 +42,11 @@ class Notifier:
             self._has_told_of_fault = True
             self._tell("fault", f"has its first fault ({failure.kind}): it {failure.summary}")
 
-    def cut_short(self, failure: BatchCutShort) -> None:
-        self._tell("cut short", f"{failure.summary}. That batch is put to it again, one turn at a time")
+    def overdue(self, most_seconds: float) -> None:
+        self._tell("overdue", f"is slow to answer a batch of turns, for which it has about {most_seconds:,.0f} s")
 
     def retired(self) -> None:
         self._tell("retired", "has answered nothing, and is retired. The substitute plays on, and its deals are fined")
 
-    def _tell(self, topic: Literal["cut short", "fault", "retired"], text: str) -> None:
+    def _tell(self, topic: Literal["overdue", "fault", "retired"], text: str) -> None:
         self._notify(Notice(self._entry, topic, f'Bot "{self._entry}" {text}.'))

@@ -6,11 +6,11 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, Protocol
 
-from arena.bots.failures import BatchCutShort, BotFailure, FaultKind, Retired
+from arena.bots.failures import BotFailure, FaultKind, Retired
 from arena.limits import Limits
 from arena.protocol import MAX_ERROR_CHARACTERS, MAX_NOTE_CHARACTERS
 from arena.protocol.writing import write_request
-from arena.referee.batches import BatchSizes, Ceiling
+from arena.referee.batches import BATCH_SECONDS, REPORTS_PER_CALL, BatchSizes
 from arena.referee.clock import Allowance, Clock, Cost
 from arena.referee.records import BotStats, FirstFault
 from arena.referee.table import Table
@@ -47,32 +47,30 @@ class Player:
         limits: Limits,
         stats: BotStats,
         on_fault: OnFault = lambda table, failure: None,
-        on_cut_short: Callable[[BatchCutShort], None] = lambda failure: None,
         retired_by: Retired | None = None,
-        ceiling: Ceiling | None = None,
+        timeouts: int = 0,
     ) -> None:
-        """Launch the bot, unless it is already retired, without waiting for it, so that several can start at once."""
+        """Launch the bot, unless it is already retired, without waiting for it, so that several can start at once.
+
+        `timeouts` is the number that it had in the block's earlier rotations.
+        """
         self._launch = launch
         self._stats = stats
-        self._on_fault, self._on_cut_short = on_fault, on_cut_short
-        self._clock = Clock(limits)
-        self._sizes = BatchSizes(limits.batch_size, ceiling or Ceiling())
+        self._on_fault = on_fault
+        self._clock = Clock(limits, timeouts)
+        self._sizes = BatchSizes(limits.batch_size)
         self._restarts: float = FREE_RESTARTS
         self.retired_by = retired_by
         """Once this is set the bot is asked nothing more, and the substitute makes its moves."""
-        self.lost_seconds = 0.0
-        """Wall time that went on starts and on failed calls, which says nothing of how long a board takes."""
         self._session = None if retired_by else launch()
 
     def wait_until_ready(self) -> None:
         """A bot that fails to start twice running is retired."""
-        began = time.monotonic()
         try:
             if self._session:
                 self._session.wait_until_ready()
         except BotFailure as failure:
             self._restart(failure, tries=1)
-        self.lost_seconds += time.monotonic() - began
 
     def stop(self) -> None:
         if self._session:
@@ -86,16 +84,21 @@ class Player:
     def wants_reports(self) -> bool:
         return bool(self._session and self._session.wants_reports)
 
+    @property
+    def timeouts(self) -> int:
+        """How many it has had in this block. After the first it is asked singly, so no other can last long."""
+        return self._clock.timeouts
+
     def open_deals(self, count: int, rules: Rules) -> None:
         """Say that the bot is about to play this many deals side by side."""
         self._clock.open_deals(count, rules)
 
-    def close_deals(self, count: int, seatings: Iterable[Seating]) -> bool:
-        """Say that these deals have ended, and been reported. Returns whether the bot took time that it never earned.
+    def close_deals(self, seatings: Iterable[Seating]) -> bool:
+        """Say that the deals have all ended, and been reported. Returns whether the bot took more time than it earned.
 
         `seatings` is read only then, for the deals to fine.
         """
-        fined = self._clock.close_deals(count)
+        fined = self._clock.close_deals()
         for table, seat in islice(seatings, fined):
             self._fine(table, seat, BotFailure(FaultKind.TIMEOUT, "took more time than its deals had earned"))
         return fined > 0
@@ -104,14 +107,14 @@ class Player:
         """Make exactly one move at each table."""
         done = 0
         while done < len(tables):
-            batch = tables[done : done + self._sizes.turns(phase)]
+            batch = tables[done : done + (1 if self.timeouts else self._sizes.turns(phase))]
             self._move_batch(phase, batch)
             done += len(batch)
 
     def report(self, finished: Sequence[Seating]) -> None:
         done = 0
         while done < len(finished):
-            batch = finished[done : done + self._sizes.reports]
+            batch = finished[done : done + (1 if self.timeouts else REPORTS_PER_CALL)]
             self._report_batch(batch)
             done += len(batch)
 
@@ -121,9 +124,6 @@ class Player:
         try:
             if error := self._call("Report", [table.report(seat) for table, seat in batch], decisions=0).error:
                 self._fine(*batch[0], _reported(error))
-        except BatchCutShort:
-            for seating in batch:
-                self._report_batch([seating])
         except BotFailure as failure:
             self._fine(*batch[0], failure)
 
@@ -137,8 +137,6 @@ class Player:
         try:
             answers = self._call(_METHODS[phase], [table.turn() for table in batch], len(batch)).answers
         except BotFailure as failure:
-            if isinstance(failure, BatchCutShort):
-                self._sizes.learn(phase, 1, time.monotonic() - began)
             return self._find_culprit(phase, batch, failure)
         self._sizes.learn(phase, len(batch), time.monotonic() - began)
         self._restarts += len(batch) / TURNS_PER_RESTART
@@ -168,7 +166,7 @@ class Player:
         first_seat = batch[0].deal.to_move
         assert first_seat is not None
         faults = [self._move_batch(phase, [table]) for table in batch]
-        if not any(faults) and not isinstance(failure, BatchCutShort):
+        if not any(faults):
             self._fine(batch[0], first_seat, failure)
         return True
 
@@ -177,19 +175,14 @@ class Player:
         session, count = self._session, len(messages)
         assert session
         allowance = self._clock.allowance(decisions, count)
-        began = time.monotonic()
         try:
             reply = session.call(method, write_request(messages, allowance.seconds_left), decisions, allowance)
         except BotFailure as failure:
-            cost = session.last_cost
-            if isinstance(failure, BatchCutShort):
-                cost = Cost(0, 0)
-                self._sizes.ceiling.lower()
-                self._on_cut_short(failure)
-            self._clock.charge_failure(decisions, count, cost)
+            # To crash at the end of a long wait keeps the others waiting just as a timeout does.
+            if failure.kind is FaultKind.TIMEOUT or session.last_cost.wall_seconds > 2 * BATCH_SECONDS:
+                self._clock.time_out()
             # Even a live process is replaced, or it could think through a batch, fail it, and be credited again.
             self._restart(failure, tries=2)
-            self.lost_seconds += time.monotonic() - began
             raise
         self._clock.charge(decisions, count, session.last_cost)
         return reply
@@ -197,8 +190,7 @@ class Player:
     def _restart(self, failure: BotFailure, tries: int) -> None:
         self.stop()
         for _ in range(tries):
-            is_free = isinstance(failure, BatchCutShort)
-            if self._restarts < 1 and not is_free:
+            if self._restarts < 1:
                 break
             self._session = self._launch()
             try:
@@ -208,8 +200,7 @@ class Player:
                 failure = start_failure
             else:
                 # A slow start costs more, so that the time spent on restarts stays in proportion to the turns answered.
-                self._restarts -= 0 if is_free else max(1, seconds)
-                self._clock.restarted()
+                self._restarts -= max(1, seconds)
                 return
         self.retire(failure)
 

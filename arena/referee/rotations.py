@@ -61,7 +61,8 @@ def _first_rotation(
             yield Table(dealt[-1], 0)
 
     with Sitting(rules, seat, progress) as sitting:
-        return dealt, [table.record() for table in sitting.play(tables(), _entries(boards), seconds)]
+        records = [table.record() for table in sitting.play(tables(), _entries(boards), seconds)]
+    return dealt[: len(records)], records
 
 
 def _entries(boards: Sequence[Board]) -> int:

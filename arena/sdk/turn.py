@@ -27,7 +27,7 @@ class Turn(MessageView, Generic[M]):
         # Nearly every bot wants this, so it is not put off.
         self.legal = read_legal(message)
         self.seconds_left = seconds_left
-        """This turn's even share of the CPU time that its batch may use, the bank included."""
+        """This turn's even share of the CPU time that its batch has earned. The bank is left out."""
 
 
 class FinishedDeal(MessageView):

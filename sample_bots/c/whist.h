@@ -85,7 +85,7 @@ struct Turn {
     int thrown_in_count;
 
     const Game *game;
-    double seconds_left;  // This turn's even share of the CPU time that its batch may use.
+    double seconds_left;  // This turn's even share of the CPU time that its batch has earned.
     char note[TEXT_BYTES];   // Write here to keep up to 100 characters with the move.
     char error[TEXT_BYTES];  // Write here to give up on this turn, which is a fault.
 };

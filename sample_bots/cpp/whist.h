@@ -95,7 +95,7 @@ struct Turn {
   const pb::Rules& rules;
   // Those in bot.toml, and any that follow the bot's name, as in mine@solo=4.5.
   const Parameters& parameters;
-  // This turn's even share of the CPU time that its batch may use, the bank included.
+  // This turn's even share of the CPU time that its batch has earned. The bank is left out.
   double seconds_left;
   // Set this to keep up to 100 characters of UTF-8 with the move.
   mutable std::string note{};

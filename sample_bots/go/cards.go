@@ -59,7 +59,7 @@ type Turn struct {
 	Rules *pb.Rules
 	// Parameters are those in bot.toml, and any that follow the bot's name, as in mine@solo=4.5.
 	Parameters map[string]string
-	// SecondsLeft is this turn's even share of the CPU time that its batch may use, the bank included.
+	// SecondsLeft is this turn's even share of the CPU time that its batch has earned. The bank is left out.
 	SecondsLeft float64
 	// Note may be set, to keep up to 100 characters with the move.
 	Note   string

@@ -8,9 +8,9 @@ from support import SOLO_BIDDER, against_bidders, block_of, write_bot
 
 from arena.bots.failures import SlowStart
 from arena.limits import Limits
-from arena.referee.batches import BatchSizes, Ceiling
+from arena.referee.batches import BatchSizes
 from arena.referee.block import play_block
-from arena.referee.clock import Clock, Cost, most_decisions
+from arena.referee.clock import Allowance, Clock, Cost, most_decisions
 from arena.referee.records import BotStats
 from arena.referee.session import Conditions, Session
 from arena.referee.watchdog import Tick
@@ -22,37 +22,36 @@ def test_the_example_in_the_manual():
     clock = Clock(Limits())
     clock.open_deals(100, STANDARD)
 
-    assert clock.allowance(100, 100)[:3] == pytest.approx((180, 23.2, 20))
+    assert clock.allowance(100, 100) == pytest.approx((170, 211, 9.5))
     clock.charge(100, 100, Cost(60, 60))
+    assert clock.allowance(100, 100).seconds_left == 0
     clock.charge(900, 900, Cost(0, 0))
-    assert clock.close_deals(100) == 0
+    assert clock.close_deals() == 0
 
     clock.open_deals(100, STANDARD)
     clock.charge(1000, 1000, Cost(150, 150))
-    assert clock.close_deals(100) == 25
+    assert clock.close_deals() == 25
 
 
-def test_the_bank_is_capped_once_no_deal_is_open_and_one_turn_may_never_use_more():
+def test_the_bank_is_capped_when_a_wave_ends_and_one_turn_may_never_use_more():
     clock = Clock(Limits())
     clock.open_deals(50, STANDARD)
     clock.charge(500, 500, Cost(1, 1))
-    assert clock.allowance(1, 1).cpu_seconds == pytest.approx(10.1)
+    assert clock.allowance(1, 1) == pytest.approx((10.1, 11.12, 0.095))
 
-    clock.close_deals(50)
+    clock.close_deals()
     clock.charge(1, 1, Cost(6.1, 6.1))
     assert clock.allowance(0, 1).cpu_seconds == pytest.approx(4)
 
 
-def test_neither_a_restart_nor_a_failed_batch_brings_new_time():
+def test_a_timeout_brings_no_new_time_and_halves_the_bank():
     clock = Clock(Limits())
-    clock.charge_failure(1, 1, Cost(60, 60))
-    clock.restarted()
-    assert clock.allowance(1, 1).cpu_seconds == pytest.approx(0.1)
+    clock.charge(1, 1, Cost(8.1, 8.1))
+    clock.time_out()
+    assert clock.allowance(1, 1)[:2] == pytest.approx((2.1, 6.12))
 
-    clock.open_deals(1000, STANDARD)
-    clock.charge_failure(1000, 1000, Cost(0, 0))
-    clock.charge(0, 1, Cost(10 + 16 * 0.1 * 3, 0))
-    assert clock.close_deals(1000) == 3
+    assert Clock(Limits(), timeouts=2).allowance(1, 1).cpu_seconds == pytest.approx(2.6)
+    assert Clock(Limits(), timeouts=5000).allowance(1, 1).cpu_seconds == pytest.approx(0.15)
 
 
 @pytest.mark.parametrize("variants", [[], ["misere-higher"], ["goulash"]])
@@ -72,20 +71,20 @@ def test_the_advance_covers_the_most_that_a_seat_can_be_asked(variants):
 
 
 def test_batches_start_small_and_settle_at_about_a_second():
-    sizes, seen = BatchSizes(None, Ceiling()), []
+    sizes, seen = BatchSizes(None), []
     for _ in range(5):
         seen.append(turns := sizes.turns(Phase.PLAY))
         sizes.learn(Phase.PLAY, turns, turns * 0.005)
-    assert seen == [8, 32, 128, 200, 200]
+    assert seen == [1, 8, 64, 200, 200]
 
     sizes.learn(Phase.PLAY, 1, 0.2)
     assert sizes.turns(Phase.PLAY) == 200
     sizes.learn(Phase.PLAY, 100, 10)
-    assert (sizes.turns(Phase.PLAY), sizes.turns(Phase.AUCTION)) == (10, 8)
+    assert (sizes.turns(Phase.PLAY), sizes.turns(Phase.AUCTION)) == (10, 1)
 
 
 def test_a_fixed_batch_size_stays():
-    sizes = BatchSizes(5, Ceiling())
+    sizes = BatchSizes(5)
     sizes.learn(Phase.PLAY, 5, 0.001)
 
     assert sizes.turns(Phase.PLAY) == 5
@@ -167,6 +166,28 @@ def test_ticking_over_between_calls_is_free_but_thinking_is_not():
 
     assert charged[0] == pytest.approx(0)
     assert charged[1] > 4
+
+
+def test_a_batch_that_is_overdue_is_told_of_once_and_left_to_run():
+    told, watchdog = [], Metered()
+    block = block_of({"tested": write_bot("tested.py", "")}, 0)
+    session = Session(
+        block.programs["tested"], block.conditions, block.conditions.output(""), BotStats(), watchdog, told.append
+    )
+
+    def slow_call(*_):
+        for _ in range(30):
+            watchdog.visit(Tick(1, 1, 1))
+        return "the reply"
+
+    try:
+        session.wait_until_ready()
+        session._connection.call = slow_call
+        assert session.call("Play", b"", 8, Allowance(60, 70, 1)) == "the reply"
+    finally:
+        session.stop()
+
+    assert told == [70]
 
 
 def test_a_childs_cpu_time_is_charged_to_the_bot():

@@ -13,6 +13,7 @@ from arena.execution.jobs import Outcome
 from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.referee.block import Block, play_block
+from arena.referee.boards import Secrets, board_key
 from arena.referee.clock import Cost
 from arena.referee.records import BotStats, FirstFault
 from arena.referee.session import Conditions
@@ -50,12 +51,15 @@ def test_bad_turns_cost_their_own_deals_and_no_others(misdeed, pace):
 
 def test_a_batch_that_fails_when_no_single_turn_does_costs_its_first_deal():
     def before_call(turns):
-        if len(turns) > 1 and turns[0].seat == 1 and not turns[0].calls:
+        if len(turns) > 1 and not failed:
+            failed.append(turns[0].deal_id.to_bytes(8, "little"))
             crash()
 
+    failed = []
     ((board, rotation, fault),) = play_virtually(VirtualBot(before_call=before_call), 8).faults
 
-    assert (board, rotation, fault.kind, fault.substituted) == (0, 0, "crash", False)
+    assert failed[0] in Secrets(board_key("virtual", 0, board)).deal_ids(0)
+    assert (rotation, fault.kind, fault.substituted) == (0, "crash", False)
 
 
 def test_a_bot_that_keeps_crashing_runs_out_of_restarts_in_each_rotation_and_the_substitute_finishes():
@@ -71,12 +75,12 @@ def test_a_bot_that_keeps_crashing_runs_out_of_restarts_in_each_rotation_and_the
 @pytest.mark.parametrize("batch_size", [None, 1024])
 def test_a_bot_that_answers_nothing_is_named_retired_and_fined_in_every_deal(misdeed, batch_size):
     bot = VirtualBot(MISDEEDS[misdeed], start_seconds=0.2)
-    played = play_virtually(bot, 100, seconds=10, batch_size=batch_size)
+    played = play_virtually(bot, 100, batch_size=batch_size)
 
     assert len(played.fined) == 400
     assert played.seconds < 100
-    assert len(bot.lives) <= 1 + 6 + 5
-    assert [notice.topic for notice in played.notices if notice.topic != "cut short"][:2] == ["fault", "retired"]
+    assert len(bot.lives) <= 1 + 6
+    assert [notice.topic for notice in played.notices][:2] == ["fault", "retired"]
     assert all(notice.text.startswith('Bot "tested" ') for notice in played.notices)
 
 
@@ -120,7 +124,31 @@ def test_sleeping_keeps_the_others_waiting_only_in_proportion_to_the_deals(think
 
 
 def test_hanging_on_every_card_is_lent_next_to_nothing():
-    assert play_virtually(VirtualBot(lambda turn: HANGS if turn.legal_cards else FREE), 240).seconds < 1000
+    assert play_virtually(VirtualBot(lambda turn: HANGS if turn.legal_cards else FREE), 240).seconds < 100
+
+
+@pytest.mark.parametrize("misdeed", [HANGS, SPINS])
+@pytest.mark.parametrize("rarity", [1, 11, 150, 1000])
+def test_a_match_of_the_default_length_ends_in_a_few_minutes_however_rarely_a_bot_hangs(misdeed, rarity):
+    played = play_virtually(VirtualBot(lambda turn: FREE if turn.seed % rarity else misdeed), 100)
+
+    assert played.faults
+    assert played.seconds < 300
+
+
+def test_to_crash_just_before_the_limit_gains_no_more_waiting_than_to_hang():
+    def think(turn):
+        if waited:
+            waited.clear()
+            crash()
+        if turn.seed % 20:
+            return FREE
+        waited.append(turn)
+        return computes(9)
+
+    waited = []
+
+    assert play_virtually(VirtualBot(think), 100).seconds < 300
 
 
 def test_hanging_in_every_batch_but_never_alone_is_soon_of_no_use():

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from arena.bots.snapshot import Snapshot
-from arena.execution.capacity import Capacity
+from arena.execution.capacity import Capacity, block_seconds
 from arena.execution.field import Field
+from arena.execution.settings import Settings
 from arena.referee.boards import ROTATIONS
+from arena.referee.clock import Clock
 from arena.results.plan import Plan
 from arena.results.store import PLAN_FILE, Results
 from arena.tournament.formats.stages import Stages
@@ -35,12 +37,15 @@ class StageForecast(NamedTuple):
     boards_per_match: int
     deals_each: int
     hours: float
+    """If the finalists keep their usual paces."""
+    worst_hours: float
+    """If they all take as long as the limits allow."""
     half_width: float
     """Of a 95% interval, in chips per 100 deals."""
 
 
 def forecast(
-    paces: Sequence[Pace], deals_each: int, later_sizes: Sequence[int], deviation: float, jobs: int
+    paces: Sequence[Pace], deals_each: int, later_sizes: Sequence[int], deviation: float, jobs: int, settings: Settings
 ) -> list[StageForecast]:
     """Forecast each stage. `paces` are the finalists', with the likeliest to go on first.
 
@@ -50,18 +55,31 @@ def forecast(
     lengths = {len(paces): (matches, boards)} | {
         size: later_stage_length(size, matches * boards) for size in later_sizes
     }
-    return [_stage_forecast(paces[:size], *length, deviation, jobs) for size, length in lengths.items()]
+    return [_stage_forecast(paces[:size], *length, deviation, jobs, settings) for size, length in lengths.items()]
 
 
-def _stage_forecast(paces: Sequence[Pace], matches: int, boards: int, deviation: float, jobs: int) -> StageForecast:
-    count = len(paces)
+def _stage_forecast(
+    paces: Sequence[Pace], matches: int, boards: int, deviation: float, jobs: int, settings: Settings
+) -> StageForecast:
+    count, clock = len(paces), Clock(settings.limits)
     matches_each = 4 * matches // count
     deals_each = ROTATIONS * boards * matches_each
-    playing = deals_each * (sum(pace.seconds_per_deal for pace in paces) + count / 4 * _REFEREE_SECONDS_PER_DEAL)
-    blocks_each = jobs if count <= GROUP else min(matches_each, ceil(count / GROUP))
-    starting = ROTATIONS * blocks_each * sum(pace.start_seconds for pace in paces)
+    fewest_blocks = jobs if count <= GROUP else min(matches_each, ceil(count / GROUP))
+    slowest = Pace(
+        clock.most_seconds_per_deal(settings.rules), settings.limits.start_seconds + clock.most_seconds_from_banks
+    )
+    usual, worst = (_hours(each, deals_each, fewest_blocks) / jobs for each in (paces, [slowest] * count))
     error = deviation / ROTATIONS / sqrt(boards * matches_each) * (count - 1) / count
-    return StageForecast(count, matches, boards, deals_each, (playing + starting) / jobs / 3600, 1.96 * 100 * error)
+    return StageForecast(count, matches, boards, deals_each, usual, worst, 1.96 * 100 * error)
+
+
+def _hours(paces: Sequence[Pace], deals_each: int, fewest_blocks: int) -> float:
+    """The work of a stage, in which each bot is started afresh for at least `fewest_blocks` blocks."""
+    playing = deals_each * (sum(pace.seconds_per_deal for pace in paces) + len(paces) / 4 * _REFEREE_SECONDS_PER_DEAL)
+    # Slow bots fill a block's time with one table, so there are then many more blocks.
+    timed_blocks = playing / block_seconds(max(pace.start_seconds for pace in paces))
+    blocks_each = max(fewest_blocks, timed_blocks * 4 / len(paces))
+    return (playing + ROTATIONS * blocks_each * sum(pace.start_seconds for pace in paces)) / 3600
 
 
 class Final(Stages):

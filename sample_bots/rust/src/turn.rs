@@ -11,7 +11,7 @@ pub struct Turn<'a> {
     pub rules: &'a pb::Rules,
     /// Those in bot.toml, and any that follow the bot's name, as in `mine@solo=4.5`.
     pub parameters: &'a HashMap<String, String>,
-    /// This turn's even share of the CPU time that its batch may use, the bank included.
+    /// This turn's even share of the CPU time that its batch has earned. The bank is left out.
     pub seconds_left: f64,
 }
 

@@ -1,0 +1,99 @@
+"""A wave is the deals that are played side by side. This chooses how many, so that a sitting ends on time.
+
+Each wave is played to its end before the next is chosen, so an entry's pace is known wherever in a deal it thinks.
+Paces are kept by entry, since a block may hold many tables, and its one slow bot may be at the last of them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Generic, TypeVar
+
+from arena.referee.table import NOBODY, Table
+from arena.rules import PACK, SEATS
+
+FIRST_WAVE = 4
+"""This is also the number of boards in the smallest block."""
+_TABLES_PER_ENTRY = 128
+"""Larger waves are hardly quicker, and a bot that hangs is waited for as long as its wave's deals could take."""
+_GROWTH = 16
+_MOVES_PER_SEAT = 14
+"""In a deal that is played out: 13 cards and a call."""
+_MOST_WITH_STARTS = 2.5
+"""Starting the bots may stretch a sitting to this many times its length. Beyond that, it plays less."""
+
+T = TypeVar("T", bound=Table)
+
+
+@dataclass
+class _Pace:
+    """What has been seen of one entry in this sitting."""
+
+    seconds: float = 0
+    moves: int = 0
+    deals: int = 0
+    deals_played_out: int = 0
+
+    @property
+    def most_deals(self) -> int:
+        """How many it may have in the next wave. A deal that ended early says little of how long others will take."""
+        return max(FIRST_WAVE, self.deals, _GROWTH * self.deals_played_out)
+
+
+class Waves(Generic[T]):
+    """Hands out tables in order, a wave at a time, until they or the `seconds` run out."""
+
+    def __init__(self, tables: Iterable[T], entries: int, seconds: float | None) -> None:
+        self._tables, self._largest, self._seconds = iter(tables), _TABLES_PER_ENTRY * entries, seconds
+        self._held_back: list[T] = []
+        self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
+        self._last: list[T] = []
+
+    def timed(self, name: str, moves: int, seconds: float) -> None:
+        """Note that an entry has taken this long over that many moves."""
+        pace = self._paces[name]
+        pace.moves += moves
+        pace.seconds += seconds
+
+    def next(self, playing_seconds: float, starting_seconds: float) -> list[T]:
+        """The next wave, which is empty at the end. The arguments say how the time so far has been spent."""
+        if not self._last:
+            self._last = list(islice(self._tables, FIRST_WAVE))
+        elif self._seconds is None:
+            self._last = list(islice(self._tables, self._largest))
+        else:
+            self._count(self._last)
+            seconds = min(self._seconds, _MOST_WITH_STARTS * self._seconds - starting_seconds)
+            self._last = self._fitting(seconds - playing_seconds, self._seconds / FIRST_WAVE / len(SEATS))
+        return self._last
+
+    def _count(self, ended: Sequence[Table]) -> None:
+        played_out = deals_of_each([table for table in ended if len(table.deal.played_ids) == len(PACK)])
+        for name, count in deals_of_each(ended).items():
+            self._paces[name].deals += count
+            self._paces[name].deals_played_out += played_out[name]
+
+    def _fitting(self, seconds: float, untimed_seconds: float) -> list[T]:
+        """The tables that fit in `seconds`. An entry that has not moved is taken to need `untimed_seconds` a deal."""
+        paces = self._paces.items()
+        costs = {name: _MOVES_PER_SEAT * pace.seconds / pace.moves for name, pace in paces if pace.moves} | {NOBODY: 0}
+        room = {name: pace.most_deals for name, pace in paces} | {NOBODY: len(SEATS) * self._largest}
+        wave: list[T] = []
+        tables, self._held_back = chain(self._held_back, self._tables), []
+        for table in islice(tables, self._largest):
+            for name in table.seated:
+                seconds -= costs.get(name, untimed_seconds)
+                room[name] = room.get(name, FIRST_WAVE) - 1
+            if seconds <= 0 or any(room[name] < 0 for name in table.seated):
+                self._held_back = [table]
+                break
+            wave.append(table)
+        return wave
+
+
+def deals_of_each(tables: Sequence[Table]) -> Counter[str]:
+    """The number of these tables at which each entry sits."""
+    deals = Counter(chain.from_iterable([table.seated for table in tables]))
+    del deals[NOBODY]
+    return deals
