@@ -3,7 +3,6 @@
 import re
 from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django import forms
 from django.contrib.auth.forms import BaseUserCreationForm
@@ -13,6 +12,7 @@ from arena.report.figures import signed
 from arena.results.final import MAX_VALUE_CHARACTERS, Draw, is_legible
 from arena.results.plan import FEWEST_IN_A_STAGE, MOST_STAGES
 from arena.site.models import Competition, Team, User, Version
+from arena.site.moments import MomentField, wall_time, zone_label
 from arena.site.templating import when
 from arena.tournament.stages import LARGE_FIELD
 
@@ -21,20 +21,6 @@ SOURCE_HELP = (
     "draw, lowest first. It goes into the final's seed. Without one, entrants must trust you not to have chosen the "
     "boards."
 )
-
-
-def moment_field(**options: Any) -> forms.DateTimeField:
-    widget = forms.DateTimeInput({"type": "datetime-local"}, "%Y-%m-%dT%H:%M")
-    return forms.DateTimeField(widget=widget, validators=[_plausible], **options)
-
-
-def _plausible(moment: datetime) -> None:
-    if not 2000 <= moment.year < 2200:
-        raise forms.ValidationError("Check the year.")
-
-
-def wall_time(moment: datetime, zone: str) -> datetime:
-    return moment.astimezone(ZoneInfo(zone)).replace(tzinfo=None, second=0, microsecond=0)
 
 
 def check_draw(form: forms.BaseForm) -> None:
@@ -85,11 +71,13 @@ class _InTimeZone(forms.Form):
 class ExtensionForm(_InTimeZone):
     """A team's own deadline."""
 
-    extension = moment_field(required=False, label="Its own deadline", help_text="Leave it empty for no extension.")
+    extension = MomentField(required=False, label="Its own deadline", help_text="Leave it empty for no extension.")
 
     def __init__(self, team: Team, data: Any) -> None:
-        extension = team.extension and wall_time(team.extension, team.competition.time_zone)
-        super().__init__(team.competition, data, initial={"extension": extension})
+        super().__init__(team.competition, data)
+        if team.extension:
+            self.initial["extension"] = text = wall_time(team.extension, team.competition.time_zone)
+            self.fields["extension"].shown = {text: team.extension}  # type: ignore[attr-defined]
 
     def clean_extension(self) -> datetime | None:
         extension: datetime | None = self.cleaned_data["extension"]
@@ -121,7 +109,7 @@ class FinalForm(_InTimeZone):
     public_source = forms.CharField(
         label="Source of a public value", max_length=200, required=False, help_text=SOURCE_HELP
     )
-    draw_time = moment_field(required=False, label="Time of the draw")
+    draw_time = MomentField(required=False, label="Time of the draw")
 
     def __init__(self, competition: Competition, candidates: list[Version], data: Any) -> None:
         """`candidates` are in the ladder's order."""
@@ -134,7 +122,8 @@ class FinalForm(_InTimeZone):
         choices = [(each.pk, _candidate_label(each, rows.get(each.pk, {}))) for each in candidates]
         self.fields["finalists"].choices = choices  # type: ignore[attr-defined]
         self.initial["finalists"] = fit
-        self.fields["draw_time"].help_text = f"In {competition.time_zone}. Leave entrants time to save the plan's hash."
+        zone = zone_label(competition.time_zone)
+        self.fields["draw_time"].help_text = f"In {zone}. Leave entrants time to save the plan's hash."
         if not competition.draw_time:
             self.initial["public_source"] = competition.public_source
 

@@ -63,7 +63,10 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [_HERE / "templates", SHARED_TEMPLATES, play_page.TEMPLATES],
-        "OPTIONS": {"environment": "arena.site.templating.environment"},
+        "OPTIONS": {
+            "environment": "arena.site.templating.environment",
+            "context_processors": ["arena.site.accounts.same_account.form_inputs"],
+        },
     },
 ]
 FORM_RENDERER = "django.forms.renderers.DjangoTemplates"

@@ -13,6 +13,7 @@ from django.urls import reverse
 from arena.limits import MB
 from arena.report.html.environment import add_filters
 from arena.rules import Contract
+from arena.site.moments import zone_label
 
 
 def environment(**options: Any) -> jinja2.Environment:
@@ -23,6 +24,7 @@ def environment(**options: Any) -> jinja2.Environment:
     env.filters.update(
         when=when, thousands="{:,}".format, as_rows=lambda rows: [SimpleNamespace(**row) for row in rows]
     )
+    env.filters.update(zone_label=zone_label)
     return env
 
 
@@ -34,4 +36,6 @@ def _url(name: str, *args: object) -> str:
 
 def when(moment: datetime, zone: str = "UTC") -> str:
     local = moment.astimezone(ZoneInfo(zone))
-    return f"{local.day} {local:%b %Y, %H:%M %Z}"
+    # A zone with no abbreviation has only its offset, such as -12.
+    prefix = "" if f"{local:%Z}".isalpha() else "UTC"
+    return f"{local.day} {local:%b %Y, %H:%M} {prefix}{local:%Z}"

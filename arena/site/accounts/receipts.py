@@ -1,6 +1,7 @@
 """A form that is sent twice is done once. The second sending is answered as the first was.
 
 Django masks the CSRF token afresh for each page, so the same token with the same values is the same sending.
+`forms.js` adds a value that changes each time that the page is shown, so a form that is sent after Back is a new one.
 """
 
 import hashlib
@@ -18,6 +19,8 @@ from arena.site.models import Receipt, User
 from arena.site.refusal import Refused
 
 KEPT_FOR = timedelta(minutes=10)
+REPEAT_COOKIE = "repeated"
+"""Has the next page say that a form was sent again. The session cannot, since the first sending may be saving it."""
 _PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.05
 
@@ -38,7 +41,9 @@ def claim(request: HttpRequest) -> Receipt | HttpResponse:
             # The browser drops the first answer, and its cookie, when the button is pressed again.
             if first.user and constant_time_compare(first.session_hash, first.user.get_session_auth_hash()):
                 login(request, first.user)
-            return HttpResponseRedirect(first.location)
+            answer = HttpResponseRedirect(first.location)
+            answer.set_cookie(REPEAT_COOKIE, "1", max_age=_PATIENCE_SECONDS, httponly=True, samesite="Lax")
+            return answer
         else:
             time.sleep(_POLL_SECONDS)
     raise Refused("That form has been sent already, and is still being dealt with.", HTTPStatus.CONFLICT)

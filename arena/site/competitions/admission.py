@@ -23,13 +23,15 @@ def listed_teams(competition: Competition) -> QuerySet[Team]:
     """The teams that have someone on the class list, whether or not the competition is now limited to that list.
 
     A team can outlive its members. One that was merged goes by the team that its members are in now, and one that was
-    erased goes by how it stood at that moment.
+    erased goes by how it stood at that moment. Once a final's plan has recorded a team's authors, it goes by them.
     """
     listed_users = competition.invitations.exclude(user=None).values("user")
-    listed = Member.objects.filter(competition=competition, user__in=listed_users).values("team")
-    return competition.teams.filter(
-        Q(pk__in=listed) | Q(merged_into__in=listed) | Q(is_erased=True, was_unlisted=False)
-    )
+    members = Member.objects.filter(competition=competition, user__in=listed_users).values("team")
+    recorded = competition.authors.values("version__team")
+    authors = recorded.filter(Q(user__in=listed_users) | Q(was_last_listed=True))
+    listed = competition.teams.filter(Q(pk__in=authors) | (Q(pk__in=members) & ~Q(pk__in=recorded))).values("pk")
+    by_others = Q(merged_into__in=listed) | Q(is_erased=True, was_unlisted=False)
+    return competition.teams.filter(Q(pk__in=listed) | (by_others & ~Q(pk__in=recorded)))
 
 
 def admitted_teams(competition: Competition) -> QuerySet[Team]:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from arena.results.final import Draw, FixedPlan, hash_of
 from arena.results.plan import Entry, Kind, Plan, entry_names
 from arena.site.competitions.admission import admitted_teams, playing_teams
+from arena.site.competitions.authors import record_authors
 from arena.site.competitions.tallies import ladder_tallies
 from arena.site.competitions.teams import locked_competition
 from arena.site.models import Competition, Final, Version
@@ -70,7 +71,8 @@ def forecast(
         Pace(whole_clock if each.seconds_per_deal is None else each.seconds_per_deal, each.start_seconds)
         for each in finalists
     ]
-    return final_format.forecast(paces, deals_each, later_sizes, _deviation(competition, finalists), jobs)
+    deviation = _deviation(competition, finalists)
+    return final_format.forecast(paces, deals_each, later_sizes, deviation, jobs, competition.settings)
 
 
 def announced_draw(competition: Competition) -> Draw | None:
@@ -100,6 +102,7 @@ def fix_plan(
         kind = Kind.STAGES if later else Kind.ROUND_ROBIN
         run = Plan.of(competition.settings, entries, tables, first.boards_per_match, kind=kind, stages=later)
         text = FixedPlan(secret_hash=competition.hash, draw=draw, run=run).model_dump_json()
+        record_authors(competition)
         return Final.objects.create(
             competition=competition,
             entries=[
@@ -147,6 +150,8 @@ def abandon_final(competition: Competition) -> None:
         # As a new row, so that whatever is still being played for the old one comes to nothing.
         final.pk, final.public_value, final.deals_played, final.fined, final.marks = None, "", 0, {}, None
         final.save()
+    else:
+        competition.authors.all().delete()
     Competition.objects.filter(pk=competition.pk).update(finals_abandoned=F("finals_abandoned") + 1)
 
 

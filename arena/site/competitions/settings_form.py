@@ -1,7 +1,8 @@
 """A competition's settings, as an organiser types them.
 
 The form carries what it showed when it was opened. Only what the organiser changed from that is saved, so a form that
-has been open for a while cannot undo what has been done since.
+has been open for a while cannot undo what has been done since. A time that is left as it was shown stays the same
+moment, whatever becomes of the time zone.
 """
 
 import dataclasses
@@ -23,12 +24,14 @@ from arena.report.wording import spelled
 from arena.rules import Contract, Variant
 from arena.rules.variants import MAX_VALUE
 from arena.site.competitions.runtimes import lacking, offered, package_problem
-from arena.site.forms import SOURCE_HELP, check_draw, moment_field, wall_time
+from arena.site.forms import SOURCE_HELP, check_draw
 from arena.site.models import Competition, Version
+from arena.site.moments import MomentField, wall_time, zone_label
 from arena.site.refusal import Refused
+from arena.site.templating import when
 
 _LIMITS = [limit for limit in dataclasses.fields(Limits) if limit.name not in ("clock", "batch_size", "log_mb")]
-_ZONES = sorted(available_timezones() - {"localtime", "Factory"})
+_ZONES = sorted(available_timezones() - {"localtime", "Factory"}, key=zone_label)
 _VALUES = {f"value_{contract}": contract for contract in Contract}
 _RUNTIMES = {**{name: name for name in LANGUAGES}, "system": "system, for prebuilt programs"}
 _LEAST_MEMORY_MB = 64
@@ -45,16 +48,21 @@ _LIMIT_LABELS = {
     "build_mb": "Room to build, in MB",
 }
 _MOMENTS = ("deadline", "draw_time")
+_SALT = "settings and times"
 
 
 class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
     """To change a competition, give it one that is locked until the form is saved."""
 
-    deadline = moment_field()
-    draw_time = moment_field(
+    deadline = MomentField()
+    draw_time = MomentField(
         required=False, label="Time of the draw", help_text="Leave time after the deadline to fix the final's plan."
     )
-    time_zone = forms.ChoiceField(choices=[(zone, zone) for zone in _ZONES], initial="UTC")
+    time_zone = forms.ChoiceField(
+        choices=[(zone, zone_label(zone)) for zone in _ZONES],
+        initial="UTC",
+        help_text="A time that you type is in this zone. One that you leave alone stays the same moment.",
+    )
     runtimes = forms.MultipleChoiceField(
         label="Languages", widget=forms.CheckboxSelectMultiple, help_text="A bot stops playing if its own is unticked."
     )
@@ -115,24 +123,48 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         self.initial["packages"] = " ".join(self._stored["packages"])
         for name in _MOMENTS:
             self.initial[name] = self.initial[name] and wall_time(self.initial[name], competition.time_zone)
-        self._shown = self._read_shown() or {
-            name: _comparable(value)
-            for name, value in self._stored.items()
-            if name not in self._fixed or name in self.data
-        }
+        self._shown, self._times = self._read_shown() or self._first_shown()
+        # The same as `_shown` at first, and then as it would be if the page were drawn with what was typed.
+        self._typed = dict(self._shown)
         for name, field in self.fields.items():
             field.disabled = name not in self._shown
+        for name in _MOMENTS:
+            # A field that is disabled is not sent, so it is read as it is now drawn.
+            text, moment = (self._first_shown()[1] if self.fields[name].disabled else self._times)[name]
+            self.fields[name].shown = {text: datetime.fromisoformat(moment)} if moment else {}  # type: ignore[attr-defined]
 
     @property
     def shown(self) -> str:
         """For a hidden input: each setting that could be changed, as it was when the form was opened."""
-        return signing.dumps(self._shown, salt=__name__, compress=True)
+        return signing.dumps([self._shown, self._times], salt=_SALT, compress=True)
 
-    def _read_shown(self) -> dict[str, Any] | None:
+    @property
+    def shown_once_saved(self) -> str:
+        """What `shown` would be for a page that has what was typed in its fields."""
+        times = {name: (self.data.get(name), self._typed.get(name)) for name in _MOMENTS}
+        return signing.dumps([self._typed, times], salt=_SALT, compress=True)
+
+    def report(self) -> str:
+        """Say what was saved, and name anything that is now other than the page has it."""
+        now, said = _settings_of(self.instance), ["Saved."]
+        if any(now[name] != self._stored[name] for name in ("deadline", "time_zone")):
+            said.append(f"The deadline is {when(now['deadline'], now['time_zone'])}.")
+        if others := [name for name, value in self._typed.items() if _comparable(now[name]) != value]:
+            labels = ", ".join(f'"{self[name].label}"' for name in others)
+            said.append(f"What was changed elsewhere since you opened that page has been kept: {labels}.")
+        return " ".join(said)
+
+    def _first_shown(self) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Each setting that can be changed, and each time's text with the moment that it stands for."""
+        stored = {name: _comparable(value) for name, value in self._stored.items()}
+        times = {name: (self.initial[name], stored[name]) for name in _MOMENTS}
+        return {name: stored[name] for name in stored if name not in self._fixed or name in self.data}, times
+
+    def _read_shown(self) -> list[dict[str, Any]] | None:
         try:
-            return dict(signing.loads(self.data["shown"], salt=__name__)) if "shown" in self.data else None
+            return list(signing.loads(self.data["shown"], salt=_SALT)) if "shown" in self.data else None
         except signing.BadSignature:
-            raise Refused("That form is damaged. Open the settings again.") from None
+            raise Refused("That form is damaged or out of date. Open the settings again.") from None
 
     def _add_fields(self) -> None:
         missing = lacking(_RUNTIMES)
@@ -200,6 +232,8 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
     def _is_changed(self, name: str) -> bool:
         """Whether what was typed is to be saved. If not, the setting stays as it is stored, or has an error."""
         typed, stored = _comparable(self.cleaned_data[name]), _comparable(self._stored[name])
+        if name in self._shown:
+            self._typed[name] = typed
         if name not in self._shown or typed in (self._shown[name], stored):
             self.cleaned_data[name] = self._stored[name]
         elif name in self._fixed:
@@ -207,6 +241,10 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         elif stored != self._shown[name]:
             self._shown[name] = stored
             now = self.initial[name]
+            if name in _MOMENTS and now:
+                now = when(self._stored[name], self._stored["time_zone"])
+            elif name == "time_zone":
+                now = zone_label(now)
             self.add_error(name, f"Since you opened this form, it has been set to {now}. Save again to use yours.")
         else:
             return True

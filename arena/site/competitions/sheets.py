@@ -14,27 +14,31 @@ _RESULT_KEYS = ("rank", "rating", "low", "high", "deals")
 
 
 def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any]]:
-    """A row for each person on the class list or in a team."""
+    """A row for each person on the class list or in a team, and for each who was in one when the final was planned."""
     members = Member.objects.filter(competition=competition).select_related("user", "team__active")
-    team_of = {member.user: member.team for member in members.order_by("team__folded_name", "user__username")}
+    authors = list(competition.authors.exclude(user=None).select_related("user", "version__team"))
+    version_of = {author.user: author.version for author in authors}
+    team_of = {member.user: member.team for member in members} | {user: each.team for user, each in version_of.items()}
     invitations = list(competition.invitations.select_related("user").order_by("id"))
     listed = {invitation.user for invitation in invitations}
-    invitations += [Invitation(user=user, code="") for user in team_of if user not in listed]
+    others = [user for user in team_of if user and user not in listed]
+    others.sort(key=lambda user: (team_of[user].folded_name, user.username))
+    invitations += [Invitation(user=user, code="") for user in others]
     ladder = {row["version"]: row for row in competition.leaderboard.rows}
     is_over = competition.has_final and competition.final.finished
     final = {row["version"]: row for row in with_table(competition.final).standings} if is_over else {}
     stage_tables = competition.final.stage_tables if is_over else []
     first_stage = {row["version"]: row for row in stage_tables[0]} if stage_tables else {}
-    excluded, outsiders = admission.exclusions(competition), admission.outsiders(competition)
-    unlisted = dict.fromkeys(outsiders.values_list("user", flat=True), admission.NOT_LISTED)
+    excluded = admission.exclusions(competition)
+    unlisted = {} if competition.is_open else dict.fromkeys(others, admission.NOT_LISTED)
 
     # Under their own headings, which the course system looks for when it takes marks back.
     headings = dict.fromkeys(heading for invitation in invitations for heading, _ in invitation.course_columns)
 
     rows: list[dict[str, Any]] = []
     for invitation in invitations:
-        team = team_of.get(invitation.user) if invitation.user else None
-        active = team.active if team else None
+        team = team_of.get(invitation.user)
+        active = version_of.get(invitation.user) or (team.active if team else None)
         version = active.pk if active else None
         rows.append(
             {
@@ -52,7 +56,7 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
                 "benched": active and active.benched,
                 "disqualified": team and team.disqualified,
                 "invitation": f"{site_url}join/{invitation.code}/" if invitation.code else "",
-                "excluded": team and (unlisted.get(invitation.user_id or 0) or excluded.get(team.pk)),
+                "excluded": team and (unlisted.get(invitation.user) or excluded.get(team.pk)),
             }
         )
         row, theirs = rows[-1], dict(invitation.course_columns)
@@ -65,11 +69,13 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
 
 
 def final_sources(competition: Competition) -> IO[bytes]:
-    """A zip with a zip of each team's active version. After the deadline, those are the ones that were frozen."""
+    """A zip with a zip of each team's active version or, once the final is planned, of the version that it had then."""
     file = tempfile.TemporaryFile(dir=settings.FOLDER.scratch)  # noqa: SIM115
     with zipfile.ZipFile(file, "w") as archive:
         active = Team.objects.filter(competition=competition, is_house=False).values("active")
-        for version in Version.objects.filter(pk__in=active).select_related("team").defer("log", "verdict"):
+        chosen = competition.authors.values("version") if competition.has_final else active
+        versions = Version.objects.filter(pk__in=chosen, team__is_erased=False)
+        for version in versions.select_related("team").defer("log", "verdict"):
             archive.write(settings.FOLDER.source_of(version.digest), f"{competition.slug}/{version.label}.zip")
     file.seek(0)
     return file

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from http import HTTPStatus
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q
@@ -107,6 +108,25 @@ def accept(user: User, invitation: Invitation) -> None:
         raise Refused("That invitation has been accepted by another account.", HTTPStatus.CONFLICT)
 
 
+class Move(NamedTuple):
+    """Some accounts that a merge would move together."""
+
+    usernames: list[str]
+    team: str | None
+    """The name of the team that they would leave, and which would stop playing."""
+
+
+def moves_of_a_merge(team: Team, users: Sequence[User]) -> list[Move]:
+    """What `merge` would do, for the organiser to look over."""
+    moves = []
+    for user in users:
+        if (old := team_of(user, team.competition)) != team:
+            names = old.members.order_by("pk").values_list("user__username", flat=True) if old else [user.username]
+            if (move := Move(list(names), old.name if old else None)) not in moves:
+                moves.append(move)
+    return moves
+
+
 @transaction.atomic
 def merge(team: Team, users: Sequence[User]) -> None:
     """Move accounts into a team, with all their team-mates. Their old teams stop playing, but keep their records."""
@@ -116,6 +136,9 @@ def merge(team: Team, users: Sequence[User]) -> None:
         if old is None:
             Member.objects.create(competition=team.competition, user=user, team=team)
         elif old != team:
+            if barred := next((each for each in (old, team) if each.disqualified), None):
+                # A merge cannot be undone, and a disqualification must always be open to that.
+                raise Refused(f'"{barred.name}" is disqualified. Reinstate it before you merge.', HTTPStatus.CONFLICT)
             if old.active_id and not team.active_id:
                 text = f'"{team.name}" has no bot, so that would end the only entry. Merge into "{old.name}" instead.'
                 raise Refused(text, HTTPStatus.CONFLICT)

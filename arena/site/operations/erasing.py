@@ -17,10 +17,24 @@ from django.db.models import Q
 from arena.referee.chunks import pack
 from arena.results.store import Results, log_path
 from arena.rules import SEATS
-from arena.site.competitions import admission, finals, teams
+from arena.site.competitions import admission, authors, finals, teams
 from arena.site.competitions.hiding import set_hidden
 from arena.site.competitions.replays import boards_of
-from arena.site.models import Competition, Failure, Final, Invitation, Log, Match, Place, Replay, Team, User, Version
+from arena.site.models import (
+    Author,
+    Competition,
+    Failure,
+    Final,
+    Invitation,
+    Log,
+    Match,
+    Member,
+    Place,
+    Replay,
+    Team,
+    User,
+    Version,
+)
 from arena.site.operations.batches import delete_in_batches, in_batches
 from arena.site.operations.housekeeping import MATCHES_AT_ONCE
 from arena.site.refusal import Refused
@@ -32,12 +46,12 @@ _CHECKPOINT_TRIES, _CHECKPOINT_MILLISECONDS = 25, 100
 
 def accounts_only_in(competition: Competition) -> list[User]:
     """The entrants who have no part in any other."""
-    here = User.objects.filter(Q(member__competition=competition) | Q(invitation__competition=competition))
-    others = Competition.objects.exclude(pk=competition.pk)
-    elsewhere = User.objects.filter(Q(member__competition__in=others) | Q(invitation__competition__in=others))
-    return list(
-        User.objects.filter(pk__in=here.values("pk"), is_organiser=False).exclude(pk__in=elsewhere.values("pk"))
-    )
+    here, elsewhere = Q(), Q()
+    for part in (Member, Invitation, Author):
+        rows = part.objects.exclude(user=None).values("user")
+        here |= Q(pk__in=rows.filter(competition=competition))
+        elsewhere |= Q(pk__in=rows.exclude(competition=competition))
+    return list(User.objects.filter(here, is_organiser=False).exclude(elsewhere).order_by("username"))
 
 
 def delete_competition(competition: Competition, with_accounts: bool) -> None:
@@ -79,6 +93,7 @@ def delete_account(user: User) -> None:
                         digests.update(each.versions.values_list("digest", flat=True))
                         _erase_team(each, is_listed)
                 teams.mark_stale(team.competition)
+            authors.keep_places_without(user)
             Invitation.objects.filter(user=user).delete()
             user.delete()
         discard_unused(digests)

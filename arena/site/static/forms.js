@@ -1,4 +1,5 @@
-// Asks before a step that cannot be undone, and keeps a chosen file through a sign-in that has lapsed.
+// Asks before a step that cannot be undone, tells a repeat after Back from a double click, and keeps a chosen file
+// through a sign-in that has lapsed.
 "use strict";
 
 {
@@ -27,6 +28,13 @@
     return Boolean(dialog.returnValue);
   };
 
+  // The server does a form once, however often it is sent. After Back this value differs, so the form is a new one.
+  let showing;
+  addEventListener("pageshow", () => (showing = crypto.getRandomValues(new Uint32Array(2)).join("-")));
+  document.addEventListener("formdata", ({ target, formData }) => {
+    if (target.method === "post" && showing) formData.set("showing", showing);
+  });
+
   let tokenAtOpening = csrfCookie();
   document.addEventListener("submit", async (event) => {
     const form = event.target;
@@ -37,6 +45,7 @@
     event.preventDefault();
     if (!(await isSignedIn()) && !(await signIn())) return;
     if (csrfCookie() !== tokenAtOpening) {
+      // The form still names the account that this page was shown to, so the server refuses it for any other.
       tokenAtOpening = csrfCookie();
       form.elements.csrfmiddlewaretoken.value = (await pageAt("/account/")).querySelector("[name=csrfmiddlewaretoken]").value;
     }

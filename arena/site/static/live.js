@@ -6,6 +6,8 @@
   const liveParts = (page) => [...page.querySelectorAll("[data-live]")];
   const ladder = document.querySelector("[data-source]");
 
+  const subjectOf = (page) => page.getElementById("connection")?.dataset.subject;
+
   const replace = (part, fresh) => {
     const focused = part.contains(document.activeElement) ? document.activeElement : null;
     const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(focused);
@@ -30,6 +32,8 @@
     if ([403, 404].includes(answer?.status)) return "This page is no longer here.";
     if (!answer?.ok) return "The site does not answer, so this page may be out of date. It will keep trying.";
     const page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    // Otherwise another account's or team's details, and its buttons, would appear under this one's heading.
+    if (!ladder && subjectOf(page) !== subjectOf(document)) return "This page has stopped updating, since your account or your team has changed. Load it again.";
     for (const part of liveParts(document)) {
       const fresh = page.getElementById(part.id);
       if (fresh && fresh.textContent !== part.textContent) replace(part, fresh);

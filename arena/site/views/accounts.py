@@ -12,6 +12,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from arena.site.accounts import credentials, throttle
+from arena.site.accounts.same_account import refusal_of_another_account
 from arena.site.class_lists.changes import person_of
 from arena.site.competitions import teams
 from arena.site.forms import SignInForm, SignUpForm
@@ -43,6 +44,8 @@ def sign_in(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def sign_out(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated and (refusal := refusal_of_another_account(request)):
+        return refusal
     logout(request)
     return redirect("home")
 
@@ -66,6 +69,8 @@ def ticket(request: HttpRequest, secret: str) -> HttpResponse:
 
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
     """Signing up from here is not throttled, since a whole class may do it at once from one address."""
+    if refusal := refusal_of_another_account(request):
+        return refusal
     found = get_object_or_404(Invitation, code=code)
     if found.user and found.user != request.user:
         raise Refused(

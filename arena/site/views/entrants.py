@@ -11,11 +11,12 @@ from django.views.decorators.http import require_POST
 
 from arena.site.competitions import admission, teams
 from arena.site.competitions.access import competition_at, log_of, own_team, private_version, team_of
-from arena.site.models import Version
+from arena.site.models import Competition, Team, Version
 from arena.site.refusal import Refused
 from arena.site.submissions import uploads
 from arena.site.views.guards import signed_in
 from arena.site.views.helpers import SignedIn, page, plain_text
+from arena.site.views.shown import require_unchanged
 
 
 @signed_in
@@ -50,11 +51,11 @@ def change_team(request: SignedIn, slug: str) -> HttpResponse:
         case "join":
             teams.join_team(request.user, competition, request.POST.get("code", ""))
         case "leave":
-            teams.leave_team(request.user, own_team(request.user, competition))
+            teams.leave_team(request.user, _team_as_shown(request, competition))
         case "remove":
-            teams.remove_member(request.user, own_team(request.user, competition), request.POST.get("member", ""))
+            teams.remove_member(request.user, _team_as_shown(request, competition), request.POST.get("member", ""))
         case "renew":
-            teams.renew_code(own_team(request.user, competition))
+            teams.renew_code(_team_as_shown(request, competition))
         case _:
             raise Refused("There is no such action.")
     return redirect("team", slug)
@@ -65,7 +66,7 @@ def change_team(request: SignedIn, slug: str) -> HttpResponse:
 def upload(request: SignedIn, slug: str) -> HttpResponse:
     if "file" not in request.FILES:
         raise Refused("Choose a file first.")
-    own = own_team(request.user, competition_at(slug))
+    own = _team_as_shown(request, competition_at(slug))
     left = uploads.uploads_left(own)
     message = uploads.tidy_message(request.POST.get("message", ""))
     version = uploads.take_upload(request.user, own, request.FILES.getlist("file")[0], message)
@@ -101,3 +102,9 @@ def source_response(version: Version) -> FileResponse:
 @signed_in
 def match_log(request: SignedIn, number: int, index: int) -> HttpResponse:
     return plain_text(log_of(request.user, number, index))
+
+
+def _team_as_shown(request: SignedIn, competition: Competition) -> Team:
+    own = own_team(request.user, competition)
+    require_unchanged(request, "Your team", own.pk)
+    return own

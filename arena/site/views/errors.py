@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonRes
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from arena.site.accounts.same_account import refusal_of_another_account
 from arena.site.refusal import Refused
 from arena.site.views.guards import send_again
 from arena.site.views.helpers import keep_typed
@@ -45,7 +46,9 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     """Signing in again, in any tab, outdates every form that is open."""
     # A browser states the origin itself, so no other site can have its form sent again.
     if request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}" and request.POST:
-        return send_again(request, HTTPStatus.FORBIDDEN)
+        # Someone who is signed out can still sign in as the right account, and have the form sent.
+        refusal = refusal_of_another_account(request) if request.user.is_authenticated else None
+        return refusal or send_again(request, HTTPStatus.FORBIDDEN)
     text = "That form is out of date, or came from another site. Load its page again, and retry."
     return refusal_response(request, Refused(text, HTTPStatus.FORBIDDEN))
 

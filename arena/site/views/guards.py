@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from arena.site.accounts import credentials
+from arena.site.accounts.same_account import refusal_of_another_account
 from arena.site.forms import SignInForm
 from arena.site.refusal import Refused
 from arena.site.views.helpers import SignedIn
@@ -28,7 +29,7 @@ def signed_in(view: V) -> V:
             form = SignInForm(request.POST if f"{_PREFIX}-username" in request.POST else None, prefix=_PREFIX)
             if status := try_signing_in(request, form):
                 return send_again(request, status, form)
-        return view(request, **arguments)
+        return refusal_of_another_account(request) or view(request, **arguments)
 
     return cast(V, guarded)
 
@@ -56,7 +57,10 @@ def try_signing_in(request: HttpRequest, form: SignInForm) -> int | None:
 
 
 def send_again(request: HttpRequest, status: int, form: SignInForm | None = None) -> HttpResponse:
-    """A page that holds what was sent, but for passwords and files, with a button that sends it again."""
+    """A page that holds what was sent, but for passwords and files, with a button that sends it again.
+
+    What is held comes last in the form, so the account that is named in it is still that of the first page.
+    """
     held = [
         (name, value)
         for name, values in request.POST.lists()

@@ -8,14 +8,14 @@ from http import HTTPStatus
 from itertools import islice
 from typing import Any, TypeVar, cast
 
-from django.contrib.messages import get_messages
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import cache_page
 
 from arena.report.text.tables import write_csv
+from arena.site.accounts import receipts
 from arena.site.models import User
-from arena.site.refusal import Refused
 from arena.text import for_terminal
 
 _MOST_TYPED = 20
@@ -44,12 +44,18 @@ def page(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
     """A form with errors makes it a bad request."""
     # A page that is updating itself leaves the notices for the next one that is opened.
     is_opened = "X-Live" not in request.headers
-    context["notices"] = list({each.message: each for each in get_messages(request)}.values()) if is_opened else []
+    is_repeat = is_opened and request.COOKIES.get(receipts.REPEAT_COOKIE)
+    if is_repeat:
+        messages.info(request, "That form was sent more than once, and was done only the first time.")
+    notices = messages.get_messages(request) if is_opened else ()
+    context["notices"] = list({each.message: each for each in notices}.values())
     context["typed"] = request.session.pop("typed", {}) if context["notices"] else {}
     is_wrong = bool(getattr(context.get("form"), "errors", None))
-    return render(
-        request, f"site/{template}.html", context, status=HTTPStatus.BAD_REQUEST if is_wrong else HTTPStatus.OK
-    )
+    status = HTTPStatus.BAD_REQUEST if is_wrong else HTTPStatus.OK
+    response = render(request, f"site/{template}.html", context, status=status)
+    if is_repeat:
+        response.delete_cookie(receipts.REPEAT_COOKIE)
+    return response
 
 
 def keep_typed(request: HttpRequest) -> None:
@@ -65,13 +71,6 @@ def typed_text(text: str) -> str:
 def posted(request: HttpRequest) -> Any:
     """What to bind a form to."""
     return request.POST if request.method == "POST" else None
-
-
-def require_unchanged(request: HttpRequest, what: str, now: object) -> None:
-    """For a small form, whose hidden input `shown` has what it was about when it was drawn."""
-    if request.POST.get("shown", str(now)) != str(now):
-        text = f"{what} has changed since you opened that page, so nothing was done. Look at it again."
-        raise Refused(text, HTTPStatus.CONFLICT)
 
 
 def plain_text(text: str | bytes) -> HttpResponse:

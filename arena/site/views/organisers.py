@@ -1,6 +1,8 @@
 """Running the site and its competitions."""
 
 import os
+import re
+from http import HTTPStatus
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -23,9 +25,11 @@ from arena.site.refusal import Refused
 from arena.site.submissions import uploads
 from arena.site.submissions.checks import store_check
 from arena.site.views.guards import for_organisers
-from arena.site.views.helpers import SignedIn, page, posted, require_unchanged, spreadsheet, typed_text
+from arena.site.views.helpers import SignedIn, page, posted, spreadsheet, typed_text
+from arena.site.views.shown import digest, has_changed, note_saved, posted_since_saving, require_unchanged
 
 _PER_PAGE = 100
+_FAILURES = 10
 
 
 @for_organisers
@@ -43,7 +47,7 @@ def overview(request: SignedIn) -> HttpResponse:
         queued=queue.count(),
         benched=benched.defer(*Version.LONG_FIELDS).order_by("-pk")[:_PER_PAGE],
         fining=Final.objects.exclude(fined={}).select_related("competition").only("fined", "competition__slug"),
-        failures=Failure.objects.order_by("-latest")[:10],
+        failures=Failure.objects.order_by("-latest")[:_FAILURES],
         users=Paginator(users, 25).get_page(request.GET.get("page")),
     )
 
@@ -51,14 +55,21 @@ def overview(request: SignedIn) -> HttpResponse:
 @require_POST
 @for_organisers
 def clear_failures(request: SignedIn) -> HttpResponse:
-    Failure.objects.all().delete()
+    """Clear those that the page showed. Any others then take their place."""
+    shown = [
+        int(each) for each in request.POST.get("shown", "").split()[:_FAILURES] if re.fullmatch("[0-9]{1,18}", each)
+    ]
+    Failure.objects.filter(pk__in=shown).delete()
     return redirect("overview")
 
 
 @require_POST
 @for_organisers
 def reject(request: SignedIn, number: int) -> HttpResponse:
-    store_check(get_object_or_404(Version, pk=number), Checked("The server could not check it. Ask an organiser why."))
+    version = get_object_or_404(Version, pk=number)
+    if version.status != Version.QUEUED:
+        raise Refused(f"{version.label} has been checked meanwhile, so nothing was done.", HTTPStatus.CONFLICT)
+    store_check(version, Checked("The server could not check it. Ask an organiser why."))
     return redirect("overview")
 
 
@@ -82,15 +93,18 @@ def change_user(request: SignedIn, number: int) -> HttpResponse:
 @for_organisers
 def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
     competition = competition_at(slug) if slug else None
-    ask_the_server_first(posted(request), competition)
+    typed = posted_since_saving(request)
+    ask_the_server_first(typed, competition)
     with transaction.atomic():
-        form = CompetitionForm(posted(request), instance=competition and teams.locked_competition(competition))
+        form = CompetitionForm(typed, instance=competition and teams.locked_competition(competition))
         if form.is_valid():
             saved = form.save()
             if not competition:
                 uploads.seat_the_house(saved)
             teams.mark_stale(saved)
-            messages.success(request, "Saved.")
+            if competition:
+                note_saved(request, form.shown_once_saved)
+            messages.success(request, form.report())
             return redirect("manage", saved.slug)
     return page(request, "edit", form=form, **({"competition": competition} if competition else {}))
 
@@ -126,7 +140,8 @@ def change_competition(request: SignedIn, slug: str) -> HttpResponse:
         case "pause" | "resume" as action:
             row.update(is_paused=action == "pause")
         case "close":
-            row.filter(deadline__gt=timezone.now()).update(deadline=timezone.now())
+            if not row.filter(deadline__gt=timezone.now()).update(deadline=timezone.now()):
+                raise Refused("It had closed already, so its deadline has not moved.", HTTPStatus.CONFLICT)
         case "abandon":
             with transaction.atomic():
                 competition = teams.locked_competition(competition)
@@ -149,17 +164,29 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
     if team.merged_into:
         raise Http404
     action = request.POST.get("action")
+    shown = {
+        "extension": f"{team.extension} {team.competition.time_zone}",
+        "bench": list(team.versions.exclude(benched="").order_by("pk").values_list("pk", flat=True)),
+    }
     if action in ("disqualify", "reinstate"):
         require_unchanged(request, "The team's disqualification", team.disqualified)
     elif action == "extend":
-        require_unchanged(request, "The team's extension", team.extension)
+        require_unchanged(request, "The team's extension, or the time zone,", shown["extension"])
+    elif action == "unbench":
+        require_unchanged(request, "The team's bench", shown["bench"])
     form = ExtensionForm(team, request.POST if action == "extend" else None)
     if action in ("extend", "merge") and team.competition.has_final:
         raise Refused("The entries were frozen for the final.")
     if form.is_valid():
         Team.objects.filter(pk=number).update(extension=form.cleaned_data["extension"])
     elif action == "merge":
-        teams.merge(team, [_user_named(name) for name in request.POST.get("users", "").replace(",", " ").split()])
+        users = [_user_named(name) for name in request.POST.get("users", "").replace(",", " ").split()]
+        if not (moves := teams.moves_of_a_merge(team, users)):
+            raise Refused("Name an account that is not yet in this team.")
+        # The first form names only accounts, so it leads to a page that shows whom they bring and what they leave.
+        if has_changed(request, now := digest(moves)):
+            return page(request, "merge", competition=team.competition, team=team, moves=moves, shown=now)
+        teams.merge(team, users)
     elif action == "disqualify":
         if not 1 <= len(reason := typed_text(request.POST.get("reason", ""))) <= 300:
             raise Refused("Give a reason of up to 300 characters, which the team will see.")
@@ -174,7 +201,7 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
     else:
         versions = team.versions.defer(*Version.LONG_FIELDS).order_by("-number")
         context = {"team": team, "form": form, "versions": versions, "removable": teams.removable(request.user, team)}
-        return page(request, "manage_team", competition=team.competition, **context)
+        return page(request, "manage_team", competition=team.competition, shown=shown, **context)
     messages.success(request, "Saved.")
     return redirect("manage_team", number)
 
@@ -186,6 +213,12 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
         return redirect("final", slug)
     candidates, forecast = finals.candidates(competition), None
     form = FinalForm(competition, candidates, posted(request))
+    terms = (competition.settings, competition.time_zone, competition.public_source, finals.announced_draw(competition))
+    shown = digest(*terms, sorted(each.pk for each in candidates))
+    if has_changed(request, shown):
+        form.add_error(
+            None, "The entries, the settings or the draw have changed since you opened that page. Look again."
+        )
     if form.is_valid():
         chosen = set(form.cleaned_data["finalists"])
         finalists = [each for each in candidates if each.pk in chosen]
@@ -204,6 +237,7 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
         competition=competition,
         form=form,
         forecast=forecast,
+        shown=shown,
         why_not_frozen=finals.why_not_frozen(competition),
         announced=finals.announced_draw(competition),
     )
@@ -212,16 +246,18 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
 @for_organisers
 def public_value(request: SignedIn, slug: str) -> HttpResponse:
     competition, form = competition_at(slug), PublicValueForm(posted(request))
+    final = get_object_or_404(Final.objects.defer("plan"), competition=competition)
+    require_unchanged(request, "The final's plan", final.plan_hash)
     if form.is_valid():
         try:
             finals.enter_public_value(competition, form.cleaned_data["public_value"])
             return redirect("final", slug)
         except Refused as refusal:
             form.add_error(None, str(refusal))
-    source = get_object_or_404(Final, competition=competition).public_source
+    source = final.public_source
     hint = f"As it was drawn: {source}. Play begins at once. To correct it later throws the deals away, in public."
-    title, button = "Enter the public value", "Start the final"
-    return page(request, "form", competition=competition, form=form, title=title, hint=hint, button=button)
+    words = {"title": "Enter the public value", "hint": hint, "button": "Start the final"}
+    return page(request, "form", competition=competition, form=form, shown=final.plan_hash, **words)
 
 
 @for_organisers

@@ -20,7 +20,8 @@ from arena.site.forms import PersonForm
 from arena.site.models import Invitation, Member
 from arena.site.refusal import Refused
 from arena.site.views.guards import for_organisers
-from arena.site.views.helpers import SignedIn, page, posted, require_unchanged, typed_text
+from arena.site.views.helpers import SignedIn, page, posted, typed_text
+from arena.site.views.shown import require_unchanged
 
 _PER_PAGE = 100
 _OUTCOMES = ("left out", "changed", "new", "unchanged")
@@ -49,8 +50,10 @@ def person(request: SignedIn, slug: str, number: int | None = None) -> HttpRespo
     competition = locked_competition(competition_at(slug))
     found = get_object_or_404(competition.invitations, pk=number) if number else Invitation(competition=competition)
     shown, action = person_of(found), request.POST.get("action")
+    link = f"{shown} {found.code} {found.user_id}"
+    if action in ("renew", "remove"):
+        require_unchanged(request, "This person, or their link,", link)
     if number and action == "renew":
-        require_unchanged(request, "Their link", f"{found.code} {found.user_id}")
         listed.renew_link(found)
         messages.success(request, f"{shown.label} has a new link, and the old one no longer works.")
         return redirect("person", slug, number)
@@ -68,7 +71,9 @@ def person(request: SignedIn, slug: str, number: int | None = None) -> HttpRespo
         except Refused as refusal:
             form.add_error(None, str(refusal))
     team = found.user and team_of(found.user, competition)
-    return page(request, "person", competition=competition, invitation=found, shown=shown, form=form, team=team)
+    return page(
+        request, "person", competition=competition, invitation=found, shown=shown, link=link, form=form, team=team
+    )
 
 
 @require_POST
@@ -113,6 +118,9 @@ def _corrected(request: SignedIn, shown: Preview) -> HttpResponse:
         draft.delete()
         return redirect("people", slug)
     is_stale = request.POST.get("shown") != shown.fingerprint
+    if request.POST.get("reading", shown.reading) != shown.reading:
+        # Its cells are those of other columns or another alphabet, so each would be taken for a correction.
+        raise Refused("The columns or the alphabet have changed since you opened that page, so nothing was done.")
     is_read_anew = shown.correct(request.POST.dict())
     preview = Preview(draft)
     # A row whose outcome the organiser did not choose, and has not seen, is never imported.
@@ -123,10 +131,12 @@ def _corrected(request: SignedIn, shown: Preview) -> HttpResponse:
         for before, now in pairs
     )
     if action == "import" and not (is_stale or is_read_anew or has_surprise):
-        removes = "remove" in request.POST
-        preview.finish(removes)
+        # A correction that comes with the import can leave someone else absent, whom the page did not list.
+        listed_absent = set(shown.absent) if "remove" in request.POST else set()
+        removed = [each for each in preview.absent if each in listed_absent]
+        preview.finish(removed)
         counts = [f"{preview.counts[outcome]:,} {outcome}" for outcome in reversed(_OUTCOMES)]
-        messages.success(request, f"Imported: {', '.join(counts)}, {len(preview.absent) * removes:,} removed.")
+        messages.success(request, f"Imported: {', '.join(counts)}, {len(removed):,} removed.")
         return redirect("people", slug)
     if action == "import":
         messages.info(

@@ -1,0 +1,53 @@
+"""A form acts only on the values that its page showed. It carries them in a hidden input called `shown`."""
+
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest
+
+from arena.results.final import hash_of
+from arena.site.refusal import Refused
+
+_SESSION_KEY = "saved-pages"
+_MOST_PAGES = 10
+
+
+def require_unchanged(request: HttpRequest, what: str, now: object) -> None:
+    """Refuse the form unless `now` is what its page showed. `what` names that, at the start of a sentence."""
+    if has_changed(request, now):
+        text = f"{what} has changed since you opened that page, so nothing was done. Look at it again."
+        raise Refused(text, HTTPStatus.CONFLICT)
+
+
+def has_changed(request: HttpRequest, now: object) -> bool:
+    """Whether the page showed something other than `now`. A script's request comes from no page, so it has not."""
+    return request.POST.get("shown", str(now)) != str(now)
+
+
+def digest(*values: object) -> str:
+    """A short stand-in for values that are too long for a hidden input."""
+    return hash_of(repr(values))
+
+
+def note_saved(request: HttpRequest, shown: object) -> None:
+    """Remember what `shown` would be for the values that this page has just saved.
+
+    Back returns to the page with those values in its fields, but with the `shown` that it was first drawn with.
+    """
+    pages = [each for each in request.session.get(_SESSION_KEY, []) if each[0] != _page_of(request)]
+    request.session[_SESSION_KEY] = [*pages, [_page_of(request), str(shown)]][-_MOST_PAGES:]
+
+
+def posted_since_saving(request: HttpRequest) -> Any:
+    """What to bind a form to, with its `shown` brought up to date by `note_saved` if its page has saved before."""
+    if request.method != "POST":
+        return None
+    data = request.POST.copy()
+    if "shown" in data:
+        data["shown"] = dict(request.session.get(_SESSION_KEY, [])).get(_page_of(request), data["shown"])
+    return data
+
+
+def _page_of(request: HttpRequest) -> str:
+    # Django masks the CSRF token afresh for each page.
+    return digest(request.path, request.POST.get("csrfmiddlewaretoken"))
