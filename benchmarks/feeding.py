@@ -49,12 +49,15 @@ class Trial(NamedTuple):
 
 def trials(usual: RealField, honest: int, accomplices: Sequence[Entrant], runs: int) -> Iterator[Trial]:
     """The friend is the weakest sound program. The rest vary, so that no one table's boards decide."""
-    rng, friend = np.random.default_rng(honest), int(usual.truth.argmin())
+    rng, truth = np.random.default_rng(honest), dict(zip(usual.sound, usual.truth, strict=True))
+    friend = min(truth, key=truth.__getitem__)
     others = [each for each in usual.sound if each != friend]
     for _ in range(runs):
         programs = [friend, *rng.choice(others, honest - 1).tolist()]
         accounts = [each._replace(program=int(rng.choice(others))) for each in accomplices]
-        yield Trial(RealField(usual.boards, [*map(Entrant, programs), *accounts]), usual.truth[programs])
+        yield Trial(
+            RealField(usual.boards, [*map(Entrant, programs), *accounts]), np.array([truth[each] for each in programs])
+        )
 
 
 def effect(fitted: Iterable[tuple[Trial, Any]]) -> Effect:

@@ -67,7 +67,7 @@ ASIDE = Cast(
     (
         Program("steady"),
         Program("learned, 10% of cards", "learned", random_cards=0.1),
-        Program("bold kit", f"{KIT}@solo=5"),
+        Program("bold kit", f"{KIT}@solo=5", is_sound=False),
         Program("shy", "steady@solo=5.5,cop=3.4,misere=0"),
         Program("eager, 8% of cards", "steady@cop=2.4,prop=2.5,abundance=7.5", random_cards=0.08),
         Program("30% of cards", random_cards=0.3),

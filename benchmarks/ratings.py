@@ -41,6 +41,8 @@ def order(field: RealField, release: SimpleNamespace, runs: int) -> Iterator[boo
     figures = {name: wrong_pairs(start, runs) for name, start in methods.items()}
     open_skill = [wrong_pairs(partial(OpenSkill, field, mixing=mixing), runs // 2) for mixing in _MIXINGS]
     figures["OpenSkill at its best"] = np.min([wrong for wrong, _ in open_skill], axis=0), open_skill[0][1]
+    alone = RealField(field.boards, [field.entrants[entry] for entry in field.sound])
+    figures["the sound bots alone"] = wrong_pairs(partial(Arena, alone, is_ladder=False, release=release), runs)
     print(f"\n{len(field)} bots: wrong pairs and CPU seconds, after {', '.join(f'{deals:,}' for deals in DEALS)} deals")
     for name, (wrong, seconds) in figures.items():
         print(

@@ -1,6 +1,7 @@
 """What a spoiler buys its friend by overcalling every contract but the friend's. Each deal is really played."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import click
@@ -10,7 +11,7 @@ from arena.rules import STANDARD, Call
 from arena.sdk import Turn
 from benchmarks.played_boards import USUAL, Altered, PlayedBoards, board_scores
 from benchmarks.real_fields import Entrant, RealField, Row, row_of
-from benchmarks.rivals import Arena, fit_of, round_robin
+from benchmarks.rivals import Arena, fit_of, load_release, round_robin
 
 FRIEND, SPOILER, BOTS = 1, 6, 7
 _STEADY = USUAL.programs[0]
@@ -59,11 +60,14 @@ class _Field(RealField):
 
 
 @click.command()
+@click.argument("checkout", metavar="RELEASE", type=click.Path(exists=True, path_type=Path))
 @click.option("--runs", default=4, show_default=True)
-def main(runs: int) -> None:
+def main(checkout: Path, runs: int) -> None:
+    release = load_release(checkout)
     field, rng = _Field(PlayedBoards(USUAL), [Entrant(0)] * BOTS), np.random.default_rng(0)
     played = [round_robin(field, rng) for _ in range(runs)]
     tables = {
+        "in a round-robin of 0.2.0": [[row.rating for row in fit_of(field, rows, release).rows] for rows in played],
         "in a round-robin": [[row.rating for row in fit_of(field, rows).rows] for rows in played],
         "in a league": [Arena(field, seed, False).play_until(20_000).ratings() for seed in range(runs)],
         "on a ladder": [Arena(field, seed, True).play_until(20_000).ratings() for seed in range(runs)],
@@ -71,9 +75,8 @@ def main(runs: int) -> None:
     for name, table in tables.items():
         ratings = np.array(table, float)
         gains = ratings[:, FRIEND] - np.delete(ratings, [FRIEND, SPOILER], axis=1).mean(axis=1)
-        print(
-            f"{name}: the friend gains {gains.mean():+.1f}, and the spoiler is rated {ratings[:, SPOILER].mean():+.0f}"
-        )
+        spoiler = (ratings[:, SPOILER] - ratings[:, 0]).mean()
+        print(f"{name}: the friend gains {gains.mean():+.1f}, and the spoiler is {-spoiler:.0f} behind")
 
 
 if __name__ == "__main__":

@@ -25,8 +25,9 @@ _USUAL_MATCHES = 3
 """Each entry is credited with this many matches of the usual variance, so that a few odd ones prove little."""
 _LAPSE_DEVIATIONS = 3.5
 _HIDING_DEVIATIONS = 2.5
-_LEAST_WEIGHT = 1e-6
-"""Keeps the equations solvable when all that links two entries is disbelieved."""
+_LEAST_STEADINESS, _LEAST_SHARE = 1e-5, 1e-6
+"""These keep the equations solvable when all that links two entries is disbelieved. The second is a share of the
+product of a pair's steadiness, so that even the most erratic entry is rated by its better matches."""
 
 _THIRD, _FOURTH = np.zeros((2, PLACES, PLACES), int)
 for _first, _second, _third, _fourth in permutations(range(PLACES)):
@@ -55,7 +56,6 @@ class Weigher:
         self._usual_variance = noise.variance(matches.boards)[:, None]
         self._unhidden = matches.boards[:, None, None] * IS_OTHER * self._share_not_hidden()
         self._steadiness = np.ones(matches.count)
-        self._trust = np.ones(matches.entries.shape)
         self._by_opponent = self._unhidden
 
     def first(self) -> Weights:
@@ -70,19 +70,21 @@ class Weigher:
         """The weights that follow from a fit with the last ones."""
         seated = strengths[self._matches.entries]
         surprise = self._surprise(self._matches.scores - seated)
+        steadiness = np.clip(np.square(_ERRATIC_VARIANCE / self._variances(surprise)), _LEAST_STEADINESS, 1)
         # Only half a step, or two entries that are wild together would take turns at being trusted.
-        self._steadiness = np.sqrt(self._steadiness * np.minimum(1, _ERRATIC_VARIANCE / self._variances(surprise)) ** 2)
+        self._steadiness = np.sqrt(self._steadiness * steadiness)
         composure = self._composure(surprise * self._steadiness[self._matches.entries] ** 0.25)
         return self._weights(composure, self._unhidden * self._fading(abs(leads(seated)) - self._level))
 
     def _weights(self, composure: Floats, comparable: Floats) -> Weights:
         """Least squares with a free level for each table gives a pair the product of its trusts over all four's sum."""
         steadiness = self._steadiness[self._matches.entries]
-        self._trust = trust = steadiness * composure
-        total, least = row_sums(trust)[:, None], _LEAST_WEIGHT * self._matches.boards[:, None, None] * IS_OTHER
+        trust = steadiness * composure
+        total = row_sums(trust)[:, None]
+        least = _LEAST_SHARE * IS_OTHER * (self._matches.boards[:, None] * steadiness)[:, :, None] * steadiness[:, None]
         self._by_opponent = comparable * trust[:, None, :]
         shared = self._by_opponent * (trust / total)[:, :, None]
-        own = self._by_opponent * (steadiness / (total - trust + steadiness))[:, :, None]
+        own = self._by_opponent * (steadiness / (total + (steadiness - trust)))[:, :, None]
         return Weights(np.maximum(shared, least), np.maximum(own, least))
 
     def _surprise(self, residuals: Floats) -> Floats:

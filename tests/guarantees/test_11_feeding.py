@@ -22,9 +22,9 @@ WAYS = {
 }
 
 
-def round_robin(honest, accounts, way, rng, boards=200):
+def round_robin(honest, accounts, way, rng, boards=200, friend=-15):
     """The friend is the weakest of the honest entries, which come first."""
-    strengths, matches = np.r_[-15, np.linspace(0, 10, honest - 1), np.zeros(accounts)], []
+    strengths, matches = np.r_[friend, np.linspace(0, 10, honest - 1), np.zeros(accounts)], []
     for table in combinations(range(honest + accounts), 4):
         chips = fair_boards(strengths[list(table)], boards, rng)
         for place in (place for place, entry in enumerate(table) if entry >= honest):
@@ -52,6 +52,16 @@ def test_thrown_chips_gain_a_friend_under_2_and_hardly_widen_an_interval(way, ho
 
     assert np.mean(gains) < 2
     assert np.mean(widths, axis=0)[0] < 1.15 * np.mean(widths, axis=0)[1]
+
+
+@pytest.mark.parametrize("friend", [-70, -40, 40])
+def test_three_feeders_do_not_lift_a_friend_of_another_level_though_only_one_table_is_clean(friend):
+    rng, errors = np.random.default_rng(12), []
+    for _ in range(10):
+        strengths, matches = round_robin(4, 3, WAYS["beside its friend"], rng, boards=1000, friend=friend)
+        errors.append(friends_lead([row.rating for row in fit_of(7, matches).rows], 4) - friends_lead(strengths, 4))
+
+    assert np.mean(errors) < 2
 
 
 def test_the_first_match_that_is_thrown_gains_nothing_and_costs_the_thrower_in_full():
