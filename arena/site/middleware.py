@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import is_valid_path
 
 from arena.limits import MB
-from arena.site.accounts import receipts, throttle
+from arena.site.accounts import receipts, same_account, throttle
 from arena.site.accounts.credentials import token_of
 from arena.site.competitions.access import competition_at, own_team
 from arena.site.competitions.hiding import require_unhidden
@@ -37,6 +37,9 @@ class Gate:
         return response
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: Any) -> HttpResponse | None:
+        is_named = same_account.FIELD in request.GET and request.user.is_authenticated
+        if is_named and (answer := same_account.refusal_of_another_account(request)):
+            return answer
         try:
             _admit(request, kwargs)
         except Refused as refusal:

@@ -25,7 +25,7 @@ def form_with(person, path, text):
 def test_every_form_names_its_account_and_is_refused_for_another(site, organiser):
     from arena.site.models import Failure
 
-    ann, other = entrant("ann"), Person("other", is_organiser=True).start_team()
+    ann, other = entrant("ann"), Person("other", is_organiser=True)
     organiser.start_team()
     change(pass_unchecked(ann.upload("# old")), benched="error")
     ann.upload("# queued")
@@ -49,9 +49,8 @@ def test_a_held_form_is_not_sent_for_whoever_signs_in_next(site):
     ann, bob = Person("ann", enforce_csrf_checks=True).start_team(), entrant("bob")
     form = form_with(ann, TEAM, "New code") | {"action": "renew"}
     del ann.browser.cookies["sessionid"]
-    held = re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', ann.post(CHANGE, form).text)
-    typed = {name: [value for each, value in held if each == name] for name, _ in held}
-    signed_in = ann.post(CHANGE, typed | {"sign-in-username": "bob", "sign-in-password": PASSWORD})
+    held = Inputs(ann.post(CHANGE, form).text).values
+    signed_in = ann.post(CHANGE, held | {"sign-in-username": "bob", "sign-in-password": PASSWORD})
     outdated = ann.post(CHANGE, form, headers={"Origin": "http://testserver"})
 
     assert all("opened for ann" in answer.text for answer in (signed_in, outdated))

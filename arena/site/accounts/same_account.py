@@ -34,11 +34,13 @@ _lazy_inputs = lazy(_inputs, SafeString, str)
 def refusal_of_another_account(request: HttpRequest) -> HttpResponse | None:
     """The page that refuses a form from another account's page, or None if the form may act.
 
-    A script's request comes from no page and names no account, so it acts for whoever is signed in.
+    A script's request comes from no page and names no account, so it acts for whoever is signed in. An upload
+    names its account in its address too, so that it can be refused before its body is read.
     """
-    if request.POST.get(FIELD) in (None, now := request.user.get_username()):
+    named = request.GET[FIELD] if FIELD in request.GET else request.POST.get(FIELD)
+    if request.method != "POST" or named is None or named == (now := request.user.get_username()):
         return None
-    before = f"for {request.POST[FIELD][:40]}" if request.POST[FIELD] else "before anyone had signed in"
+    before = f"for {named[:40]}" if named else "before anyone had signed in"
     since = f"signed in as {now}" if now else "signed out"
     text = f"Nothing was done. That page was opened {before}, and this browser is now {since}."
     # The form's own page may not be open to this account, and must not be filled with what the other one typed.

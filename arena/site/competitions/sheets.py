@@ -5,10 +5,11 @@ import zipfile
 from typing import IO, Any
 
 from django.conf import settings
+from django.db.models import F, Q
 
 from arena.site.competitions import admission
 from arena.site.competitions.publishing import with_table
-from arena.site.models import Competition, Invitation, Member, Team, Version
+from arena.site.models import Competition, Invitation, Member, Version
 
 _RESULT_KEYS = ("rank", "rating", "low", "high", "deals")
 
@@ -30,7 +31,7 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
     stage_tables = competition.final.stage_tables if is_over else []
     first_stage = {row["version"]: row for row in stage_tables[0]} if stage_tables else {}
     excluded = admission.exclusions(competition)
-    unlisted = {} if competition.is_open else dict.fromkeys(others, admission.NOT_LISTED)
+    unlisted = set() if competition.is_open else set(others)
 
     # Under their own headings, which the course system looks for when it takes marks back.
     headings = dict.fromkeys(heading for invitation in invitations for heading, _ in invitation.course_columns)
@@ -56,7 +57,7 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
                 "benched": active and active.benched,
                 "disqualified": team and team.disqualified,
                 "invitation": f"{site_url}join/{invitation.code}/" if invitation.code else "",
-                "excluded": team and (unlisted.get(invitation.user) or excluded.get(team.pk)),
+                "excluded": team and (admission.NOT_LISTED if invitation.user in unlisted else excluded.get(team.pk)),
             }
         )
         row, theirs = rows[-1], dict(invitation.course_columns)
@@ -72,9 +73,10 @@ def final_sources(competition: Competition) -> IO[bytes]:
     """A zip with a zip of each team's active version or, once the final is planned, of the version that it had then."""
     file = tempfile.TemporaryFile(dir=settings.FOLDER.scratch)  # noqa: SIM115
     with zipfile.ZipFile(file, "w") as archive:
-        active = Team.objects.filter(competition=competition, is_house=False).values("active")
-        chosen = competition.authors.values("version") if competition.has_final else active
-        versions = Version.objects.filter(pk__in=chosen, team__is_erased=False)
+        chosen = Q(pk__in=competition.authors.values("version")) if competition.has_final else Q(team__active=F("pk"))
+        versions = Version.objects.filter(
+            chosen, team__competition=competition, team__is_house=False, team__is_erased=False
+        )
         for version in versions.select_related("team").defer("log", "verdict"):
             archive.write(settings.FOLDER.source_of(version.digest), f"{competition.slug}/{version.label}.zip")
     file.seek(0)

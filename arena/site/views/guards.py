@@ -57,10 +57,7 @@ def try_signing_in(request: HttpRequest, form: SignInForm) -> int | None:
 
 
 def send_again(request: HttpRequest, status: int, form: SignInForm | None = None) -> HttpResponse:
-    """A page that holds what was sent, but for passwords and files, with a button that sends it again.
-
-    What is held comes last in the form, so the account that is named in it is still that of the first page.
-    """
+    """A page that holds what was sent, but for passwords and files, with a button that sends it again."""
     held = [
         (name, value)
         for name, values in request.POST.lists()
