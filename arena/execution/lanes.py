@@ -17,7 +17,7 @@ from typing import Any
 from arena.execution.jobs import Job
 from arena.execution.runner import Runner
 
-TURN_SECONDS = 4.0
+TURN_SECONDS = 3.0
 """Of CPU time and sleep together. Waiting for a core is not counted, so a busy machine makes no job slow."""
 _MOST_JOBS_PER_PLACE = 8
 """Sleepers may all wake at once."""

@@ -82,6 +82,7 @@ def test_a_newcomer_whose_files_are_lost_waits_alone_and_plays_when_they_are_bac
 
     assert (standings()["ann"]["deals"], standings()["ann"]["mark"]) == (0, None)
     assert "ann v1: " in organiser.get("/manage/").text
+    assert lost.failures.exists()
     shutil.move("away.zip", django.source_of(lost.digest))
     run_until(lambda: standings()["ann"]["deals"], may_fail=True)
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-from arena.report.figures import counted
 from arena.site.models import Version
 
 BEING_CHECKED = 0
@@ -33,7 +32,7 @@ def progress_of(version: Version) -> str:
     place, is_slow = _lookup(version)
     if place == BEING_CHECKED:
         return "It is being built and checked."
-    ahead = "It is next" if place == 1 else f"It is number {place}, behind {counted(place - 1, 'upload')},"
+    ahead = "It is next" if place == 1 else f"It is number {place}"
     if is_slow:
         return f"Its build or check takes more than a few seconds. {ahead} in the queue for long checks."
     return f"{ahead} in the queue to be built and checked."
