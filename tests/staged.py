@@ -48,7 +48,7 @@ def stored(folder, plan, boards):
     return folder
 
 
-def final_zip(folder):
+def final_zip(folder, calls=None):
     """A small final with a draw, as a site would publish it."""
     run = plan_of(["ann", "bob", "cat", "dan"], 3, ["goulash"])
     entries = tuple(dataclasses.replace(entry, source="") for entry in run.entries)
@@ -56,7 +56,7 @@ def final_zip(folder):
     draw = Draw(source="The raffle", time="2030-01-01T12:00Z")
     text = FixedPlan(secret_hash=hash_of("secret"), draw=draw, run=run).model_dump_json()
     plan = dataclasses.replace(run, seed=final_seed("secret", hash_of(text), "52"))
-    boards = [played(plan, 0, number, note="private") for number in range(3)]
+    boards = [played(plan, 0, number, calls, "private") for number in range(3)]
     with Results(stored(folder / "results", plan, boards)) as results:
         table = [dataclasses.asdict(row) for row in standings_of(results).standings]
         final = FinalFile(

@@ -2,9 +2,7 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Iterable
-from itertools import chain
-from math import isclose
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,11 +20,11 @@ from arena.results.final import (
     seed_without_a_plan,
 )
 from arena.results.plan import Plan
+from arena.results.standings import Standing
 from arena.results.store import PLAN_FILE, Results
 from arena.results.table import FolderFit
 
-# Intervals are left out, since a later release may find a better way to make them.
-_CHECKED_COLUMNS = ("name", "rank", "rating", "deals", "chips", "bid", "made", "faults")
+_COUNTS = ("deals", "chips", "bid", "made", "faults")
 
 
 class VerifiedFinal(NamedTuple):
@@ -95,6 +93,7 @@ def _check_seed_without_a_plan(plan: Plan, final: FinalFile) -> None:
 
 
 def _check_table(results: Results, final: FinalFile) -> None:
+    """Intervals are left out, since a later release may find a better way to make them."""
     for stage, names in final.left_out.items():
         if not 1 <= stage <= len(results.plan.stages) + 1 or any(
             final.marks.get(name) != "disqualified" for name in names
@@ -104,10 +103,37 @@ def _check_table(results: Results, final: FinalFile) -> None:
     tables = [fit.entries, *(stage.entries for stage in fit.stages if results.plan.stages)]
     if [len(table) for table in tables] != [len(table) for table in (final.standings, *final.stages)]:
         raise ArenaError("the published table does not have a row for each entry")
-    for row, published in zip(chain(*tables), chain(final.standings, *final.stages), strict=True):
-        for key in _CHECKED_COLUMNS:
-            ours, theirs = getattr(row, key), published.get(key)
-            if not (
-                isclose(ours, theirs, abs_tol=TOLERANCE) if type(ours) is type(theirs) is float else ours == theirs
-            ):
-                raise ArenaError(f'the published table has {theirs!s:.80} as the {key} of "{row.name}", and not {ours}')
+    for ours, published in zip(tables, (final.standings, *final.stages), strict=True):
+        unmatched = {row.name: row for row in ours}
+        for in_its_place, theirs in zip(ours, published, strict=True):
+            row = unmatched.pop(str(theirs.get("name")), None)
+            if not (row and _are_level(row, in_its_place)):
+                raise _differs(in_its_place, "name", theirs)
+            if theirs.get("rank") != row.rank and theirs.get("rank") not in _possible_ranks(row, ours):
+                raise _differs(row, "rank", theirs)
+            if not _is_close(row.rating, theirs.get("rating")):
+                raise _differs(row, "rating", theirs)
+            if key := next((key for key in _COUNTS if theirs.get(key) != getattr(row, key)), None):
+                raise _differs(row, key, theirs)
+
+
+def _is_close(rating: float | None, other: object) -> bool:
+    if rating is None or not isinstance(other, int | float):
+        return rating is other
+    return rating - TOLERANCE <= other <= rating + TOLERANCE
+
+
+def _are_level(one: Standing, other: Standing) -> bool:
+    """Whether another machine, with other last digits, could have put the two in either order."""
+    return one.stage == other.stage and _is_close(one.rating, other.rating)
+
+
+def _possible_ranks(row: Standing, table: Iterable[Standing]) -> list[int]:
+    ranks = [other.rank for other in table if row.rank and other.rank and _are_level(row, other)]
+    return list(range(min(ranks), min(ranks) + len(ranks))) if ranks else []
+
+
+def _differs(row: Standing, key: str, theirs: Mapping[str, object]) -> ArenaError:
+    return ArenaError(
+        f'the published table has {theirs.get(key)!s:.80} as the {key} of "{row.name}", and not {getattr(row, key)}'
+    )

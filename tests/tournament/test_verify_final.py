@@ -93,12 +93,25 @@ def test_no_part_of_the_plan_can_be_changed_in_one_file_or_in_both(change):
         ("final.json", lambda final: final.update(public_source="Bingo"), "not from the draw that the plan names"),
         ("final.json", lambda final: final["standings"].reverse(), "published table"),
         ("final.json", lambda final: final["standings"][0].update(rating=999.0), "published table"),
+        ("final.json", lambda final: final["standings"][-1].update(rank=1), "as the rank of"),
+        ("final.json", lambda final: final["standings"][0].update(chips=0.5), "as the chips of"),
     ],
 )
 def test_other_tampering_is_named(name, change, message):
     edit(name, change)
 
     assert message in refusal()
+
+
+def test_ratings_that_differ_only_in_their_last_digits_may_be_published_in_either_order():
+    def as_on_another_machine(final):
+        first, second, *rest = final["standings"]
+        final["standings"] = [second | {"rank": 1, "rating": 1e-6}, first | {"rank": 2}, *rest]
+
+    shutil.unpack_archive(final_zip(Path("level"), calls=[""] * 4))
+    edit("final.json", as_on_another_machine)
+
+    run_arena("verify", "final")
 
 
 def test_it_cannot_be_passed_off_as_a_final_that_has_no_plan():
