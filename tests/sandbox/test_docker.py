@@ -53,7 +53,7 @@ def test_a_bots_own_dockerfile_is_built_only_once_it_is_trusted(engine):
     assert "--trust-dockerfiles" in run_arena("match", bot, "--sandbox=auto", "--build-network", status=1).stderr
     assert not engine.images(f"*/own:{take_snapshot(bot, 1).digest}")
 
-    run_arena("check", bot, "--sandbox=docker", "--trust-dockerfiles", "--batch-size=1")
+    assert faults_among_four(bot, "--trust-dockerfiles") == {0}
     assert engine.images(f"*/own:{take_snapshot(bot, 1).digest}")
     assert faults_among_four(bot) == {0}
 
