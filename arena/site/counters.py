@@ -1,21 +1,24 @@
-"""Serving costly requests apart from the pages, so that no crowd which asks for them can take every thread.
+"""Serving costly requests apart from the pages, so that no crowd which asks for them can hold the pages up.
 
-The site is like a post office with a counter for each kind of work. A counter has a few threads of its own, and a
-line. The web server's own threads only stand in those lines, so they may be many, and none of them opens the database.
+The site is like a post office with a counter for each kind of work. A counter serves a few requests at a time, and has
+a line. The web server has enough threads to fill all the lines, and a thread that only waits costs next to nothing.
 """
 
 import collections
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from http import HTTPStatus
+from queue import SimpleQueue
 from typing import TypeVar
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.core.handlers.wsgi import WSGIRequest
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.urls import Resolver404, resolve
 
 from arena.sandbox.host import cores
@@ -25,7 +28,10 @@ from arena.site.views.errors import busy_response
 
 T = TypeVar("T")
 
-_PAGE_THREADS = 6
+_PAGES_AT_ONCE = 6
+_USUAL_SWITCH_SECONDS, _QUICK_SWITCH_SECONDS = sys.getswitchinterval(), 0.0005
+_costly_threads: set[int] = set()
+_switching = threading.Lock()
 _UPLOAD_THREADS = max(4, 24 // max(2, cores()))
 """They mostly wait, for a slow sender or for `run_capped`. More cores bring more web workers, so each needs fewer."""
 COUNTERS = (
@@ -56,7 +62,7 @@ class Counter:
         """Do the work in its turn. Raises `Refused` if the line is full."""
         # An address has only a few requests in the pool's own queue, so another address's come between them.
         with self._in_line(address) as gate, gate:
-            return self._pool.submit(_then_disconnecting, work).result()
+            return self._pool.submit(_do_costly, work).result()
 
     @contextmanager
     def _in_line(self, address: str) -> Iterator[threading.Semaphore]:
@@ -76,12 +82,52 @@ class Counter:
                     del self._present[address], self._gates[address]
 
 
+class _PageCounter:
+    """The counter for all that is quick. It has a few connections to the database, which it lends to each request.
+
+    A page is drawn on the web server's own thread, since handing it to another would add much to its cost.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._idle: list[BaseDatabaseWrapper] = []
+        self._line = collections.deque[SimpleQueue[BaseDatabaseWrapper]]()
+        for _ in range(_PAGES_AT_ONCE):
+            # It does not connect until it is used, which is after the workers are forked.
+            lent = connections.create_connection(DEFAULT_DB_ALIAS)
+            lent.inc_thread_sharing()
+            self._idle.append(lent)
+
+    def serve(self, work: Callable[[], T]) -> T:
+        connections[DEFAULT_DB_ALIAS] = lent = self._borrow()
+        try:
+            return work()
+        finally:
+            del connections[DEFAULT_DB_ALIAS]
+            self._give_back(lent)
+
+    def _borrow(self) -> BaseDatabaseWrapper:
+        with self._lock:
+            if self._idle:
+                return self._idle.pop()
+            # One queue for all would let newcomers overtake those who wait, some of them for seconds.
+            self._line.append(hand := SimpleQueue[BaseDatabaseWrapper]())
+        return hand.get()
+
+    def _give_back(self, lent: BaseDatabaseWrapper) -> None:
+        with self._lock:
+            if self._line:
+                self._line.popleft().put(lent)
+            else:
+                self._idle.append(lent)
+
+
 class Counters:
     """A WSGI application that hands each request to its counter. No thread is started before the first request."""
 
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
-        self._pages = ThreadPoolExecutor(_PAGE_THREADS)
+        self._pages = _PageCounter()
         self._counters: dict[tuple[str, bool], Counter] = {}
         for threads, longest_line, is_for_forms, names in COUNTERS:
             counter = Counter(threads, longest_line)
@@ -91,7 +137,7 @@ class Counters:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         work = partial(self._application, environ, start_response)
         if not (counter := self._counters.get((_name_of(environ["PATH_INFO"]), environ["REQUEST_METHOD"] == "POST"))):
-            return self._pages.submit(work).result()
+            return self._pages.serve(work)
         request = WSGIRequest(environ)
         try:
             return counter.serve(address_of(request), work)
@@ -101,12 +147,24 @@ class Counters:
             return [response.content]
 
 
-def _then_disconnecting(work: Callable[[], T]) -> T:
-    """PostgreSQL allows only so many connections, and most of these threads are seldom used."""
+def _do_costly(work: Callable[[], T]) -> T:
+    _note_costly(_costly_threads.add)
     try:
         return work()
     finally:
+        _note_costly(_costly_threads.discard)
+        # PostgreSQL allows only so many connections, and most of these threads are seldom used.
         connection.close()
+
+
+def _note_costly(change: Callable[[int], None]) -> None:
+    """Have Python switch threads more often while any costly request is being served.
+
+    A page gives up Python's lock for each row that it reads. Beside a thread that computes, it then waits for a switch.
+    """
+    with _switching:
+        change(threading.get_ident())
+        sys.setswitchinterval(_QUICK_SWITCH_SECONDS if _costly_threads else _USUAL_SWITCH_SECONDS)
 
 
 @lru_cache(1024)

@@ -1,6 +1,6 @@
 """What the web server runs."""
 
-import sys
+import gc
 
 from django.core.wsgi import get_wsgi_application
 
@@ -12,6 +12,6 @@ from arena.site.competitions.practice import quick_bots  # noqa: E402
 from arena.site.counters import Counters  # noqa: E402
 
 quick_bots()
-# A page gives up Python's lock for each row that it reads. Beside a thread that computes, it waits this long each time.
-sys.setswitchinterval(0.0005)
 application = Counters(_django)
+# What is loaded by now stays for good, so the workers need not spend time on looking for garbage in it.
+gc.freeze()

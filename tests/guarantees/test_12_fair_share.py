@@ -22,6 +22,7 @@ from arena.execution.settings import Settings
 from arena.limits import Limits
 
 SPINS = "import time\nwhile time.process_time() < 300:\n    pass\n"
+OTHER_PAGES = ("/", "/matches/1/", "/sign-in/", "/c/cup/final.zip")
 SLEEPS = "import time\ntime.sleep(900)\n"
 
 
@@ -113,7 +114,7 @@ def test_a_crowd_at_one_costly_address_holds_up_no_other_page_and_is_served_in_t
         try:
             crowd = [threads.submit(door.status_of, export, "crowd") for _ in range(60)]
             wait_for(lambda: sum(each.done() for each in crowd) == 21)
-            pages = [door.status_of(path, "reader") for path in ("/", "/matches/1/", "/sign-in/", "/c/cup/final.zip")]
+            pages = [threads.submit(door.status_of, path, "reader").result() for path in OTHER_PAGES]
             pages.append(door.status_of("/c/cup/upload/", "reader", "POST"))
             others = [threads.submit(door.status_of, export, f"other {number}") for number in range(10)]
             wait_for(lambda: any(each.done() for each in others))

@@ -109,7 +109,7 @@ def remove_notes_and_logs(most_matches: int | None = None) -> bool:
     logs = Log.objects.filter(place__version__team__is_erased=True)
     if numbers := sorted(set(logs.values_list("place__match", flat=True))):
         with _leaving_no_trace():
-            for (number,) in in_batches(numbers[:most_matches], 1):
+            for number in numbers[:most_matches]:
                 while not _clean_match(number):
                     pass
     return most_matches is None or len(numbers) <= most_matches
