@@ -274,7 +274,7 @@ def deletions(on: Stage, size: float) -> bool:
     old = Competition.objects.create(name="Old", slug="old", deadline=deadline, is_paused=True)
     uploads.seat_the_house(old)
     user, matches = noted_matches(old, round(400 * size))
-    steps = {
+    steps: dict[str, Callable[[], None]] = {
         "account": lambda: erasing.delete_account(user),
         "competition": lambda: erasing.delete_competition(old, True),
     }

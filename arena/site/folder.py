@@ -22,6 +22,7 @@ class DataFolder:
         self.database_url = root / "database-url"
         self.uploads = root / "uploads"
         self.finals = root / "finals"
+        self.queue = root / "queue.json"
         self.scratch = root / "scratch"
 
     def source_of(self, digest: str) -> Path:

@@ -11,6 +11,7 @@ from http import HTTPStatus
 from pathlib import Path
 
 from django.conf import settings
+from django.core.cache import cache
 from django.db import connection, transaction
 from django.db.models import Q
 
@@ -71,6 +72,8 @@ def delete_competition(competition: Competition, with_accounts: bool) -> None:
         delete_in_batches(versions.filter(team__is_house=False), _VERSIONS_AT_ONCE)
         delete_in_batches(competition.teams.filter(is_house=False), _PEOPLE_AT_ONCE)
         competition.delete()
+    # It holds the leaderboard, which the organiser would otherwise still be shown for a moment.
+    cache.clear()
     for folder in settings.FOLDER.finals.glob(f"{number}-*"):
         shutil.rmtree(folder, ignore_errors=True)
     discard_unused(digests)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable
-from pathlib import Path
 
 from django.conf import settings
 
@@ -16,10 +15,11 @@ def write_places(running: Iterable[int], new: Iterable[int], slow: Iterable[int]
     places = dict.fromkeys(running, (BEING_CHECKED, False))
     places |= {number: (place, False) for place, number in enumerate(new, 1)}
     places |= {number: (place, True) for place, number in enumerate(slow, 1)}
-    # It is not synced to the disk, since a server that starts again makes it afresh.
-    draft = _file().with_suffix(".draft")
-    draft.write_text(json.dumps(places))
-    draft.replace(_file())
+    if places != _read_places():
+        # It is not synced to the disk, since a server that starts again makes it afresh.
+        draft = settings.FOLDER.queue.with_suffix(".draft")
+        draft.write_text(json.dumps(places))
+        draft.replace(settings.FOLDER.queue)
 
 
 def place_of(version: Version) -> int | None:
@@ -39,17 +39,17 @@ def progress_of(version: Version) -> str:
 
 
 def _lookup(version: Version) -> tuple[int, bool]:
-    try:
-        places = json.loads(_file().read_text())
-    except FileNotFoundError:
-        places = {}
-    if str(version.pk) in places:
-        place, is_slow = places[str(version.pk)]
-        return place, is_slow
+    if version.pk in (places := _read_places()):
+        return places[version.pk]
     # The scheduler has not seen it yet.
-    begun = [int(number) for number, (place, is_slow) in places.items() if is_slow or place == BEING_CHECKED]
+    begun = [number for number, (place, is_slow) in places.items() if is_slow or place == BEING_CHECKED]
     return Version.objects.filter(status=Version.QUEUED, pk__lt=version.pk).exclude(pk__in=begun).count() + 1, False
 
 
-def _file() -> Path:
-    return Path(settings.FOLDER.scratch, "queue.json")
+def _read_places() -> dict[int, tuple[int, bool]]:
+    """For each version's id, its place and whether that is in the queue for long checks."""
+    try:
+        stored = json.loads(settings.FOLDER.queue.read_text())
+    except (FileNotFoundError, ValueError):
+        return {}
+    return {int(number): (place, is_slow) for number, (place, is_slow) in stored.items()}
