@@ -1,7 +1,5 @@
 """The bots at a person's table: in their sandboxes, or in this process."""
 
-import math
-import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
@@ -63,13 +61,8 @@ class _PatientSession(Session):
     """A match charges the CPU time that a bot uses between calls. Here a person decides how long that lasts."""
 
     def call(self, method: str, request: bytes, decisions: int, allowance: Allowance) -> Any:
-        began = time.monotonic()
-        try:
-            # The limit on wall time still ends a call that hangs.
-            return super().call(method, request, decisions, allowance._replace(cpu_seconds=math.inf))
-        finally:
-            cost = self.last_cost
-            self.last_cost = cost._replace(cpu_seconds=min(cost.cpu_seconds, time.monotonic() - began))
+        self.forgive_cpu_time()
+        return super().call(method, request, decisions, allowance)
 
 
 @contextmanager

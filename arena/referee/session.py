@@ -155,6 +155,12 @@ class Session:
             raise self._cause(BotFailure(FaultKind.CRASH, "ended"))
         return reply
 
+    def forgive_cpu_time(self) -> None:
+        """Leave what the bot has used since its last call out of the cost of its next one."""
+        with self._lock:
+            self._enforce_limits()
+            self._cpu_charged, self._cpu_idling = self._cpu, 0
+
     def stop(self) -> None:
         with self._lock:
             if self._is_stopped:

@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Generic, TypeVar
 
+from arena.limits import MAX_BATCH
 from arena.referee.table import NOBODY, Table
 from arena.rules import PACK, SEATS
 
 FIRST_WAVE = 4
 """This is also the number of boards in the smallest block."""
-_TABLES_PER_ENTRY = 128
-"""Larger waves are hardly quicker, and a bot that hangs is waited for as long as its wave's deals could take."""
 _GROWTH = 16
 _MOVES_PER_SEAT = 14
 """In a deal that is played out: 13 cards and a call."""
@@ -45,7 +44,9 @@ class Waves(Generic[T]):
     """Hands out tables in order, a wave at a time, until they or the `seconds` run out."""
 
     def __init__(self, tables: Iterable[T], entries: int, seconds: float | None) -> None:
-        self._tables, self._largest, self._seconds = iter(tables), _TABLES_PER_ENTRY * entries, seconds
+        self._tables, self._seconds = iter(tables), seconds
+        # A wave's turns are shared among the entries, and each should have a full batch.
+        self._largest = MAX_BATCH * entries
         self._held_back: list[T] = []
         self._paces: defaultdict[str, _Pace] = defaultdict(_Pace)
         self._last: list[T] = []

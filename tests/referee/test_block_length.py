@@ -51,8 +51,11 @@ def test_a_block_takes_at_most_three_times_as_long_as_was_meant(case):
     seconds = rng.choice([2, 10, 10, 30, 60])
     rivals = [steady_paced(rng) if rng.random() < 0.15 else VirtualBot() for _ in range(3)]
     played = play_virtually(steady_paced(rng), 120, rivals, seconds=seconds, seed=f"case {case}")
+    smallest = FIRST_WAVE
+    while smallest < len(played.boards) and all(len(each.deals[0].moves) < 52 for each in played.boards[:smallest]):
+        smallest *= 2
 
-    assert played.seconds <= 3 * seconds or len(played.boards) == FIRST_WAVE
+    assert played.seconds <= 3 * seconds or len(played.boards) <= smallest
 
 
 @pytest.mark.parametrize("start_seconds", [0, 3])

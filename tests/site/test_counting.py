@@ -128,6 +128,18 @@ def test_a_forecast_goes_by_real_time(site, versions):
     assert forecast(site, candidates(site), 3600, jobs=1)[0].hours == pytest.approx(1, rel=0.02)
 
 
+def test_a_versions_pace_is_that_of_all_its_boards(site, versions):
+    from arena.site.models import Version
+
+    theirs = Version.objects.filter(team__name="ann")
+    play(site, "ann v1", "bob v1", "cat v1", "steady", wall_seconds=12)
+    first = theirs.get()
+    theirs.update(boards=1000)
+    play(site, "ann v1", "bob v1", "cat v1", "steady", wall_seconds=0)
+
+    assert 0.9 * first.seconds_per_deal < theirs.get().seconds_per_deal < first.seconds_per_deal
+
+
 def test_a_finals_places_are_its_entrants_everywhere_and_move_up_after_a_disqualification(site, organiser, versions):
     from arena.execution.capacity import Capacity
     from arena.site.competitions.teams import disqualify
