@@ -39,7 +39,12 @@ class Capacity:
             seen = self._seen[name]
             seen.memory_bytes = max(seen.memory_bytes, each.memory_bytes)
             seen.start_seconds = each.start_seconds or seen.start_seconds
+            seen.has_timed_out |= each.has_timed_out
             self._bank_used[name] = max(self._bank_used[name], _bank_used(each, self._limits))
+
+    def hangers(self, entries: Collection[str]) -> list[str]:
+        """Those of the entries that have been seen to time out."""
+        return [name for name in entries if self._seen[name].has_timed_out]
 
     def fits(self, entries: Collection[str]) -> bool:
         return len(entries) <= MAX_ENTRIES and self._bytes_of(entries) <= self._bytes

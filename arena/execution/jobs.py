@@ -66,9 +66,10 @@ class BlockJob(Job):
     seconds: float
     retired: Mapping[str, Retired] = dataclasses.field(default_factory=dict)
     whole: Collection[str] = ()
+    hangers: Collection[str] = ()
 
     def run(self, progress: Progress, notify: Notify) -> Outcome:
-        block = Block(self.boards, *self.field.make_ready(), self.seconds, self.retired, self.whole)
+        block = Block(self.boards, *self.field.make_ready(), self.seconds, self.retired, self.whole, self.hangers)
         played = play_block(block, progress, notify)
         return Outcome(list(pack(played.boards)), played.stats, played.logs)
 

@@ -6,6 +6,8 @@ from arena.rules import Phase
 BATCH_SECONDS = 1
 """How long a call is meant to take."""
 REPORTS_PER_CALL = 64
+HANGERS_BATCH = 8
+"""For a bot that has timed out before. A hung call is waited for as long as all its turns could rightly take."""
 _MOST_GROWTH = 8
 
 

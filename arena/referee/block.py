@@ -1,9 +1,10 @@
 """Playing a block: one function from a plain description to plain records."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from arena.bots.failures import FaultKind, Retired
+from arena.referee.batches import HANGERS_BATCH
 from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
 from arena.referee.records import BoardRecord, BotStats
@@ -29,6 +30,8 @@ class Block:
     """Entries that are not started, and need no program, each with the failure for which its deals are fined."""
     whole: Collection[str] = ()
     """In a comparison, the entries that are known to need whole deals."""
+    hangers: Collection[str] = ()
+    """The entries that have timed out in an earlier block. They get small batches, so that no wait for one is long."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,16 @@ class Seats(Watchdog):
     """Makes the players of one job, and keeps what is seen of them."""
 
     def __init__(
-        self, programs: Mapping[str, Program], conditions: Conditions, retired: Mapping[str, Retired], notify: Notify
+        self,
+        programs: Mapping[str, Program],
+        conditions: Conditions,
+        retired: Mapping[str, Retired],
+        notify: Notify,
+        hangers: Collection[str] = (),
     ) -> None:
         super().__init__()
         self._programs, self._conditions, self._retired = programs, conditions, dict(retired)
+        self._hangers = hangers
         names = [*programs, *retired]
         self._outputs = {name: conditions.output(name) for name in names}
         self._stats = {name: BotStats() for name in names}
@@ -57,9 +66,12 @@ class Seats(Watchdog):
     def new_player(self, name: str) -> Player:
         self._retire_if_silent(name)
         conditions, stats, notifier = self._conditions, self._stats[name], self._notifiers[name]
+        limits = conditions.limits
+        if name in self._hangers:
+            limits = replace(limits, batch_size=limits.batch_size or HANGERS_BATCH)
         self._latest[name] = Player(
             lambda: Session(self._programs[name], conditions, self._outputs[name], stats, self, notifier.overdue),
-            conditions.limits,
+            limits,
             stats,
             notifier.fault,
             self._retired.get(name),
@@ -92,7 +104,7 @@ def play_block(
     block: Block, progress: Progress = lambda deals: None, notify: Notify = lambda notice: None
 ) -> PlayedBlock:
     rules, whole = block.conditions.rules, set(block.whole)
-    with Seats(block.programs, block.conditions, block.retired, notify) as seats:
+    with Seats(block.programs, block.conditions, block.retired, notify, block.hangers) as seats:
         if block.boards[0].is_paired:
             boards = play_arms(block.boards, rules, seats.new_player, block.seconds, progress, whole)
         else:

@@ -181,6 +181,7 @@ class Player:
             # To crash at the end of a long wait keeps the others waiting just as a timeout does.
             if failure.kind is FaultKind.TIMEOUT or session.last_cost.wall_seconds > 2 * BATCH_SECONDS:
                 self._clock.time_out()
+                self._stats.has_timed_out = True
             # Even a live process is replaced, or it could think through a batch, fail it, and be credited again.
             self._restart(failure, tries=2)
             raise

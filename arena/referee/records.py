@@ -109,6 +109,7 @@ class BotStats:
     """Whether it used up its restarts before it had answered any turn of the block."""
     needs_whole_deals: bool = False
     """Whether it was found unfit to join a deal in the middle."""
+    has_timed_out: bool = False
 
     def absorb(self, other: "BotStats") -> None:
         self.decisions += other.decisions
@@ -118,4 +119,5 @@ class BotStats:
         self.memory_bytes = max(self.memory_bytes, other.memory_bytes)
         self.is_retired |= other.is_retired
         self.needs_whole_deals |= other.needs_whole_deals
+        self.has_timed_out |= other.has_timed_out
         self.first_fault = min(filter(None, (self.first_fault, other.first_fault)), default=None)

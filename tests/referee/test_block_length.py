@@ -91,7 +91,7 @@ def play_out(bots, tables, boards):
         while job := run.next_job(()):
             programs = {name: bots[name] for name in job.field.bots}
             conditions = Conditions(STANDARD, Limits(), None)
-            played = play_block(Block(job.boards, programs, conditions, job.seconds, job.retired))
+            played = play_block(Block(job.boards, programs, conditions, job.seconds, job.retired, hangers=job.hangers))
             run.store(job, Outcome(list(pack(played.boards)), played.stats, {}))
             blocks += 1
         return time.now, results.stats(), blocks
@@ -101,6 +101,15 @@ def test_a_default_match_with_a_bot_that_hangs_on_every_card_ends_in_a_few_minut
     bots = {"a": VirtualBot(lambda turn: HANGS if turn.legal_cards else FREE)} | {name: VirtualBot() for name in "bcd"}
 
     assert play_out(bots, [(0, 1, 2, 3)], 100)[0] < 180
+
+
+def test_a_bot_that_hangs_rarely_is_waited_for_long_only_until_a_block_has_shown_it():
+    rare = VirtualBot(lambda turn: HANGS if turn.seed % 3000 == 0 else computes(0.002), answer=bids_solo)
+    _, stats, blocks = play_out({"a": rare} | {name: VirtualBot() for name in "bcd"}, [(0, 1, 2, 3)], 1500)
+    largest = [max(len(call.messages) for call in life) for life in rare.lives if life]
+
+    assert stats["a"].has_timed_out and blocks > 2
+    assert max(largest) > 100 and max(largest[-8:]) == 8
 
 
 def test_a_bot_gains_little_by_spending_every_fresh_bank():

@@ -1,5 +1,6 @@
 """A field that changes, whose tables are chosen from the results so far. A site's ladder is one."""
 
+import dataclasses
 import time
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -158,6 +159,7 @@ class League(Format):
         shape, entries = self.roster.shape, {name for table, _ in matches for name in table}
         seconds = seconds or min(self._capacity.seconds(entries, shape.seconds), shape.longest_seconds)
         job = self.roster.block(matches, min(seconds, self._deadline - time.monotonic()))
+        job = dataclasses.replace(job, hangers=self._capacity.hangers(entries))
         self._under_way.append(job)
         self._boards_left -= len(job.boards)
         return job

@@ -50,9 +50,8 @@ class RoundRobin(Format):
             raise
         seconds = _PROBE_SECONDS if self._is_probing else self._capacity.seconds(names)
         self._is_probing = False
-        return BlockJob(
-            field, boards, seconds, retired, [name for name in names if self._stats[name].needs_whole_deals]
-        )
+        whole = [name for name in names if self._stats[name].needs_whole_deals]
+        return BlockJob(field, boards, seconds, retired, whole, self._capacity.hangers(names))
 
     def store(self, job: Job, result: Outcome) -> None:
         assert isinstance(job, BlockJob)
