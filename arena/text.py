@@ -1,6 +1,12 @@
-"""Keeping what bots and their authors wrote as text, wherever it is shown."""
+"""Helpers for text: hashing it, and keeping what bots and their authors wrote as text wherever it is shown."""
 
+import hashlib
 import re
+
+
+def hash_of(text: str) -> str:
+    """Return the SHA-256 hash of some text, in hexadecimal."""
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def is_printable(text: str) -> bool:

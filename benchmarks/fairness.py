@@ -12,9 +12,9 @@ from arena.bots.failures import BotFailure
 from arena.bots.snapshot import take_snapshot
 from arena.limits import MB, Limits
 from arena.protocol.writing import write_request
+from arena.referee.bot_process import BotProcess, Conditions
 from arena.referee.clock import Clock
 from arena.referee.records import BotStats
-from arena.referee.session import Conditions, Session
 from arena.referee.watchdog import Watchdog
 from arena.rules import STANDARD
 from arena.sandbox.choice import choose_sandbox
@@ -38,7 +38,7 @@ def failed_call(method: str, sandbox: str) -> tuple[float, str]:
     conditions = Conditions(STANDARD, Limits(), choose_sandbox(sandbox, [])[0])
     program = Builder(conditions.sandbox, Limits()).program(take_snapshot(str(BOTS / "failing.py"), 1))
     with Watchdog() as watchdog:
-        session = Session(program, conditions, conditions.output(""), BotStats(), watchdog)
+        session = BotProcess(program, conditions, conditions.output(""), BotStats(), watchdog)
         session.wait_until_ready()
         began = time.perf_counter()
         try:

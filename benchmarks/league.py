@@ -11,7 +11,7 @@ import numpy as np
 
 from arena.ratings.fit import TYPICAL, zeros_of
 from arena.ratings.noise import Noise
-from arena.ratings.settling import Contender, Doubts, Terms
+from arena.ratings.settling import Contender, SettlingTerms, Uncertainty
 from arena.results.standings import Competitor, Fit, Standing, Tallies, error_of
 from arena.rules import STANDARD
 from arena.tournament.leagues import DEFAULT_TERMS, SHAPE
@@ -56,14 +56,17 @@ class Simulation:
         return self
 
     def as_a_league(
-        self, boards: float = inf, terms: Terms = DEFAULT_TERMS, until: Callable[[list[Standing]], bool] | None = None
+        self,
+        boards: float = inf,
+        terms: SettlingTerms = DEFAULT_TERMS,
+        until: Callable[[list[Standing]], bool] | None = None,
     ) -> "Simulation":
         """Block by block, for that many more boards, or until it is settled."""
         end = self.boards + boards
         while self.boards < end and not (until and until(self.rows())):
             rows = self.rows()
             field = [Contender(row.name, row.deals // 4, row.rating, error_of(row.low, row.high)) for row in rows]
-            doubts, before = Doubts(field, terms, Noise.of(STANDARD)), self.boards
+            doubts, before = Uncertainty(field, terms, Noise.of(STANDARD)), self.boards
             for table, length in next_matches(field, doubts, SHAPE, (), self._choices, stops_when_settled=end == inf):
                 if self.boards < end:
                     self.play([int(name) for name in table], int(min(length, end - self.boards)))

@@ -14,22 +14,22 @@ from typing import Any, Self
 import numpy as np
 
 from arena.ratings.noise import Noise
-from arena.ratings.settling import Contender, Doubts, Terms
+from arena.ratings.settling import Contender, SettlingTerms, Uncertainty
 from arena.results import standings
 from arena.tournament.leagues import DEFAULT_TERMS, SHAPE
-from arena.tournament.matchmaking import Shape, Table, next_matches
+from arena.tournament.matchmaking import Lineup, Shape, next_matches
 from arena.tournament.schedule import schedule
 from benchmarks.real_fields import RealField, Row
 
 LADDER = Shape(boards=240, tables=1, seconds=10, is_anchored=True)
-LADDER_TERMS = Terms(margin=None, cap=10_000, provisional=500)
+LADDER_TERMS = SettlingTerms(margin=None, cap=10_000, provisional=500)
 _HOUSE = ("0", "0-2", "0-3")
 """On a ladder, the field's first entrant is the house bot."""
 _SECONDS_PER_DEAL, _SECONDS_PER_START = 0.001, 0.12
 """About the CPU time of a deal among bots like steady, and of starting a Python bot in a sandbox."""
 _schedule = cache(schedule)
 
-Block = Iterable[tuple[Table, int]]
+Block = Iterable[tuple[Lineup, int]]
 
 
 def load_release(checkout: Path) -> SimpleNamespace:
@@ -119,7 +119,7 @@ class Arena(Rival):
         if house and (newcomer := next((each for each in contenders if not each.boards), None)):
             return [((newcomer.name, *house), shape.boards if release else shape.length(0))]
         if not release:
-            doubts = Doubts(contenders, self._terms, Noise.of(self.field.rules))
+            doubts = Uncertainty(contenders, self._terms, Noise.of(self.field.rules))
             return list(next_matches(contenders, doubts, shape, house, self.choices, stops_when_settled=False))
         doubts = release.settling.Doubts(contenders, self._terms)
         tables = release.matchmaking.next_tables(

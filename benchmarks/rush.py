@@ -31,8 +31,8 @@ from arena.cli.site_client import Site
 from arena.limits import MB
 from arena.referee.boards import ROTATIONS, board_key
 from arena.referee.chunks import Totals, pack
+from arena.referee.live_deal import Board, DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord
-from arena.referee.table import Board, DealtBoard, Table
 from arena.rules import STANDARD, Call
 from arena.site.folder import DataFolder
 from benchmarks.harness import ARENA, BOTS, use_two_cores
@@ -235,7 +235,7 @@ def noted_matches(competition: Any, matches: int) -> tuple[Any, list[int]]:
 def noted_board(number: int) -> BoardRecord:
     dealt, deals = DealtBoard(Board(0, number, board_key("rush", 0, number), tuple("abcd")), STANDARD), []
     for rotation in range(ROTATIONS):
-        table = Table(dealt, rotation)
+        table = LiveDeal(dealt, rotation)
         table.move(Call.SOLO)
         while table.deal.to_move is not None:
             table.move(table.deal.legal_ids[0])

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 import click
 import numpy as np
 
-from arena.ratings.sequential import Measurement, SequentialTest, Verdict, Version
+from arena.ratings.sequential import DesignVersion, Measurement, SequentialTest, Verdict
 from arena.referee.boards import PAIRED_CYCLE
 from arena.rules import STANDARD
 
@@ -67,7 +67,7 @@ class Simulation(NamedTuple):
 
 
 def simulate(
-    shape: str, gap: float, runs: int, cap: int = CAP, version: Version = 2, within: float | None = None
+    shape: str, gap: float, runs: int, cap: int = CAP, version: DesignVersion = 2, within: float | None = None
 ) -> Simulation:
     rng, tests = np.random.default_rng(list(SHAPES).index(shape)), []
     for _ in range(runs):

@@ -6,14 +6,15 @@ from random import Random
 from arena.execution.jobs import Outcome
 from arena.limits import Limits
 from arena.referee.chunks import pack
+from arena.referee.live_deal import DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord, BotStats
-from arena.referee.table import DealtBoard, Table
-from arena.results.final import Draw, FinalFile, FixedPlan, final_files, final_seed, hash_of
+from arena.results.final import Draw, FinalFile, FixedPlan, final_files, final_seed
 from arena.results.plan import Entry, Plan
 from arena.results.public import public_copy, write_zip
 from arena.results.store import Results
 from arena.results.table import standings_of
 from arena.rules import Call, Phase
+from arena.text import hash_of
 from arena.tournament.schedule import schedule
 
 SEED = "the-secret-seed"
@@ -28,7 +29,7 @@ def played(plan, match, number, calls=None, note=None):
     """Cards are random. So are calls, unless `calls` gives those that open each rotation; then the rest pass."""
     dealt, rng, deals = DealtBoard(plan.boards(match, [number])[0], plan.rules), Random(f"{match} {number}"), []
     for rotation in range(plan.rotations):
-        table = Table(dealt, rotation)
+        table = LiveDeal(dealt, rotation)
         script = iter(calls[rotation].split() if calls else ())
         while (seat := table.deal.to_move) is not None:
             if table.deal.phase is Phase.AUCTION and (calls or rng.random() < 0.7):

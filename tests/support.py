@@ -19,8 +19,8 @@ from arena.errors import HostError
 from arena.limits import Limits
 from arena.referee.block import Block
 from arena.referee.boards import board_key
-from arena.referee.session import Conditions
-from arena.referee.table import Board
+from arena.referee.bot_process import Conditions
+from arena.referee.live_deal import Board
 from arena.rules import STANDARD
 from arena.sandbox.choice import choose_sandbox
 

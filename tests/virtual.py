@@ -12,10 +12,10 @@ from arena.limits import Limits
 from arena.protocol import bot_pb2 as pb
 from arena.referee.block import Block, play_block
 from arena.referee.boards import board_key, places
+from arena.referee.bot_process import Conditions
 from arena.referee.checkup import check_up
 from arena.referee.clock import Cost
-from arena.referee.session import Conditions
-from arena.referee.table import Board
+from arena.referee.live_deal import Board
 from arena.rules import STANDARD
 
 HANGS = Cost(0, math.inf)
@@ -135,7 +135,7 @@ class VirtualTime(ExitStack):
         for module in ("player", "sitting"):
             self.enter_context(patch(f"arena.referee.{module}.time", SimpleNamespace(monotonic=lambda: self.now)))
         for module in ("block", "checkup"):
-            self.enter_context(patch(f"arena.referee.{module}.Session", partial(_VirtualSession, self)))
+            self.enter_context(patch(f"arena.referee.{module}.BotProcess", partial(_VirtualSession, self)))
         return self
 
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 from arena.execution.field import Field
 from arena.referee.boards import board_key
 from arena.referee.branches import NO_RECORD, Branch, Branched
+from arena.referee.live_deal import Board
 from arena.referee.records import FirstFault
-from arena.referee.table import Board
 from arena.rules import SEATS
 from arena.tournament.formats.branches import Branches
 from arena.tournament.options import Observer

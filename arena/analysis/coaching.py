@@ -9,8 +9,8 @@ from arena.analysis.brancher import Brancher
 from arena.analysis.faults import FaultCount, failing_in, what_happened
 from arena.errors import FailingBot
 from arena.referee.branches import NEVER, Branch, Branched, Choices
+from arena.referee.live_deal import NOBODY
 from arena.referee.records import DealRecord
-from arena.referee.table import NOBODY
 from arena.results.habits import Habit, habit_of, move_named
 from arena.rules import Contract, Deal, Move, Rules
 

@@ -6,11 +6,11 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from arena.analysis.coaching import Coached, Disagreement
-from arena.analysis.reviews import Confirmation, ContractLoss, HabitLoss, KindLoss, Mark
+from arena.analysis.reviews import Confirmation, ContractLoss, HabitLoss, KindLoss, MarkedMove
 from arena.ratings.estimates import Estimate
 from arena.ratings.shares import worth
 from arena.referee.branches import Branch
-from arena.results.habits import KINDS, Habit, Kind
+from arena.results.habits import KINDS, DecisionKind, Habit
 from arena.rules import Contract, Rules
 
 _EXAMPLES = 3
@@ -28,10 +28,10 @@ class Ledger:
         self._boards: set[bytes] = set()
         self._chips: defaultdict[Hashable, Counter[bytes]] = defaultdict(Counter)
         self._decisions = Counter[Hashable]()
-        self._contracts: set[tuple[Kind, str | None, _Role]] = set()
+        self._contracts: set[tuple[DecisionKind, str | None, _Role]] = set()
         self.examples: dict[Habit, list[Example]] = {}
         """Each habit's dearest decisions."""
-        self.marks: list[Mark] = []
+        self.marks: list[MarkedMove] = []
         self.deals = 0
 
     def add(self, deals: Iterable[Coached]) -> None:
@@ -80,7 +80,7 @@ class Ledger:
             for habit in sorted(sorted(self.examples), key=order)
         }
 
-    def _contracts_of(self, kind: Kind) -> list[ContractLoss]:
+    def _contracts_of(self, kind: DecisionKind) -> list[ContractLoss]:
         parts = [part for part in self._contracts if part[0] == kind]
         rows = [ContractLoss(*part[1:], self._decisions[part], *self.loss(part)) for part in parts]
         return sorted(rows, key=lambda row: (-(row.loss or 0), str(row.contract), str(row.role)))
@@ -92,10 +92,10 @@ def confirmation(gains: Sequence[int], deals: int, habits: int, rules: Rules) ->
     return Confirmation("confirmed" if (low or 0) > 0 else "refuted" if (high or 0) < 0 else "unsure", gain, low, high)
 
 
-def marks_of(coached: Coached) -> Iterator[Mark]:
+def marks_of(coached: Coached) -> Iterator[MarkedMove]:
     board, rotation = coached.deal.board, coached.deal.rotation
     for each in coached.disagreements:
-        yield Mark(board.match, board.number, rotation, each.move, str(each.advised), each.loss)
+        yield MarkedMove(board.match, board.number, rotation, each.move, str(each.advised), each.loss)
 
 
 def _contract_and_role(deal: Branch) -> tuple[str | None, _Role]:

@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 from pydantic import TypeAdapter
 
 from arena.errors import ArenaError
-from arena.results.habits import Kind
-from arena.results.store import read_json_text, replace_file, writing
+from arena.files import read_json_text, replace_file, writing
+from arena.results.habits import DecisionKind
 
 _FOLDER = "reviews"
 
@@ -31,7 +31,7 @@ class ContractLoss:
 class KindLoss:
     """What one kind of decision gives away. `decisions` counts only those in which the coach differs."""
 
-    kind: Kind
+    kind: DecisionKind
     decisions: int
     loss: float | None
     low: float | None
@@ -53,7 +53,7 @@ class Confirmation:
 class HabitLoss:
     """What one way of differing from the coach gives away."""
 
-    kind: Kind
+    kind: DecisionKind
     habit: str
     decisions: int
     loss: float | None
@@ -113,7 +113,7 @@ class Review:
     """The same, for the fresh deals on which the advice was tried."""
 
 
-class Mark(NamedTuple):
+class MarkedMove(NamedTuple):
     """A move for the viewer to mark."""
 
     match: int
@@ -129,7 +129,7 @@ class StoredReview:
     """The latest review of one entry."""
 
     review: Review
-    marks: list[Mark]
+    marks: list[MarkedMove]
 
 
 _STORED = TypeAdapter(StoredReview)

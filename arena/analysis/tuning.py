@@ -11,17 +11,17 @@ from pathlib import Path
 from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
 from arena.analysis.faults import FaultCount, failing_in, what_happened
 from arena.analysis.space import Setting, Span, extremes, next_setting, size_of
-from arena.analysis.tunings import Progress, Terms, Trial, Tuning, TuningFolder
+from arena.analysis.tunings import Trial, TrialsSoFar, Tuning, TuningFolder, TuningTerms
 from arena.bots.parameters import write_parameters
 from arena.errors import InputError
 from arena.execution.field import Field
 from arena.execution.settings import Settings
+from arena.files import locked, refuse_existing
 from arena.ratings.shares import worth
 from arena.referee.boards import PAIRED_CYCLE, new_seed
 from arena.referee.branches import NEVER, Branch
-from arena.referee.table import NOBODY
+from arena.referee.live_deal import NOBODY
 from arena.results.plan import Entry, Plan
-from arena.results.store import locked, refuse_existing
 from arena.rules import Phase, Rules
 from arena.tournament import runs
 from arena.tournament.options import Machine, Observer
@@ -76,7 +76,7 @@ def tune(
         entries = [Entry.of(*each) for each in ready.field.bots.items()]
         plan = Plan.of(settings, entries, [(0, 1, 2, 3)], 1, seed or new_seed(), ready.field.sandbox)
         trials = int(min(trials or _TRIALS_PER_PARAMETER * (len(spans) + 1), size_of(spans)))
-        terms = Terms(plan, spans, trials, deals, minutes or DEFAULT_MINUTES)
+        terms = TuningTerms(plan, spans, trials, deals, minutes or DEFAULT_MINUTES)
         return _finish(TuningFolder.create(folder or runs.new_folder(), terms), ready, machine, observer)
 
 
@@ -139,7 +139,7 @@ class _Search:
         self._deals: list[Branch] = []
         """The deals of the bot as it was named, without those in which any bot failed."""
 
-    def run(self, progress: Progress | None) -> Progress:
+    def run(self, progress: TrialsSoFar | None) -> TrialsSoFar:
         terms, say, began = self._terms, self._observer.say, time.monotonic() - (progress.seconds if progress else 0)
         say(f"Tuning {self._name}, in up to {terms.trials} trials. {where_text(self._ready.field, self._kept.folder)}")
         if progress:
@@ -168,7 +168,7 @@ class _Search:
         """A list of values is tried whole."""
         return size_of(self._terms.spans) > self._terms.trials
 
-    def _begin(self) -> Progress:
+    def _begin(self) -> TrialsSoFar:
         """Play as many deals as the trials will have time for."""
         terms, most = self._terms, self._terms.deals or _MOST_DEALS
         self._play_base(min(_SAMPLE_DEALS, most), None if terms.deals else self._seconds * _SAMPLE_SHARE)
@@ -179,7 +179,7 @@ class _Search:
         pace = (self._faults.deals - before) / max(time.monotonic() - began, 1e-3)
         fresh = 4 * most if terms.deals else pace * 60 * terms.minutes * (1 - _SEARCH_SHARE) / _COST_OF_PAIR
         faults, cap = self._faults, PAIRED_CYCLE * (int(fresh) // PAIRED_CYCLE + 1)
-        return Progress(faults.deals, asks_cards, cap, deals_left_out=faults.left_out, faults=faults.by_entry)
+        return TrialsSoFar(faults.deals, asks_cards, cap, deals_left_out=faults.left_out, faults=faults.by_entry)
 
     def _play_base(self, deals: int, seconds: float | None) -> None:
         for batch in in_rounds(islice(self._unplayed, deals - self._faults.deals), seconds):

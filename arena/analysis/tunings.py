@@ -12,25 +12,18 @@ from pydantic import Field, TypeAdapter
 from arena.analysis.space import Setting, Span
 from arena.bots.parameters import read_parameters, write_parameters
 from arena.errors import ArenaError
+from arena.files import make_private_folder, read_json_text, refuse_existing, replace_file, writing
 from arena.ratings.sequential import Verdict
 from arena.results.plan import Plan
 from arena.results.run import Run
-from arena.results.store import (
-    PLAN_FILE,
-    TUNING_FILE,
-    make_private_folder,
-    read_json_text,
-    refuse_existing,
-    replace_file,
-    writing,
-)
+from arena.results.store import PLAN_FILE, TUNING_FILE
 from arena.tournament.resuming import as_typed
 
 _PROGRESS_FILE = "trials.json"
 
 
 @dataclass(frozen=True)
-class Terms:
+class TuningTerms:
     """What a tuning was asked to do."""
 
     plan: Plan
@@ -58,7 +51,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Progress:
+class TrialsSoFar:
     """How far the search has come."""
 
     deals: Annotated[int, Field(gt=0)]
@@ -105,10 +98,10 @@ class Tuning:
     """Whether the bot with the best trial's parameters is among those."""
     trial_deals_left_out: int
     trial_faults: dict[str, int]
-    """As `Progress` has them, for the deals that the trials shared."""
+    """As `TrialsSoFar` has them, for the deals that the trials shared."""
 
 
-_TERMS, _PROGRESS = TypeAdapter(Terms), TypeAdapter(Progress)
+_TERMS, _PROGRESS = TypeAdapter(TuningTerms), TypeAdapter(TrialsSoFar)
 
 
 class TuningFolder:
@@ -121,19 +114,19 @@ class TuningFolder:
         self.plan = self.terms.plan
 
     @classmethod
-    def create(cls, folder: Path, terms: Terms) -> Self:
+    def create(cls, folder: Path, terms: TuningTerms) -> Self:
         refuse_existing(folder)
         with writing(folder):
             make_private_folder(folder)
             replace_file(folder / TUNING_FILE, _TERMS.dump_json(terms, indent=1))
         return cls(folder)
 
-    def progress(self) -> Progress | None:
+    def progress(self) -> TrialsSoFar | None:
         with self._reading():
             path = self.folder / _PROGRESS_FILE
             return _PROGRESS.validate_json(read_json_text(path)) if path.exists() else None
 
-    def save(self, progress: Progress) -> None:
+    def save(self, progress: TrialsSoFar) -> None:
         with writing(self.folder):
             replace_file(self.folder / _PROGRESS_FILE, _PROGRESS.dump_json(progress, indent=1))
 

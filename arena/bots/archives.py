@@ -13,7 +13,7 @@ from arena.bots.sources import (
     FOLDER_MARKERS,
     MAX_FILES,
     RESULTS_FILE,
-    Parts,
+    PathParts,
     SourceFile,
     copy_files,
     is_clutter,
@@ -31,7 +31,7 @@ _ROOM_FOR_CLUTTER = 2
 
 
 class _Member(NamedTuple):
-    parts: Parts
+    parts: PathParts
     size: int
     open: Callable[[], IO[bytes]]
     """Raises `ValueError` for one that a bot may not have."""
@@ -122,7 +122,7 @@ def _bot_among(members: list[_Member]) -> Iterator[SourceFile]:
             yield SourceFile(PurePosixPath("/".join(within)), size, open_member)
 
 
-def _top_folder(paths: list[Parts]) -> Parts:
+def _top_folder(paths: list[PathParts]) -> PathParts:
     """The one that holds the bot, which may be wrapped in others."""
     paths = sorted((parts for parts in paths if "__MACOSX" not in parts), key=len)
     signs: list[Callable[[str], bool]] = [FILE_NAME.__eq__, is_manifest_name, lambda name: name.endswith(".py")]

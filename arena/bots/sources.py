@@ -28,7 +28,7 @@ _CLUTTER_AT_TOP = {"results", "node_modules"}
 FOLDER_MARKERS = {RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG"}
 """A folder that holds one of these is results, a virtual environment or a tool's cache."""
 
-Parts = tuple[str, ...]
+PathParts = tuple[str, ...]
 """The names in a path. An archive may list a hundred thousand, for which path objects are too slow."""
 
 
@@ -45,7 +45,7 @@ def is_manifest_name(name: str) -> bool:
     return name.lower() in (FILE_NAME, f"{FILE_NAME}.txt")
 
 
-def is_clutter(parts: Parts) -> bool:
+def is_clutter(parts: PathParts) -> bool:
     """Whether a path within a bot is left out of it."""
     path = "/" + "/".join(parts)
     return parts[0] in _CLUTTER_AT_TOP or not _CLUTTER.isdisjoint(parts) or "/.env." in path or "/._" in path
@@ -72,7 +72,7 @@ def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[
             raise InputError(f"{entry.path} is a link or a special file; put a copy of the real file there")
 
 
-def safe_parts(name: str) -> Parts:
+def safe_parts(name: str) -> PathParts:
     """The path of an archive's member. Raises `ValueError` if it could lead out of the folder."""
     # Before the accents are composed, which takes time with the square of their number.
     if len(os.fsencode(name)) > _LONGEST_PATH:
@@ -91,7 +91,7 @@ def copy_files(files: Iterable[SourceFile], folder: Path, limit_mb: int, most_fi
     """Raises `ValueError`, naming the file at which a limit is passed."""
     # Refuse by the stated sizes before copying anything, and then by the bytes really written.
     listed, stated = [], 0
-    folders: set[Parts] = {()}
+    folders: set[PathParts] = {()}
     for file in files:
         listed.append(file)
         if not all(map(system.is_file_name, file.path.parts)):

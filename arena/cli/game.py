@@ -16,7 +16,7 @@ from arena.bots.failures import BotFailure
 from arena.cli.conversions import machine_from, ready_bots, settings_from
 from arena.cli.options import say
 from arena.errors import InputError
-from arena.play.game import Boards, Game
+from arena.play.game import BoardSource, PracticeGame
 from arena.play.movers import sandboxed_movers
 from arena.play.server import GameServer
 from arena.play.terminal import play_in_terminal, totals_text
@@ -40,7 +40,7 @@ def play_game(
     **options: Any,
 ) -> None:
     settings = settings_from(options)
-    chosen = Boards(seed or new_seed(), deals, read_boards(boards) if boards else ())
+    chosen = BoardSource(seed or new_seed(), deals, read_boards(boards) if boards else ())
     failures: dict[str, BotFailure] = {}
 
     def on_fault(name: str, failure: BotFailure) -> None:
@@ -52,7 +52,7 @@ def play_game(
             say(f'Bot "{name}" {failure.summary}.\n{failure.evidence}'.strip())
         failures.clear()
 
-    def on_scored(game: Game) -> None:
+    def on_scored(game: PracticeGame) -> None:
         if file:
             file.write(json_lines(deal_lines(game.record(), 0, game.players, game.rules)).decode())
             file.flush()
@@ -64,7 +64,7 @@ def play_game(
         ready = ready_bots([*bots, *[HOUSE_BOT] * (3 - len(bots)), coach], settings, machine_from(options))
         *opponents, adviser = stack.enter_context(sandboxed_movers(*ready, on_fault))
         stack.callback(tell_of_failures)
-        game = Game(chosen, settings.rules, Seat.parse(seat[0]), opponents, adviser, on_scored)
+        game = PracticeGame(chosen, settings.rules, Seat.parse(seat[0]), opponents, adviser, on_scored)
         if not server:
             play_in_terminal(game)
             return

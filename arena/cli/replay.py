@@ -11,8 +11,8 @@ from arena.bots.failures import BotFailure
 from arena.errors import InputError
 from arena.execution.settings import Settings
 from arena.referee.boards import ROTATIONS
+from arena.referee.live_deal import DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord
-from arena.referee.table import DealtBoard, Table
 from arena.report.text.position import position_lines
 from arena.report.text.transcript import transcript
 from arena.results.export import replayed
@@ -36,7 +36,7 @@ def show_replay(
     deals = replayed(
         settings.rules, BoardRecord(dealt.match, dealt.number, dealt.cards, (record,) * ROTATIONS), rotation
     )
-    table = Table(DealtBoard(dealt, settings.rules), rotation, players)
+    table = LiveDeal(DealtBoard(dealt, settings.rules), rotation, players)
     where = f"Match {dealt.match}, board {dealt.number}, rotation {rotation}"
     if move is None:
         _show(where, *transcript(deals, record, players))
@@ -56,7 +56,7 @@ def show_replay(
         _ask(ask, table, settings, options)
 
 
-def _ask(bot: str, table: Table, settings: Settings, options: dict[str, Any]) -> None:
+def _ask(bot: str, table: LiveDeal, settings: Settings, options: dict[str, Any]) -> None:
     from arena.cli.conversions import machine_from, ready_bots
     from arena.referee.seated import seated
     from arena.sandbox.attached import is_loopback_address

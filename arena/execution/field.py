@@ -14,8 +14,8 @@ from arena.bots.snapshot import Snapshot
 from arena.errors import ArenaError, InputError
 from arena.execution.settings import Settings
 from arena.limits import MB
+from arena.referee.bot_process import Conditions
 from arena.referee.records import BotStats
-from arena.referee.session import Conditions
 from arena.referee.trial import try_starting
 from arena.sandbox.base import Program
 from arena.sandbox.choice import choose_sandbox, choose_strict_sandbox

@@ -11,15 +11,15 @@ from arena.bots.failures import Retired
 from arena.bots.snapshot import house_digest, size_of
 from arena.execution.field import Field
 from arena.limits import MB
-from arena.referee.block import Block, Seats, play_block
+from arena.referee.block import Block, PlayerPool, play_block
+from arena.referee.bot_process import Conditions
 from arena.referee.branches import Branch, Branched, play_branches
 from arena.referee.checkup import Checkup, check_up
 from arena.referee.chunks import Chunk, pack
+from arena.referee.live_deal import Board
 from arena.referee.notices import Notify
 from arena.referee.records import BotStats
-from arena.referee.session import Conditions
-from arena.referee.sitting import Progress
-from arena.referee.table import Board
+from arena.referee.sitting import OnProgress
 from arena.sandbox.output import Output
 
 _CHECK_LOG_BYTES = 256 * 1024
@@ -33,7 +33,7 @@ class Job(ABC):
     field: Field
 
     @abstractmethod
-    def run(self, progress: Progress, notify: Notify) -> object: ...
+    def run(self, progress: OnProgress, notify: Notify) -> object: ...
 
     def for_entry(self, entry: str) -> "Job":
         """The part of this job that one entry has a hand in."""
@@ -68,7 +68,7 @@ class BlockJob(Job):
     whole: Collection[str] = ()
     hangers: Collection[str] = ()
 
-    def run(self, progress: Progress, notify: Notify) -> Outcome:
+    def run(self, progress: OnProgress, notify: Notify) -> Outcome:
         block = Block(self.boards, *self.field.make_ready(), self.seconds, self.retired, self.whole, self.hangers)
         played = play_block(block, progress, notify)
         return Outcome(list(pack(played.boards)), played.stats, played.logs)
@@ -93,10 +93,10 @@ class BranchJob(Job):
     branches: Sequence[Branch]
     whole: Collection[str]
 
-    def run(self, progress: Progress, notify: Notify) -> BranchOutcome:
+    def run(self, progress: OnProgress, notify: Notify) -> BranchOutcome:
         programs, conditions = self.field.make_ready()
         whole = set(self.whole)
-        with Seats(programs, conditions, {}, notify) as seats:
+        with PlayerPool(programs, conditions, {}, notify) as seats:
             played = play_branches(self.branches, conditions.rules, seats.new_player, None, progress, whole)
         return BranchOutcome(played, seats.stats(whole))
 
@@ -104,7 +104,7 @@ class BranchJob(Job):
 class TrialJob(Job):
     """Builds and starts each bot, and says what each was seen to use."""
 
-    def run(self, progress: Progress, notify: Notify) -> dict[str, BotStats]:
+    def run(self, progress: OnProgress, notify: Notify) -> dict[str, BotStats]:
         return self.field.make_ready().try_starting()
 
 
@@ -126,7 +126,7 @@ class CheckJob(Job):
         has_build = any(bot.manifest.build for bot in self.field.snapshots.values())
         return max(super().most_bytes, has_build * MB * (_WORKER_MB + self.field.settings.limits.build_mb))
 
-    def run(self, progress: Progress, notify: Notify) -> Checked:
+    def run(self, progress: OnProgress, notify: Notify) -> Checked:
         output, size = Output(_CHECK_LOG_BYTES), 0
         try:
             ready = self.field.make_ready(output=output)

@@ -26,7 +26,7 @@ FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 60
 
 
-class Attempt(NamedTuple):
+class JobAttempt(NamedTuple):
     """A job to do next, and how long to wait first."""
 
     job: Job
@@ -48,7 +48,7 @@ class Blame(NamedTuple):
         return f"It {self.failure.summary}."
 
 
-Attempts = Generator[Attempt, object, object]
+Attempts = Generator[JobAttempt, object, object]
 
 
 def attempts(job: Job, suspects: Collection[str] = ()) -> Attempts:
@@ -56,13 +56,15 @@ def attempts(job: Job, suspects: Collection[str] = ()) -> Attempts:
 
     `suspects` have been to blame before, and so are tried first.
     """
-    result = yield Attempt(job)
+    result = yield JobAttempt(job)
     for failures in count(1):
         if not isinstance(result, ArenaError):
             break
         if not failures % TRIES and (blame := (yield from _find_blame(job, result, suspects))):
             return blame
-        result = yield Attempt(job, pause_after(failures), is_stuck=failures >= TRIES or isinstance(result, NoWorkers))
+        result = yield JobAttempt(
+            job, pause_after(failures), is_stuck=failures >= TRIES or isinstance(result, NoWorkers)
+        )
     return result
 
 
@@ -74,7 +76,7 @@ def _may_be_a_bots(result: object) -> bool:
     return isinstance(result, BadBuild | UnexplainedFailure)
 
 
-def _find_blame(job: Job, error: ArenaError, suspects: Collection[str]) -> Generator[Attempt, object, Blame | None]:
+def _find_blame(job: Job, error: ArenaError, suspects: Collection[str]) -> Generator[JobAttempt, object, Blame | None]:
     if not _may_be_a_bots(error):
         return None
     for entry in [error.entry] if error.entry else sorted(job.field.snapshots, key=lambda name: name not in suspects):
@@ -83,11 +85,11 @@ def _find_blame(job: Job, error: ArenaError, suspects: Collection[str]) -> Gener
             control = _with(alone, entry, _sound_bot_like(job.field.snapshots[entry]))
         except (HostError, OSError):
             return None
-        if not _may_be_a_bots((yield Attempt(alone))):
+        if not _may_be_a_bots((yield JobAttempt(alone))):
             continue
-        if isinstance((yield Attempt(control)), ArenaError):
+        if isinstance((yield JobAttempt(control)), ArenaError):
             return None
-        if _may_be_a_bots(again := (yield Attempt(alone))):
+        if _may_be_a_bots(again := (yield JobAttempt(alone))):
             return _blame(entry, again)
     return None
 

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from arena.play.movers import Mover
 from arena.play.tables import table_at
 from arena.referee.boards import Layout, board_key
+from arena.referee.live_deal import Board
 from arena.referee.records import BoardRecord, DealRecord
-from arena.referee.table import Board
 from arena.rules import SEATS, Deal, IllegalMove, Move, Rules, Seat, View
 from arena.rules.moves import as_move
 
 PERSON = "you"
 
 
-class Boards(NamedTuple):
+class BoardSource(NamedTuple):
     """The boards of a game: from a seed, or else these layouts. `limit` is None for a game without end."""
 
     seed: str
@@ -31,7 +31,7 @@ class Boards(NamedTuple):
         return Board(0, number, board_key(self.seed, 0, number), ("",) * len(SEATS), layout)
 
 
-class Progress(NamedTuple):
+class GameProgress(NamedTuple):
     """Where a game stands. All of it is public, and with the boards it is enough to go on from."""
 
     number: int = 0
@@ -47,18 +47,18 @@ class Hint(NamedTuple):
     note: str
 
 
-class Game:
+class PracticeGame:
     """A board is scored when it first ends. After that, undo makes practice of it."""
 
     def __init__(
         self,
-        boards: Boards,
+        boards: BoardSource,
         rules: Rules,
         seat: Seat,
         opponents: Sequence[Mover],
         coach: Mover,
-        on_scored: Callable[["Game"], None] = lambda game: None,
-        progress: Progress | None = None,
+        on_scored: Callable[["PracticeGame"], None] = lambda game: None,
+        progress: GameProgress | None = None,
     ) -> None:
         """`opponents` sit clockwise from the person's left."""
         self.boards, self.rules, self.seat, self._coach = boards, rules, seat, coach
@@ -69,9 +69,9 @@ class Game:
         """The names at N, E, S and W."""
         self._on_scored = on_scored
         self._takes = count(1)
-        self._open(progress or Progress())
+        self._open(progress or GameProgress())
 
-    def _open(self, progress: Progress) -> None:
+    def _open(self, progress: GameProgress) -> None:
         self.number, self.totals, self.is_scored = progress.number, progress.totals, progress.is_scored
         self._board = self.boards.board(progress.number)
         self._table = table_at(self._board, self.rules, progress.moves, take=0)
@@ -93,8 +93,8 @@ class Game:
         return self._table.record().moves
 
     @property
-    def progress(self) -> Progress:
-        return Progress(self.number, self.moves, self.totals, self.is_scored)
+    def progress(self) -> GameProgress:
+        return GameProgress(self.number, self.moves, self.totals, self.is_scored)
 
     @property
     def is_over(self) -> bool:
@@ -152,7 +152,7 @@ class Game:
     def next_board(self) -> None:
         if not self.is_scored or self.is_last_board:
             raise IllegalMove("that was the last deal" if self.is_scored else "this deal is not over")
-        self._open(Progress(self.number + 1, totals=self.totals))
+        self._open(GameProgress(self.number + 1, totals=self.totals))
 
     def choices(self) -> dict[int, View]:
         """What the person saw at each move that was theirs and not forced, by the move's number."""

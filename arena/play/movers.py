@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 from arena.bots.failures import BotFailure
+from arena.referee.bot_process import BotProcess, Conditions
 from arena.referee.clock import Allowance
+from arena.referee.live_deal import LiveDeal
 from arena.referee.player import Player
 from arena.referee.records import BotStats
-from arena.referee.session import Conditions, Session
-from arena.referee.table import Table
 from arena.referee.watchdog import Watchdog
 from arena.rules import Phase, Seat
 from arena.sandbox.base import Program
@@ -22,8 +22,8 @@ class Mover(Protocol):
 
     @property
     def name(self) -> str: ...
-    def move(self, table: Table) -> None: ...
-    def report(self, table: Table, seat: Seat) -> None: ...
+    def move(self, table: LiveDeal) -> None: ...
+    def report(self, table: LiveDeal, seat: Seat) -> None: ...
 
 
 class TrustedMover(NamedTuple):
@@ -32,7 +32,7 @@ class TrustedMover(NamedTuple):
     name: str
     bot: Bot
 
-    def move(self, table: Table) -> None:
+    def move(self, table: LiveDeal) -> None:
         methods: dict[Phase, Callable[[Any], Any]] = {
             Phase.AUCTION: self.bot.bid,
             Phase.TRUMP_CHOICE: self.bot.choose_trump,
@@ -40,7 +40,7 @@ class TrustedMover(NamedTuple):
         }
         table.move(methods[table.deal.phase](table.deal.view()))
 
-    def report(self, table: Table, seat: Seat) -> None:
+    def report(self, table: LiveDeal, seat: Seat) -> None:
         """It has no use for one."""
 
 
@@ -50,14 +50,14 @@ class SandboxedMover(NamedTuple):
     name: str
     player: Player
 
-    def move(self, table: Table) -> None:
+    def move(self, table: LiveDeal) -> None:
         self.player.move(table.deal.phase, [table])
 
-    def report(self, table: Table, seat: Seat) -> None:
+    def report(self, table: LiveDeal, seat: Seat) -> None:
         self.player.report([(table, seat)])
 
 
-class _PatientSession(Session):
+class _PatientSession(BotProcess):
     """A match charges the CPU time that a bot uses between calls. Here a person decides how long that lasts."""
 
     def call(self, method: str, request: bytes, decisions: int, allowance: Allowance) -> Any:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from arena.play import explaining
-from arena.play.game import Game
+from arena.play.game import PracticeGame
 from arena.play.review import review
 from arena.report.html.replays import public_deal_data
 from arena.report.wording import spelled
@@ -32,7 +32,7 @@ def page_context(rules: Rules) -> dict[str, Any]:
     return {"primer": explaining.primer(rules), "contracts": explaining.contracts(rules)}
 
 
-def answer(game: Game, request: Request) -> dict[str, Any]:
+def answer(game: PracticeGame, request: Request) -> dict[str, Any]:
     """Do what is asked, and play on to the person's turn. Raises `RulesError` if it cannot be done."""
     if request.action == "hint":
         hint = game.hint()
@@ -49,7 +49,7 @@ def answer(game: Game, request: Request) -> dict[str, Any]:
     return {"position": _position(game)}
 
 
-def _position(game: Game) -> dict[str, Any]:
+def _position(game: PracticeGame) -> dict[str, Any]:
     view, (record,) = game.view, game.record().deals
     return {
         "number": game.number,

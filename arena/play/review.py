@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from arena.play.game import Game
+from arena.play.game import PracticeGame
 from arena.report.figures import counted
 from arena.report.html.replays import Advice, board_data
 from arena.rules import PACK, Card, IllegalMove, Move, View
 
 
-def review(game: Game) -> dict[str, Any]:
+def review(game: PracticeGame) -> dict[str, Any]:
     if not game.is_over:
         raise IllegalMove("the hands are shown only once the deal is over")
     record, moves, coach = game.record(), game.moves, game.coach_title

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from arena.errors import InputError
 from arena.play import page
-from arena.play.game import Game
+from arena.play.game import PracticeGame
 from arena.report.html import environment
 from arena.rules import Rules, RulesError
 
@@ -66,7 +66,7 @@ class GameServer(ThreadingTCPServer):
         self.files = _files(rules)
         self.questions: SimpleQueue[_Question] = SimpleQueue()
 
-    def play(self, game: Game) -> None:
+    def play(self, game: PracticeGame) -> None:
         """Until the page finishes the game, after its last board."""
         threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
         try:
@@ -86,7 +86,7 @@ class GameServer(ThreadingTCPServer):
             super().handle_error(request, client_address)
 
 
-def _answer(game: Game, request: page.Request) -> _Reply:
+def _answer(game: PracticeGame, request: page.Request) -> _Reply:
     notice = {}
     if request.action != "show" and request.game != _position_id(game):
         notice = {"notice": "The game had moved on in another tab. This is where it stands."}
@@ -98,7 +98,7 @@ def _answer(game: Game, request: page.Request) -> _Reply:
     return _json(HTTPStatus.OK, {**told, **notice, "game": _position_id(game)})
 
 
-def _position_id(game: Game) -> str:
+def _position_id(game: PracticeGame) -> str:
     return f"{game.number}:{game.moves.hex()}"
 
 

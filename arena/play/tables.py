@@ -3,7 +3,7 @@
 from hashlib import shake_256
 
 from arena.referee.boards import Secrets
-from arena.referee.table import Board, DealtBoard, Table
+from arena.referee.live_deal import Board, DealtBoard, LiveDeal
 from arena.rules import Rules
 
 
@@ -18,11 +18,11 @@ class _Retaken(Secrets):
         return [shake_256(first + b"take %d" % self._take).digest(len(first)) for first in super().deal_ids(goulash)]
 
 
-def table_at(board: Board, rules: Rules, moves: bytes, take: int) -> Table:
+def table_at(board: Board, rules: Rules, moves: bytes, take: int) -> LiveDeal:
     """After these moves. To a bot, each `take` is another deal, which it joins part of the way through."""
     dealt = DealtBoard(board, rules)
     if take:
         dealt.secrets = _Retaken(board.key, take)
-    table = Table(dealt, rotation=0)
+    table = LiveDeal(dealt, rotation=0)
     table.follow(moves)
     return table

@@ -6,7 +6,7 @@ import textwrap
 import click
 
 from arena.play import explaining
-from arena.play.game import Game
+from arena.play.game import PracticeGame
 from arena.report.figures import signed
 from arena.report.text.position import contract_text, hand_text, position_lines
 from arena.report.text.transcript import outcome_text
@@ -28,7 +28,7 @@ class _Quit(Exception):
     pass
 
 
-def play_in_terminal(game: Game) -> None:
+def play_in_terminal(game: PracticeGame) -> None:
     """Until the last board ends, or the person quits."""
     others = ", ".join(f"{seat} is {game.players[seat]}" for seat in game.seat.clockwise()[1:])
     _tell(f"You are {game.seat}. {others}.")
@@ -42,11 +42,11 @@ def play_in_terminal(game: Game) -> None:
         return
 
 
-def totals_text(game: Game) -> str:
+def totals_text(game: PracticeGame) -> str:
     return "Chips so far: " + ", ".join(f"{game.players[seat]} {signed(game.totals[seat])}" for seat in SEATS)
 
 
-def _play_board(game: Game) -> None:
+def _play_board(game: PracticeGame) -> None:
     _tell_dealing(game)
     while not game.is_over:
         if game.deal.is_over:
@@ -57,13 +57,13 @@ def _play_board(game: Game) -> None:
     _tell(totals_text(game))
 
 
-def _tell_dealing(game: Game) -> None:
+def _tell_dealing(game: PracticeGame) -> None:
     deal = game.deal
     title = f"{'Goulash' if deal.thrown_in else 'Deal'} {game.number + 1}"
     click.secho(f"\n{title}. {deal.dealer} deals and turns {deal.turned}.", bold=True)
 
 
-def _play_move(game: Game) -> None:
+def _play_move(game: PracticeGame) -> None:
     move = _chosen(game) if game.deal.to_move is game.seat and len(game.deal.legal) > 1 else None
     deal, known_faults = game.deal, len(game.record().deals[0].faults)
     seat, phase, kind = deal.to_move, deal.phase, type(deal.legal[0])
@@ -83,7 +83,7 @@ def _play_move(game: Game) -> None:
         _tell(outcome_text(deal))
 
 
-def _chosen(game: Game) -> Move:
+def _chosen(game: PracticeGame) -> Move:
     """A legal move for the position as it then stands, which an undo may have changed."""
     view = game.view
     _tell(f"Your hand: {hand_text(view.hand)}")
@@ -109,7 +109,7 @@ def _chosen(game: Game) -> Move:
             return move
 
 
-def _help(game: Game) -> None:
+def _help(game: PracticeGame) -> None:
     for heading, text in explaining.primer(game.rules):
         _tell(_wrapped(f"{heading}. {text}"))
     _tell("The bids, lowest first, with the chips at stake. For the first, one player calls prop and another cop.")
@@ -118,14 +118,14 @@ def _help(game: Game) -> None:
     _tell(f"{_TYPING}\n{_wrapped(explaining.prompt(game.view))}")
 
 
-def _hint(game: Game) -> None:
+def _hint(game: PracticeGame) -> None:
     if hint := game.hint():
         _tell(f"{game.coach_title} would choose {hint.move}{f', with the note {hint.note!r}' if hint.note else ''}.")
     else:
         _tell(f"{game.coach_title} could not give a hint.")
 
 
-def _undo(game: Game) -> None:
+def _undo(game: PracticeGame) -> None:
     game.undo()
     _tell("\n".join(["Taken back.", *position_lines(game.view)]))
 

@@ -6,9 +6,9 @@ A rating is an entry's strength, with its own lapses and its fines counted in fu
 import numpy as np
 
 from arena.ratings.estimates import Ratings
+from arena.ratings.intervals import covariance_of
 from arena.ratings.matches import Floats, Integers, ratio, row_sums
 from arena.ratings.strengths import Strengths
-from arena.ratings.uncertainty import uncertainty
 
 TYPICAL = 25
 """In chips per 100 deals under the standard rules. An entry this near the middle one is typical."""
@@ -21,7 +21,7 @@ def rate(strengths: Strengths) -> Ratings:
     reach = np.inf if strengths.method == 1 else TYPICAL * strengths.noise.scale
     zeros, zero_slopes = zeros_of(strengths.values + lapses, matches.groups, reach)
     values = np.where(matches.boards_of_each > 0, strengths.values + lapses - zeros - matches.fines_of_each, np.nan)
-    return Ratings(values, matches.groups, *uncertainty(strengths, zero_slopes))
+    return Ratings(values, matches.groups, *covariance_of(strengths, zero_slopes))
 
 
 def zeros_of(strengths: Floats, groups: Integers, reach: float) -> tuple[Floats, Floats]:

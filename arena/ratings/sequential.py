@@ -17,7 +17,7 @@ from arena.ratings.estimates import Estimate
 from arena.rules import FINE, Contract, Rules
 
 Verdict = Literal["better", "worse", "equal", "undecided"]
-Version = Literal[1, 2]
+DesignVersion = Literal[1, 2]
 
 _LAST_STAKES = np.geomspace(0.001, 0.999, 40)
 # A stored comparison must end where it did, so neither of these may change. The proof is from benchmarks/verdicts.py.
@@ -68,7 +68,7 @@ class SequentialTest:
     dearest contract lost, or as the largest so far.
     """
 
-    def __init__(self, rules: Rules, margin: float, cap: int, step: int = 1, version: Version = 2) -> None:
+    def __init__(self, rules: Rules, margin: float, cap: int, step: int = 1, version: DesignVersion = 2) -> None:
         """`margin` is in chips per 100 deals. The test is looked at after every `step` differences, and at the cap."""
         self._design, self._margin, self._cap, self._step = _DESIGNS[version], margin / 100, cap, step
         self._largest = largest_difference(rules)

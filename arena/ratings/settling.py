@@ -17,7 +17,7 @@ _USUAL_ERROR_OF_ONE_BOARD = 147
 """The half-width of an interval, in chips per 100 deals, which falls with the square root of the boards."""
 
 
-class Terms(NamedTuple):
+class SettlingTerms(NamedTuple):
     """When an entry has played enough. All are in boards but the margin."""
 
     margin: float | None
@@ -48,10 +48,10 @@ class Contender(NamedTuple):
         return self.error or _USUAL_ERROR_OF_ONE_BOARD / sqrt(max(self.boards, 1))
 
 
-class Doubts:
+class Uncertainty:
     """How the order stands, by the ratings of the moment."""
 
-    def __init__(self, contenders: Sequence[Contender], terms: Terms, noise: Noise) -> None:
+    def __init__(self, contenders: Sequence[Contender], terms: SettlingTerms, noise: Noise) -> None:
         self.terms, self._noise = terms, noise
         self._doubt = dict.fromkeys((each.name for each in contenders), _MOST_DOUBT)
         self._clearance = dict.fromkeys(self._doubt, -inf)

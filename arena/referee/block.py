@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from arena.bots.failures import FaultKind, Retired
 from arena.referee.batches import HANGERS_BATCH
+from arena.referee.bot_process import BotProcess, Conditions
+from arena.referee.live_deal import Board
 from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
 from arena.referee.records import BoardRecord, BotStats
 from arena.referee.rotations import play_arms, play_rotations
-from arena.referee.session import Conditions, Session
-from arena.referee.sitting import Progress
-from arena.referee.table import Board
+from arena.referee.sitting import OnProgress
 from arena.referee.watchdog import Watchdog
 from arena.sandbox.base import Program
 
@@ -43,7 +43,7 @@ class PlayedBlock:
     logs: Mapping[str, bytes]
 
 
-class Seats(Watchdog):
+class PlayerPool(Watchdog):
     """Makes the players of one job, and keeps what is seen of them."""
 
     def __init__(
@@ -70,7 +70,7 @@ class Seats(Watchdog):
         if name in self._hangers:
             limits = replace(limits, batch_size=limits.batch_size or HANGERS_BATCH)
         self._latest[name] = Player(
-            lambda: Session(self._programs[name], conditions, self._outputs[name], stats, self, notifier.overdue),
+            lambda: BotProcess(self._programs[name], conditions, self._outputs[name], stats, self, notifier.overdue),
             limits,
             stats,
             notifier.fault,
@@ -101,10 +101,10 @@ class Seats(Watchdog):
 
 
 def play_block(
-    block: Block, progress: Progress = lambda deals: None, notify: Notify = lambda notice: None
+    block: Block, progress: OnProgress = lambda deals: None, notify: Notify = lambda notice: None
 ) -> PlayedBlock:
     rules, whole = block.conditions.rules, set(block.whole)
-    with Seats(block.programs, block.conditions, block.retired, notify, block.hangers) as seats:
+    with PlayerPool(block.programs, block.conditions, block.retired, notify, block.hangers) as seats:
         if block.boards[0].is_paired:
             boards = play_arms(block.boards, rules, seats.new_player, block.seconds, progress, whole)
         else:

@@ -10,9 +10,9 @@ from itertools import repeat
 from typing import NamedTuple
 
 from arena.bots.failures import BotFailure
+from arena.referee.live_deal import Board, DealtBoard, LiveDeal
 from arena.referee.records import DealRecord
-from arena.referee.sitting import NewPlayer, Progress, Sitting
-from arena.referee.table import Board, DealtBoard, Table
+from arena.referee.sitting import NewPlayer, OnProgress, Sitting
 from arena.rules import PACK, Rules, Seat
 
 NO_RECORD = DealRecord(b"", None, (), (0, 0, 0, 0))
@@ -69,7 +69,7 @@ def play_branches(
     rules: Rules,
     seat: NewPlayer,
     seconds: float | None,
-    progress: Progress,
+    progress: OnProgress,
     whole: set[str],
     dealt: Sequence[DealtBoard] = (),
 ) -> list[Branched]:
@@ -93,7 +93,7 @@ def play_branches(
             whole.add(failure.entry)
 
 
-class _BranchTable(Table):
+class _BranchTable(LiveDeal):
     __slots__ = ("_asked_from", "_branch", "_choices", "_skips", "_stop")
 
     def __init__(self, dealt: DealtBoard, branch: Branch, is_whole: bool, is_checked: bool) -> None:

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from arena.bots.diagnosis import diagnose
 from arena.bots.failures import BotFailure, FaultKind, Retired
+from arena.referee.bot_process import BotProcess, Conditions
 from arena.referee.drills import drill_tables, others_move
+from arena.referee.live_deal import LiveDeal
 from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
 from arena.referee.records import BotStats
-from arena.referee.session import Conditions, Session
-from arena.referee.table import Table
 from arena.referee.watchdog import Watchdog
 from arena.rules import Phase, View
 from arena.sandbox.base import Program
@@ -59,10 +59,10 @@ def check_up(
     checkup, notifier = Checkup(), Notifier(name, notify)
     drills = {table: drill for drill, table in drill_tables(conditions.rules)}
     checkup.turns.update({drill.name: 0 for drill in drills.values()})
-    positions: dict[Table, View] = {}
-    untried: set[Table] = set()
+    positions: dict[LiveDeal, View] = {}
+    untried: set[LiveDeal] = set()
 
-    def on_fault(table: Table, failure: BotFailure) -> None:
+    def on_fault(table: LiveDeal, failure: BotFailure) -> None:
         if isinstance(failure, Retired):
             untried.add(table)
         else:
@@ -72,7 +72,7 @@ def check_up(
                 # Each further one could take as long again.
                 player.retire(failure)
 
-    def ask(phase: Phase, tables: list[Table]) -> None:
+    def ask(phase: Phase, tables: list[LiveDeal]) -> None:
         positions.update({table: table.deal.view() for table in tables})
         before = checkup.stats.cpu_seconds
         player.move(phase, tables)
@@ -82,7 +82,7 @@ def check_up(
             checkup.cpu_seconds[phase] = checkup.cpu_seconds.get(phase, 0) + checkup.stats.cpu_seconds - before
 
     with Watchdog() as watchdog:
-        launch = partial(Session, program, conditions, output, checkup.stats, watchdog, notifier.overdue)
+        launch = partial(BotProcess, program, conditions, output, checkup.stats, watchdog, notifier.overdue)
         player = Player(launch, conditions.limits, checkup.stats, on_fault)
         try:
             player.wait_until_ready()
@@ -102,7 +102,7 @@ def check_up(
     return checkup
 
 
-def _advance(table: Table, seat: int) -> bool:
+def _advance(table: LiveDeal, seat: int) -> bool:
     """Play on until the bot has a choice to make. False if the deal ends first."""
     while (mover := table.deal.to_move) is not None:
         if len(table.deal.legal_ids) == 1:

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from arena.referee.boards import board_key
-from arena.referee.table import Board, DealtBoard, Table
+from arena.referee.live_deal import Board, DealtBoard, LiveDeal
 from arena.rules import Call, Contract, IllegalMove, Rules, Seat, Variant
 
 BOARDS_PER_DRILL = 4
@@ -43,7 +43,7 @@ def _drills(rules: Rules) -> Iterator[Drill]:
         yield Drill("goulash", Seat.E, "pass pass pass pass")
 
 
-def drill_tables(rules: Rules) -> Iterator[tuple[Drill, Table]]:
+def drill_tables(rules: Rules) -> Iterator[tuple[Drill, LiveDeal]]:
     """Those that the rules allow, each on a few boards. They are the same every time."""
     boards = [DealtBoard(Board(0, 0, board_key("drills", 0, index), ("",) * 4), rules) for index in range(_CANDIDATES)]
     # A misère or an abundance declared would be over at once with an ordinary hand.
@@ -58,8 +58,8 @@ def drill_tables(rules: Rules) -> Iterator[tuple[Drill, Table]]:
             yield drill, table
 
 
-def _set_up(drill: Drill, board: DealtBoard) -> Table | None:
-    table = Table(board, rotation=0)
+def _set_up(drill: Drill, board: DealtBoard) -> LiveDeal | None:
+    table = LiveDeal(board, rotation=0)
     with suppress(IllegalMove):
         for call in drill.calls.split():
             table.move(Call.parse(call))
@@ -70,7 +70,7 @@ def _set_up(drill: Drill, board: DealtBoard) -> Table | None:
     return None
 
 
-def others_move(table: Table) -> int:
+def others_move(table: LiveDeal) -> int:
     """A plain move for a seat that is not the bot's, chosen so that the deal goes on."""
     deal = table.deal
     if deal.contract is None:

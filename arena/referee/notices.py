@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from arena.bots.failures import BotFailure
-from arena.referee.table import Table
+from arena.referee.live_deal import LiveDeal
 
 
 class Notice(NamedTuple):
@@ -37,7 +37,7 @@ class Notifier:
         self._entry, self._notify = entry, notify
         self._has_told_of_fault = False
 
-    def fault(self, table: Table, failure: BotFailure) -> None:
+    def fault(self, table: LiveDeal, failure: BotFailure) -> None:
         if not self._has_told_of_fault:
             self._has_told_of_fault = True
             self._tell("fault", f"has its first fault ({failure.kind}): it {failure.summary}")

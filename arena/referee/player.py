@@ -12,8 +12,8 @@ from arena.protocol import MAX_ERROR_CHARACTERS, MAX_NOTE_CHARACTERS
 from arena.protocol.writing import write_request
 from arena.referee.batches import BATCH_SECONDS, REPORTS_PER_CALL, BatchSizes
 from arena.referee.clock import Allowance, Clock, Cost
+from arena.referee.live_deal import LiveDeal
 from arena.referee.records import BotStats, FirstFault
-from arena.referee.table import Table
 from arena.rules import IllegalMove, Phase, Rules, Seat
 
 FREE_RESTARTS = 6
@@ -22,13 +22,13 @@ TURNS_PER_RESTART = 10
 _METHODS = {Phase.AUCTION: "Bid", Phase.TRUMP_CHOICE: "ChooseTrump", Phase.PLAY: "Play"}
 _MOVE_FIELDS = {Phase.AUCTION: "call", Phase.TRUMP_CHOICE: "trump", Phase.PLAY: "card"}
 
-OnFault = Callable[[Table, BotFailure], None]
-Seating = tuple[Table, Seat]
+OnFault = Callable[[LiveDeal, BotFailure], None]
+Seating = tuple[LiveDeal, Seat]
 """Where the bot sits in one deal."""
 
 
 class Running(Protocol):
-    """What a player needs of a `Session`."""
+    """What a player needs of a `BotProcess`."""
 
     wants_reports: bool
     last_cost: Cost
@@ -103,7 +103,7 @@ class Player:
             self._fine(table, seat, BotFailure(FaultKind.TIMEOUT, "took more time than its deals had earned"))
         return fined > 0
 
-    def move(self, phase: Phase, tables: Sequence[Table]) -> None:
+    def move(self, phase: Phase, tables: Sequence[LiveDeal]) -> None:
         """Make exactly one move at each table."""
         done = 0
         while done < len(tables):
@@ -127,7 +127,7 @@ class Player:
         except BotFailure as failure:
             self._fine(*batch[0], failure)
 
-    def _move_batch(self, phase: Phase, batch: Sequence[Table]) -> bool:
+    def _move_batch(self, phase: Phase, batch: Sequence[LiveDeal]) -> bool:
         """Returns whether any turn had a fault."""
         if self.retired_by:
             for table in batch:
@@ -158,7 +158,7 @@ class Player:
                 table.note(answer.note[:MAX_NOTE_CHARACTERS])
         return has_fault
 
-    def _find_culprit(self, phase: Phase, batch: Sequence[Table], failure: BotFailure) -> bool:
+    def _find_culprit(self, phase: Phase, batch: Sequence[LiveDeal], failure: BotFailure) -> bool:
         """Ask a failed batch's turns singly, so that one bad turn costs one deal."""
         if len(batch) == 1:
             self._substitute(batch[0], failure)
@@ -205,15 +205,15 @@ class Player:
                 return
         self.retire(failure)
 
-    def _substitute(self, table: Table, failure: BotFailure) -> None:
+    def _substitute(self, table: LiveDeal, failure: BotFailure) -> None:
         table.substitute(failure)
         self._remember(table, failure)
 
-    def _fine(self, table: Table, seat: Seat, failure: BotFailure) -> None:
+    def _fine(self, table: LiveDeal, seat: Seat, failure: BotFailure) -> None:
         table.fine(seat, failure)
         self._remember(table, failure)
 
-    def _remember(self, table: Table, failure: BotFailure) -> None:
+    def _remember(self, table: LiveDeal, failure: BotFailure) -> None:
         self._on_fault(table, failure)
         self._stats.first_fault = self._stats.first_fault or FirstFault(
             table.board.match, table.board.number, table.rotation, failure.kind.value, failure.summary, failure.evidence

@@ -4,27 +4,27 @@ from collections.abc import Iterator, Sequence
 
 from arena.referee.boards import ARMS, ROTATIONS
 from arena.referee.branches import Branch, play_branches
+from arena.referee.live_deal import Board, DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord, DealRecord
-from arena.referee.sitting import NewPlayer, Progress, Sitting
-from arena.referee.table import Board, DealtBoard, Table
+from arena.referee.sitting import NewPlayer, OnProgress, Sitting
 from arena.rules import Rules
 
 
 def play_rotations(
-    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float | None, progress: Progress
+    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float | None, progress: OnProgress
 ) -> list[BoardRecord]:
     """Boards that do not fit in `seconds` are left out, from the end."""
     dealt, first = _first_rotation(boards, rules, seat, seconds and seconds / ROTATIONS, progress)
     rotations = [first]
     for rotation in range(1, ROTATIONS):
         with Sitting(rules, seat, _after(rotation * len(dealt), progress)) as sitting:
-            tables = sitting.play((Table(each, rotation) for each in dealt), _entries(boards), None)
+            tables = sitting.play((LiveDeal(each, rotation) for each in dealt), _entries(boards), None)
             rotations.append([table.record() for table in tables])
     return _records(dealt, rotations)
 
 
 def play_arms(
-    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float, progress: Progress, whole: set[str]
+    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float, progress: OnProgress, whole: set[str]
 ) -> list[BoardRecord]:
     """The new bot plays whole deals, and the old one's are branches of those. `whole` is as for `play_branches`."""
     dealt, first = _first_rotation(_until_repeated(boards), rules, seat, seconds / ARMS, progress)
@@ -51,14 +51,14 @@ def _until_repeated(boards: Sequence[Board]) -> Sequence[Board]:
 
 
 def _first_rotation(
-    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float | None, progress: Progress
+    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float | None, progress: OnProgress
 ) -> tuple[list[DealtBoard], list[DealRecord]]:
     dealt: list[DealtBoard] = []
 
-    def tables() -> Iterator[Table]:
+    def tables() -> Iterator[LiveDeal]:
         for board in boards:
             dealt.append(DealtBoard(board, rules))
-            yield Table(dealt[-1], 0)
+            yield LiveDeal(dealt[-1], 0)
 
     with Sitting(rules, seat, progress) as sitting:
         records = [table.record() for table in sitting.play(tables(), _entries(boards), seconds)]
@@ -69,7 +69,7 @@ def _entries(boards: Sequence[Board]) -> int:
     return len({name for board in boards for name in board.entries})
 
 
-def _after(deals: int, progress: Progress) -> Progress:
+def _after(deals: int, progress: OnProgress) -> OnProgress:
     return lambda more: progress(deals + more)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any
 
+from arena.referee.live_deal import NOBODY, LiveDeal
 from arena.referee.player import Player, Seating
-from arena.referee.table import NOBODY, Table
 from arena.referee.trial import STARTS_AT_ONCE
 from arena.referee.waves import T, Waves, deals_of_each
 from arena.rules import SEATS, Phase, Rules
@@ -15,18 +15,18 @@ from arena.rules import SEATS, Phase, Rules
 _USUAL_MOVES = 50
 _BEFORE_PLAY = -1
 
-Progress = Callable[[float], None]
+OnProgress = Callable[[float], None]
 """Told the number of deals played so far, with part of a deal counting in part."""
 NewPlayer = Callable[[str], Player]
 """Given the name of an entry."""
-Queues = defaultdict[tuple[str, Phase], list[Table]]
+Queues = defaultdict[tuple[str, Phase], list[LiveDeal]]
 """Tables, by the entry that is to move and the kind of move."""
 
 
 class Sitting(ExitStack):
     """Every process is gone when it is left, so in the next one no bot has an earlier self to ask."""
 
-    def __init__(self, rules: Rules, seat: NewPlayer, progress: Progress) -> None:
+    def __init__(self, rules: Rules, seat: NewPlayer, progress: OnProgress) -> None:
         super().__init__()
         self._rules, self._seat, self._progress = rules, seat, progress
         self._players: dict[str, Player] = {}
@@ -35,7 +35,7 @@ class Sitting(ExitStack):
         """By the number of the trick that they have reached."""
         self._asked_last = NOBODY
         """The first entry, as a rule the author's own. It gets all its turns of a trick in one batch."""
-        self._ended: list[Table] = []
+        self._ended: list[LiveDeal] = []
 
     def play(self, tables: Iterable[T], entries: int, seconds: float | None) -> Iterator[T]:
         """Play the tables in waves, and yield each in order. Those that do not fit in `seconds` are left out.
@@ -66,7 +66,7 @@ class Sitting(ExitStack):
             for name in group:
                 self._players[name].wait_until_ready()
 
-    def _play_wave(self, wave: Sequence[Table], waves: Waves[Any]) -> None:
+    def _play_wave(self, wave: Sequence[LiveDeal], waves: Waves[Any]) -> None:
         self._moves, self._tables_open = 0, len(wave)
         self._asked_last = self._asked_last or wave[0].board.entries[0]
         self._queue(wave)
@@ -97,7 +97,7 @@ class Sitting(ExitStack):
             self._progress(self._deals_played + min(self._moves / _USUAL_MOVES, self._tables_open))
         del self._waiting[number]
 
-    def _queue(self, tables: Iterable[Table]) -> None:
+    def _queue(self, tables: Iterable[LiveDeal]) -> None:
         waiting, playing = self._waiting, Phase.PLAY
         for table in tables:
             if table.is_on_record:
@@ -120,5 +120,5 @@ class Sitting(ExitStack):
         self._queue([table for table in ended if table.redeal()])
 
 
-def _seatings(name: str, tables: Sequence[Table]) -> Iterator[Seating]:
+def _seatings(name: str, tables: Sequence[LiveDeal]) -> Iterator[Seating]:
     return ((table, SEATS[table.seated.index(name)]) for table in tables if name in table.seated)

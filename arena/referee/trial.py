@@ -9,8 +9,8 @@ from arena.bots.diagnosis import diagnose
 from arena.bots.failures import BotFailure
 from arena.errors import ArenaError
 from arena.limits import MB
+from arena.referee.bot_process import BotProcess, Conditions
 from arena.referee.records import BotStats
-from arena.referee.session import Conditions, Session
 from arena.referee.watchdog import Watchdog
 from arena.sandbox.base import Program
 from arena.sandbox.output import Output
@@ -27,7 +27,7 @@ def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> dic
             with ExitStack() as processes:
                 sessions = {}
                 for name, program in group:
-                    sessions[name] = Session(program, conditions, Output(MB), stats[name], watchdog)
+                    sessions[name] = BotProcess(program, conditions, Output(MB), stats[name], watchdog)
                     processes.callback(sessions[name].stop)
                 for name, session in sessions.items():
                     try:

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from typing import Generic, TypeVar
 
 from arena.limits import MAX_BATCH
-from arena.referee.table import NOBODY, Table
+from arena.referee.live_deal import NOBODY, LiveDeal
 from arena.rules import PACK, SEATS
 
 FIRST_WAVE = 4
@@ -22,7 +22,7 @@ _MOVES_PER_SEAT = 14
 _MOST_WITH_STARTS = 2.5
 """Starting the bots may stretch a sitting to this many times its length. Beyond that, it plays less."""
 
-T = TypeVar("T", bound=Table)
+T = TypeVar("T", bound=LiveDeal)
 
 
 @dataclass
@@ -69,7 +69,7 @@ class Waves(Generic[T]):
             self._last = self._fitting(seconds - playing_seconds, self._seconds / FIRST_WAVE / len(SEATS))
         return self._last
 
-    def _count(self, ended: Sequence[Table]) -> None:
+    def _count(self, ended: Sequence[LiveDeal]) -> None:
         played_out = deals_of_each([table for table in ended if len(table.deal.played_ids) == len(PACK)])
         for name, count in deals_of_each(ended).items():
             self._paces[name].deals += count
@@ -93,7 +93,7 @@ class Waves(Generic[T]):
         return wave
 
 
-def deals_of_each(tables: Sequence[Table]) -> Counter[str]:
+def deals_of_each(tables: Sequence[LiveDeal]) -> Counter[str]:
     """The number of these tables at which each entry sits."""
     deals = Counter(chain.from_iterable([table.seated for table in tables]))
     del deals[NOBODY]

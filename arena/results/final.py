@@ -1,6 +1,5 @@
 """A competition's final, whose boards nobody could choose or foresee. docs/competitions.md says how that holds."""
 
-import hashlib
 import json
 import re
 import tempfile
@@ -15,10 +14,12 @@ from pydantic import AwareDatetime, BaseModel, FailFast, Field, ValidationError
 from arena.bots.sources import RESULTS_FILE
 from arena.bots.zips import ZIP_ERRORS, unzip_named
 from arena.errors import ArenaError, InputError
+from arena.files import MAX_JSON_BYTES, read_json_text
 from arena.limits import MB
 from arena.results.plan import Plan
-from arena.results.store import MAX_JSON_BYTES, PLAN_FILE, read_json_text
+from arena.results.store import PLAN_FILE
 from arena.sandbox.capped import run_capped
+from arena.text import hash_of
 from arena.toml_files import first_problem
 
 FINAL_FILE = "final.json"
@@ -68,10 +69,6 @@ class Rulings(NamedTuple):
 
     marks: Mapping[str, str]
     left_out: Mapping[int, Sequence[str]]
-
-
-def hash_of(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
 def plain_value(public_value: str) -> str:

@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 from arena.rules import ACE, CALLS, PACK, SUITS, Call, Card, Deal, Move, Phase, Suit
 
-Kind = Literal["bidding", "opening_lead", "declaring", "defending"]
-KINDS: tuple[Kind, ...] = ("bidding", "opening_lead", "declaring", "defending")
+DecisionKind = Literal["bidding", "opening_lead", "declaring", "defending"]
+KINDS: tuple[DecisionKind, ...] = ("bidding", "opening_lead", "declaring", "defending")
 
 _HIGH_RANK = 10
 _CALL_WORDS = {Call.PASS: "passes", Call.PROP: "proposes", Call.COP: "cops"}
@@ -14,7 +14,7 @@ _CALL_WORDS = {Call.PASS: "passes", Call.PROP: "proposes", Call.COP: "cops"}
 class Habit(NamedTuple):
     """What one bot does at a turn where another does something else."""
 
-    kind: Kind
+    kind: DecisionKind
     own: str
     other: str
     setting: str = ""
@@ -24,7 +24,7 @@ class Habit(NamedTuple):
         return f"{self.setting}{', ' if self.setting else ''}{self.own} where {other_bot} {self.other}"
 
 
-def kind_of(deal: Deal) -> Kind:
+def kind_of(deal: Deal) -> DecisionKind:
     """Of the decision that is to be made now. Naming trumps is part of the bidding."""
     if deal.phase is not Phase.PLAY:
         return "bidding"

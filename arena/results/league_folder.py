@@ -5,10 +5,11 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 
 from arena.execution.jobs import Outcome
+from arena.files import writing
 from arena.referee.records import BotStats
 from arena.results.league_tables import insert_entry
-from arena.results.plan import Entry, LeaguePlan, Member, entry_names
-from arena.results.store import Results, writing
+from arena.results.plan import Entry, LeagueMember, LeaguePlan, entry_names
+from arena.results.store import Results
 
 
 class LeagueFolder(Results):
@@ -40,7 +41,7 @@ class LeagueFolder(Results):
                 name = entry.name
             else:
                 name = entry_names([*(each.name for each in plan.entries), bot.name])[-1]
-                version, member = dataclasses.replace(bot, name=name), Member(bot.name, time.time())
+                version, member = dataclasses.replace(bot, name=name), LeagueMember(bot.name, time.time())
                 insert_entry(self._database, len(plan.entries), version, member)
         self.plan = self._league_plan()
         return name, not entry

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from arena.referee.chunks import MAX_BOARDS
-from arena.results.plan import Entry, LeaguePlan, Member
+from arena.results.plan import Entry, LeagueMember, LeaguePlan
 
 _SCHEMA = """
 CREATE TABLE entries (
@@ -34,7 +34,7 @@ def create(database: sqlite3.Connection, plan: LeaguePlan) -> dict[str, Any]:
     return dict(_PLAN.dump_python(plan, include=_FIXED))
 
 
-def insert_entry(database: sqlite3.Connection, number: int, entry: Entry, member: Member) -> None:
+def insert_entry(database: sqlite3.Connection, number: int, entry: Entry, member: LeagueMember) -> None:
     row = (number, *vars(entry).values(), *vars(member).values())
     database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 

@@ -70,7 +70,7 @@ def _opening(hands: tuple[tuple[str, ...], ...], dealer: str, turned: str, rules
     return Deal(map(Card.parse_each, hands), Seat.parse(dealer), Card.parse(turned), rules)
 
 
-class Line(Dealt):
+class ExportLine(Dealt):
     """A line of an export."""
 
     match: Count
@@ -90,7 +90,7 @@ class Line(Dealt):
     faults: _List[_Fault] | None = None
     notes: _List[_Note] | None = None
 
-    def follows(self, earlier: "Line") -> bool:
+    def follows(self, earlier: "ExportLine") -> bool:
         """Whether this is the goulash that came next."""
         place = (earlier.match, earlier.board, earlier.rotation, (earlier.goulash or 0) + 1)
         return place == (self.match, self.board, self.rotation, self.goulash)
@@ -123,17 +123,17 @@ def _verify_batch(shown_as: str, lines: Sequence[tuple[int, str]]) -> int:
     return sum(1 for _ in _refereed(lines, shown_as))
 
 
-def refereed(file: IO[str], shown_as: str) -> Iterator[tuple[Line, Deal]]:
+def refereed(file: IO[str], shown_as: str) -> Iterator[tuple[ExportLine, Deal]]:
     """Each line, with its deal at the end. Raises `ArenaError` on coming to one that is wrong."""
     return _refereed(numbered_lines(file, shown_as), shown_as)
 
 
-def _refereed(lines: Iterable[tuple[int, str]], shown_as: str) -> Iterator[tuple[Line, Deal]]:
-    before: tuple[Line, Deal] | None = None
+def _refereed(lines: Iterable[tuple[int, str]], shown_as: str) -> Iterator[tuple[ExportLine, Deal]]:
+    before: tuple[ExportLine, Deal] | None = None
     for number, text in lines:
         where = f"{shown_as}, line {number}"
         try:
-            line = Line.model_validate_json(text)
+            line = ExportLine.model_validate_json(text)
             where += f" (match {line.match}, board {line.board}, rotation {line.rotation})"
             deal = _referee(line)
             if line.goulash:
@@ -159,7 +159,7 @@ def numbered_lines(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
         raise ArenaError(f"{shown_as} is not UTF-8 text; save it as UTF-8") from None
 
 
-def _referee(line: Line) -> Deal:
+def _referee(line: ExportLine) -> Deal:
     _by_seat("players", line.players)
     deal = line.deal(Rules(line.variants, line.values) if line.variants or line.values else STANDARD)
     substituted = {move: Seat.parse(fault.seat) for fault in line.faults or () for move in fault.substituted}
@@ -209,7 +209,7 @@ def _referee(line: Line) -> Deal:
     return deal
 
 
-def _check_goulash(line: Line, deal: Deal, before: tuple[Line, Deal] | None) -> None:
+def _check_goulash(line: ExportLine, deal: Deal, before: tuple[ExportLine, Deal] | None) -> None:
     """A goulash can be checked against the deal that it follows only if that is the line before."""
     if Variant.GOULASH not in deal.rules.variants:
         raise _Wrong("goulash: the variants do not include it")

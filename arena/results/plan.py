@@ -16,10 +16,10 @@ from arena.bots.snapshot import Snapshot
 from arena.errors import ArenaError
 from arena.execution.settings import Settings
 from arena.limits import Limits
-from arena.ratings.settling import Terms
+from arena.ratings.settling import SettlingTerms
 from arena.referee.boards import ARMS, ROTATIONS, Layout, board_key
 from arena.referee.chunks import MAX_BOARDS
-from arena.referee.table import Board
+from arena.referee.live_deal import Board
 from arena.rules import SEATS, STANDARD, Contract, Deal, Rules, RulesError
 
 FEWEST_IN_A_STAGE = 12
@@ -261,7 +261,7 @@ StoredPlan = Annotated[Plan, BeforeValidator(_with_kind)]
 
 
 @dataclass(frozen=True)
-class Member:
+class LeagueMember:
     """What a league knows of an entry."""
 
     family: str
@@ -278,8 +278,8 @@ class LeaguePlan(Plan):
     """A league as it stands at one moment. Its matches are those that have been played."""
 
     kind: Kind = Kind.LEAGUE
-    terms: Terms
-    members: tuple[Member, ...]
+    terms: SettlingTerms
+    members: tuple[LeagueMember, ...]
     """One for each entry."""
     draws: tuple[int, ...]
     """For each match, the number from which its boards come. It is chosen before the match has a number."""
@@ -292,13 +292,15 @@ class LeaguePlan(Plan):
             raise ValueError("two matches have the same boards")
 
     @staticmethod
-    def begun(settings: Settings, fillers: Sequence[Entry], seed: str, sandbox: str, terms: Terms) -> "LeaguePlan":
-        members = tuple(Member(entry.name, 0) for entry in fillers)
+    def begun(
+        settings: Settings, fillers: Sequence[Entry], seed: str, sandbox: str, terms: SettlingTerms
+    ) -> "LeaguePlan":
+        members = tuple(LeagueMember(entry.name, 0) for entry in fillers)
         shared = {"entries": tuple(fillers), "matches": (), "boards_per_match": MAX_BOARDS, **_stored(settings)}
         return LeaguePlan(seed=seed, sandbox=sandbox, terms=terms, members=members, draws=(), played=(), **shared)
 
     @property
-    def entrants(self) -> list[tuple[Entry, Member]]:
+    def entrants(self) -> list[tuple[Entry, LeagueMember]]:
         return [
             (entry, member) for entry, member in zip(self.entries, self.members, strict=True) if not entry.is_filler
         ]

@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from arena.files import read_json_text
 from arena.results.plan import Kind
-from arena.results.store import PLAN_FILE, Results, read_json_text, write_description
+from arena.results.store import PLAN_FILE, Results, write_description
 
 
 @contextmanager

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from arena.errors import InputError
 from arena.execution.settings import Settings
 from arena.referee.boards import Layout
+from arena.referee.live_deal import Board
 from arena.referee.records import BoardRecord, DealRecord, Fault
-from arena.referee.table import Board
-from arena.results.lines import Line, cut_between, refereed
+from arena.results.lines import ExportLine, cut_between, refereed
 from arena.results.plan import Plan
 from arena.results.store import Results
 from arena.rules import SEATS, Deal, Seat
@@ -50,7 +50,7 @@ def find_recorded(path: Path, match: int | None, board: int | None, rotation: in
 
 def recorded_lines(path: Path) -> Iterator[tuple[Recorded, Settings]]:
     """A goulash is joined to the deals that were thrown in before it, if those are the lines before."""
-    chain: list[tuple[Line, Deal]] = []
+    chain: list[tuple[ExportLine, Deal]] = []
     with path.open(encoding="utf-8-sig") as file:
         for line, deal in refereed(file, str(path)):
             if chain and not line.follows(chain[-1][0]):
@@ -60,7 +60,7 @@ def recorded_lines(path: Path) -> Iterator[tuple[Recorded, Settings]]:
     yield _joined(chain)
 
 
-def _joined(chain: Sequence[tuple[Line, Deal]]) -> tuple[Recorded, Settings]:
+def _joined(chain: Sequence[tuple[ExportLine, Deal]]) -> tuple[Recorded, Settings]:
     (first, opening), (_, last) = chain[0], chain[-1]
     moves, faults, notes = b"", list[Fault](), list[tuple[int, str]]()
     for line, deal in chain:

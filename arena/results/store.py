@@ -5,29 +5,26 @@ from __future__ import annotations
 import dataclasses
 import json
 import math
-import os
 import re
 import shutil
 import sqlite3
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from arena.bots.sources import RESULTS_FILE
-from arena.errors import ArenaError, HostError, InputError
-from arena.json_size import has_more_values
+from arena.errors import ArenaError, InputError
+from arena.files import locked, make_private_folder, read_json_text, reading, refuse_existing, replace_file, writing
 from arena.limits import MB
 from arena.referee.chunks import Chunk, Totals, pack
 from arena.referee.records import BoardRecord, BotStats
 from arena.results import league_tables
 from arena.results.plan import Kind, LeaguePlan, Plan, StoredPlan
 from arena.system import system
-from arena.toml_files import first_problem
 
 if TYPE_CHECKING:
     from arena.execution.jobs import Outcome
@@ -37,12 +34,8 @@ _FORMATS = (1, LEAGUE_FORMAT, 3, RUN_FORMAT)
 """Formats 1 and 3 are laid out as format 4 is, with fewer keys."""
 PLAN_FILE, TUNING_FILE = "run.json", "tune.json"
 _DRAFT_FILE = f"{PLAN_FILE}.draft"
-PRIVATE = 0o700
 _KEY_BYTES = 32
 MAX_LOG_MB = 256
-MAX_JSON_BYTES = 64 * MB
-_MOST_JSON_VALUES = 1_000_000
-"""Enough for the longest schedule, among far more entries than can be rated."""
 
 _SCHEMA = """
 CREATE TABLE stretches (
@@ -57,18 +50,6 @@ _COMPUTED = re.compile(r"\b(AS|VIRTUAL|CHECK)\b", re.IGNORECASE)
 _PLAN = TypeAdapter[Plan](StoredPlan)
 _STATS = TypeAdapter(BotStats)
 _CHUNK = TypeAdapter(Chunk)
-
-
-def refuse_existing(folder: Path | None) -> None:
-    if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
-
-
-def make_private_folder(folder: Path) -> None:
-    """Make a folder, or take an empty one, that only its owner can read. It will hold bots' code, logs and the seed."""
-    if folder.exists():
-        folder.chmod(PRIVATE)
-    folder.mkdir(PRIVATE, parents=True, exist_ok=True)
 
 
 def is_tuning(folder: Path) -> bool:
@@ -86,61 +67,14 @@ def is_unfinished_creation(folder: Path) -> bool:
     return True
 
 
-def read_json_text(path: Path) -> str:
-    """One of a folder's descriptions, which may be a stranger's. Raises `ValueError`."""
-    with path.open("rb") as file:
-        text = file.read(MAX_JSON_BYTES + 1)
-    if len(text) > MAX_JSON_BYTES or has_more_values(text, _MOST_JSON_VALUES):
-        raise ValueError("a description is too large")
-    return text.decode("utf-8-sig")
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
-    draft = path.with_name(f"{path.name}.draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
-
-
 def write_description(folder: Path, fields: Mapping[str, object]) -> None:
     """Write a folder's run.json, with a line for each key."""
     lines = ",\n".join(f" {json.dumps(key)}: {json.dumps(value)}" for key, value in fields.items())
     replace_file(folder / PLAN_FILE, f"{{\n{lines}\n}}\n".encode())
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Be the only one who plays the folder."""
-    with ExitStack() as held:
-        try:
-            held.enter_context(system.locked(folder, wait=False))
-        except BlockingIOError:
-            raise ArenaError(f"another process is playing {folder}; `arena standings` shows how far") from None
-        yield
-
-
 def log_path(folder: Path, entry: str) -> Path:
     return folder / "logs" / system.file_name(f"{entry}.log")
-
-
-@contextmanager
-def writing(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.OperationalError, OSError) as error:
-        raise HostError(f"cannot write to {folder}: {error}") from None
-
-
-@contextmanager
-def reading(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
-        reason = first_problem(error) if isinstance(error, ValidationError) else str(error).partition("\n")[0]
-        raise ArenaError(f"the results in {folder} are damaged: {reason[:300]}") from None
 
 
 def unpacked(chunk: Chunk, folder: Path) -> list[BoardRecord]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from arena.ratings.noise import Noise
-from arena.ratings.settling import Contender, Doubts
+from arena.ratings.settling import Contender, Uncertainty
 from arena.ratings.strengths import METHOD, Method
 from arena.referee.boards import ROTATIONS
 from arena.referee.chunks import Totals
@@ -157,7 +157,7 @@ class FolderFit:
         return [Contender(row.name, row.deals // ROTATIONS, row.rating, error_of(row.low, row.high)) for row in rows]
 
     def _league_state(self, plan: LeaguePlan) -> LeagueState:
-        doubts = Doubts(self.contenders, plan.terms, Noise.of(plan.rules))
+        doubts = Uncertainty(self.contenders, plan.terms, Noise.of(plan.rules))
         unsettled = [each.name for each in self.contenders if not doubts.is_settled(each)]
         return LeagueState(plan.terms.margin, plan.terms.cap * ROTATIONS, unsettled)
 

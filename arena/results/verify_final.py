@@ -14,7 +14,6 @@ from arena.results.final import (
     FinalFile,
     FixedPlan,
     final_seed,
-    hash_of,
     is_legible,
     read_description,
     seed_without_a_plan,
@@ -23,6 +22,7 @@ from arena.results.plan import Plan
 from arena.results.standings import Standing
 from arena.results.store import PLAN_FILE, Results
 from arena.results.table import FolderFit
+from arena.text import hash_of
 
 _COUNTS = ("deals", "chips", "bid", "made", "faults")
 

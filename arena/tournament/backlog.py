@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import groupby
 from math import ceil
 
-from arena.referee.table import Board
+from arena.referee.live_deal import Board
 from arena.results.plan import Plan
 
 MAX_BOARDS = 14_000

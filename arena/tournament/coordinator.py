@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from arena.errors import ArenaError, OutOfMemory
 from arena.execution.jobs import Job
-from arena.execution.retries import TRIES, Attempt, Blame, attempts, pause_after
+from arena.execution.retries import TRIES, Blame, JobAttempt, attempts, pause_after
 from arena.execution.runner import Runner
 from arena.tournament.formats.base import Format
 
@@ -39,7 +39,7 @@ class _Task:
     def __init__(self, source: Format, job: Job, suspects: Collection[str]) -> None:
         self.source, self.job = source, job
         self.attempts = attempts(job, suspects)
-        self.attempt: Attempt | None = next(self.attempts)
+        self.attempt: JobAttempt | None = next(self.attempts)
         """None once there is a result."""
         self.result: object = None
         self.is_running = False

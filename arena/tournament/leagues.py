@@ -19,22 +19,22 @@ from arena.execution.field import Field
 from arena.execution.jobs import BlockJob, Outcome
 from arena.execution.settings import Settings
 from arena.ratings.noise import Noise
-from arena.ratings.settling import Contender, Terms
+from arena.ratings.settling import Contender, SettlingTerms
 from arena.referee.boards import ROTATIONS, board_key, new_seed
-from arena.referee.table import Board
+from arena.referee.live_deal import Board
 from arena.results.league_folder import LeagueFolder
 from arena.results.plan import Entry, LeaguePlan
 from arena.results.run import Run
 from arena.results.store import PLAN_FILE, is_unfinished_creation
 from arena.spelling import unknown
 from arena.tournament.formats import league
-from arena.tournament.matchmaking import Shape, Table
+from arena.tournament.matchmaking import Lineup, Shape
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, coordinator_for, field_of, field_on, made_ready
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
 from arena.tournament.runs import require_whole_boards
 
-DEFAULT_TERMS = Terms(margin=2, cap=10_000, provisional=240)
+DEFAULT_TERMS = SettlingTerms(margin=2, cap=10_000, provisional=240)
 SHAPE = Shape(boards=48, tables=60, seconds=BLOCK_SECONDS)
 """Many short matches, since intervals allow for the luck of who met whom."""
 _MACHINE, _OBSERVER = Machine(), Observer()
@@ -109,12 +109,12 @@ class League(Run):
             folder.set_terms(margin, cap and max(1, cap // ROTATIONS))
             if machine.sandbox == "auto":
                 machine = dataclasses.replace(machine, sandbox=kept_sandbox(folder))
-            roster = _FolderRoster(folder, field_on(machine, kept_bots(folder), folder.plan.settings), observer)
+            roster = _FolderStore(folder, field_on(machine, kept_bots(folder), folder.plan.settings), observer)
             with machine.runner(observer) as runner:
                 capacity = runner.capacity(folder.plan.limits)
                 capacity.learn(folder.stats())
                 rng = Random(board_key(folder.plan.seed, -1, len(folder.plan.matches)))
-                source = league.League(roster, capacity, rng, deals or inf, 60 * (minutes or inf))
+                source = league.LeagueFormat(roster, capacity, rng, deals or inf, 60 * (minutes or inf))
                 if source.is_done:
                     observer.say("The league is settled." if roster.contenders() else "No bot is left to play.")
                     return
@@ -164,7 +164,7 @@ class League(Run):
                 keep_bots(folder, fillers, sandbox)
 
 
-class _FolderRoster(league.Roster):
+class _FolderStore(league.LeagueStore):
     shape = SHAPE
 
     def __init__(self, folder: LeagueFolder, field: Field, observer: Observer) -> None:
@@ -174,7 +174,7 @@ class _FolderRoster(league.Roster):
         self._draws = count(max(folder.plan.draws, default=-1) + 1)
         self._fitted: tuple[LeaguePlan, list[Contender]] | None = None
 
-    def terms(self) -> Terms:
+    def terms(self) -> SettlingTerms:
         return self._folder.plan.terms
 
     def contenders(self) -> list[Contender]:
@@ -185,7 +185,7 @@ class _FolderRoster(league.Roster):
             self._fitted = self._folder.plan, FolderFit(self._folder).contenders
         return self._fitted[1]
 
-    def block(self, matches: Sequence[tuple[Table, int]], seconds: float) -> BlockJob:
+    def block(self, matches: Sequence[tuple[Lineup, int]], seconds: float) -> BlockJob:
         field = self._field.only({name for table, _ in matches for name in table})
         seed, boards = self._folder.plan.seed, []
         for (table, length), draw in zip(matches, self._draws, strict=False):

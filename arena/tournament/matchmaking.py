@@ -11,7 +11,7 @@ from math import inf
 from random import Random
 from typing import NamedTuple
 
-from arena.ratings.settling import Contender, Doubts
+from arena.ratings.settling import Contender, Uncertainty
 
 _SEATS = 4
 _FIRST_BOARDS = 24
@@ -22,7 +22,7 @@ _OTHER_LEVEL = 0.1
 _SETTLED_NEED = 1e-4
 """As a share of what an entry's need would otherwise be. A settled entry plays only to fill a table."""
 
-Table = tuple[str, ...]
+Lineup = tuple[str, ...]
 
 
 class Shape(NamedTuple):
@@ -43,13 +43,13 @@ class Shape(NamedTuple):
 
 def next_matches(
     contenders: Sequence[Contender],
-    doubts: Doubts,
+    doubts: Uncertainty,
     shape: Shape,
     fillers: Sequence[str],
     rng: Random,
     fits: Callable[[Collection[str]], bool] = lambda entries: True,
     stops_when_settled: bool = True,
-) -> Iterator[tuple[Table, int]]:
+) -> Iterator[tuple[Lineup, int]]:
     """The tables of one block, each with its number of boards, for as long as any entry in the block needs them."""
     pool = {each.name: each for each in contenders}
     limits = {each.name: _limit_of(each) for each in contenders}
@@ -92,7 +92,7 @@ def _table_for(
     first: Contender,
     pool: dict[str, Contender],
     needs: dict[str, float],
-    doubts: Doubts,
+    doubts: Uncertainty,
     anchors: Sequence[str],
     rng: Random,
 ) -> list[str]:

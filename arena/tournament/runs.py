@@ -14,11 +14,12 @@ from arena.bots.bundled import HOUSE_BOT
 from arena.errors import InputError
 from arena.execution.field import Field
 from arena.execution.settings import Settings
+from arena.files import PRIVATE, refuse_existing
 from arena.referee.boards import ROTATIONS, Layout, new_seed
 from arena.results.plan import Entry, Kind, Plan
 from arena.results.run import Run
 from arena.results.set_boards import read_boards
-from arena.results.store import PRIVATE, Results, refuse_existing
+from arena.results.store import Results
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
 from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox

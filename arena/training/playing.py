@@ -12,10 +12,10 @@ from arena.protocol import bot_pb2 as pb
 from arena.protocol.hello import write_hello
 from arena.referee.boards import ROTATIONS, board_key, new_seed
 from arena.referee.clock import Allowance, Cost
+from arena.referee.live_deal import Board
 from arena.referee.player import Player
 from arena.referee.records import BoardRecord, BotStats
 from arena.referee.rotations import play_rotations
-from arena.referee.table import Board
 from arena.rules import STANDARD, Deal, Rules
 from arena.sdk import Bot
 from arena.sdk.service import Service

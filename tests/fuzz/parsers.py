@@ -260,10 +260,10 @@ def class_workbook(rng, scale):
 def _class_list(data):
     from arena.site.class_lists.changes import changes_of
     from arena.site.class_lists.files import read_sheet
-    from arena.site.class_lists.reading import Table
+    from arena.site.class_lists.reading import HeadedSheet
 
     def read():
-        table = Table.of(read_sheet(data))
+        table = HeadedSheet.of(read_sheet(data))
         changes_of(table.lines(table.guessed_meanings()), {}, [])
 
     return Case(len(data), read)

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from support import ARENA, PATIENCE
 
-from arena.play.game import Boards, Game
+from arena.play.game import BoardSource, PracticeGame
 from arena.rules import STANDARD, Call, Phase, Seat
 
 
@@ -37,7 +37,7 @@ class Scripted:
 
 def game_of(*opponents, seed="test", rules=STANDARD, seat=Seat.S, coach=None, limit=None, **more):
     opponents = [*opponents, *(Scripted() for _ in range(3 - len(opponents)))]
-    game = Game(Boards(seed, limit), rules, seat, opponents, coach or Scripted(), **more)
+    game = PracticeGame(BoardSource(seed, limit), rules, seat, opponents, coach or Scripted(), **more)
     game.advance()
     return game
 

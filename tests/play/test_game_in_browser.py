@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 from scripted import Scripted, game_of, play_on
 
-from arena.play.game import Game
+from arena.play.game import PracticeGame
 from arena.play.server import GameServer
 from arena.rules import Rules, Seat
 
@@ -13,7 +13,7 @@ PATIENCE_MS = 120_000
 
 
 @contextmanager
-def opened(browser, game: Game, pace="Instant", **device):
+def opened(browser, game: PracticeGame, pace="Instant", **device):
     """The page's timers run only when a test says so."""
     problems = []
     with GameServer(0, game.rules) as server, browser.new_page(**device) as page:

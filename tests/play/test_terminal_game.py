@@ -4,7 +4,7 @@ from pathlib import Path
 
 from support import block_of, error_of, folder_of, light_bidder, run_arena, wait_for, write_bot
 
-from arena.play.game import Boards, Game
+from arena.play.game import BoardSource, PracticeGame
 from arena.play.movers import sandboxed_movers
 from arena.rules import STANDARD, Seat
 
@@ -84,7 +84,7 @@ def test_a_bot_is_not_charged_for_what_it_does_while_the_person_thinks(capfd):
     conditions = block.conditions._replace(shows_output=True)
     with sandboxed_movers(block.programs, conditions, lambda name, failure: faults.append(failure)) as (mover,):
         wait_for(lambda: printed.append(capfd.readouterr().err) or "pondered" in "".join(printed))
-        game = Game(Boards("test"), STANDARD, Seat.S, [mover] * 3, mover)
+        game = PracticeGame(BoardSource("test"), STANDARD, Seat.S, [mover] * 3, mover)
         game.step()
 
     assert len(game.moves) == 1
@@ -95,7 +95,7 @@ def test_but_one_that_spins_on_its_own_turn_is_stopped():
     bot = write_bot("spinner.py", "def bid(self, turn):\n    while True: pass")
     block, faults = block_of({"west": bot}, 0, bank_seconds=0.05, decision_ms=1), []
     with sandboxed_movers(block.programs, block.conditions, lambda name, failure: faults.append(failure)) as (mover,):
-        Game(Boards("test"), STANDARD, Seat.S, [mover] * 3, mover).step()
+        PracticeGame(BoardSource("test"), STANDARD, Seat.S, [mover] * 3, mover).step()
 
     assert [fault.kind.value for fault in faults] == ["timeout"]
 

@@ -9,11 +9,11 @@ from made_up import fair_boards, fit_of, thrown
 
 from arena.ratings.estimates import Estimate
 from arena.ratings.fit import rate
+from arena.ratings.intervals import MIN_BOARDS
 from arena.ratings.matches import Matches
 from arena.ratings.noise import Noise
 from arena.ratings.strengths import Strengths
 from arena.ratings.tally import Tally
-from arena.ratings.uncertainty import MIN_BOARDS
 from arena.referee.chunks import Totals
 from arena.results.standings import Competitor, Fit, Tallies
 from arena.rules import STANDARD, Rules

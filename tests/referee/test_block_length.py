@@ -14,9 +14,9 @@ from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.referee.block import Block, play_block
 from arena.referee.boards import board_key
+from arena.referee.bot_process import Conditions
 from arena.referee.chunks import pack
-from arena.referee.session import Conditions
-from arena.referee.table import Board
+from arena.referee.live_deal import Board
 from arena.referee.waves import FIRST_WAVE
 from arena.results.plan import Entry, Plan
 from arena.results.store import Results

@@ -9,8 +9,8 @@ from arena.bots.failures import BotFailure, FaultKind
 from arena.limits import Limits
 from arena.referee.block import Block, play_block
 from arena.referee.boards import Layout, Secrets, board_key
-from arena.referee.session import Conditions
-from arena.referee.table import Board
+from arena.referee.bot_process import Conditions
+from arena.referee.live_deal import Board
 from arena.rules import SEATS, STANDARD, Deal, Rules
 
 NAMES = ("new", "old", "a", "b", "c")

@@ -10,9 +10,9 @@ from arena.bots.failures import SlowStart
 from arena.limits import Limits
 from arena.referee.batches import BatchSizes
 from arena.referee.block import play_block
+from arena.referee.bot_process import BotProcess, Conditions
 from arena.referee.clock import Allowance, Clock, Cost, most_decisions
 from arena.referee.records import BotStats
-from arena.referee.session import Conditions, Session
 from arena.referee.watchdog import Tick
 from arena.rules import STANDARD, Auction, Contract, Phase, Rules, Seat, Variant
 from arena.sandbox.base import Process, Program, Sandbox, Usage
@@ -125,7 +125,7 @@ class Metered(Sandbox, Process):
 def test_a_start_is_stopped_by_its_cpu_time_however_busy_the_machine_looks():
     fake = Metered()
     conditions = Conditions(STANDARD, Limits(start_seconds=0.5), fake)
-    session = Session(Program((), None), conditions, conditions.output(""), BotStats(), fake)
+    session = BotProcess(Program((), None), conditions, conditions.output(""), BotStats(), fake)
     fake.cpu_seconds = 0.6
     fake.visit(Tick(0.1, 0, 20))
 
@@ -136,7 +136,7 @@ def test_a_start_is_stopped_by_its_cpu_time_however_busy_the_machine_looks():
 def session_of(code, watchdog, **limits):
     block = block_of({"tested": write_bot("tested.py", "", code)}, 0, **limits)
     stats = BotStats()
-    return Session(block.programs["tested"], block.conditions, block.conditions.output(""), stats, watchdog), stats
+    return BotProcess(block.programs["tested"], block.conditions, block.conditions.output(""), stats, watchdog), stats
 
 
 def test_the_start_that_is_reported_is_the_real_time_though_none_of_it_counted():
@@ -171,7 +171,7 @@ def test_ticking_over_between_calls_is_free_but_thinking_is_not():
 def test_a_batch_that_is_overdue_is_told_of_once_and_left_to_run():
     told, watchdog = [], Metered()
     block = block_of({"tested": write_bot("tested.py", "")}, 0)
-    session = Session(
+    session = BotProcess(
         block.programs["tested"], block.conditions, block.conditions.output(""), BotStats(), watchdog, told.append
     )
 

@@ -14,10 +14,10 @@ from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.referee.block import Block, play_block
 from arena.referee.boards import Secrets, board_key
+from arena.referee.bot_process import Conditions
 from arena.referee.clock import Cost
+from arena.referee.live_deal import Board
 from arena.referee.records import BotStats, FirstFault
-from arena.referee.session import Conditions
-from arena.referee.table import Board
 from arena.report.text.checkup import checkup_text
 from arena.results.plan import Entry, Plan
 from arena.results.store import Results

@@ -4,19 +4,19 @@ from random import Random
 import numpy as np
 
 from arena.ratings.noise import Noise
-from arena.ratings.settling import Contender, Doubts, Terms
+from arena.ratings.settling import Contender, SettlingTerms, Uncertainty
 from arena.rules import STANDARD
 from arena.tournament.matchmaking import Shape, next_matches
 from benchmarks.league import Simulation, newcomers_share
 
 FILLERS = ("house", "house-2", "house-3")
-TERMS = Terms(margin=2, cap=10_000, provisional=500)
+TERMS = SettlingTerms(margin=2, cap=10_000, provisional=500)
 NOISE = Noise.of(STANDARD)
 
 
 def block_of(field, rng, tables=1, terms=TERMS, is_anchored=False, **options):
     shape = Shape(48, tables, 30, is_anchored=is_anchored)
-    return list(next_matches(field, Doubts(field, terms, NOISE), shape, FILLERS, rng, **options))
+    return list(next_matches(field, Uncertainty(field, terms, NOISE), shape, FILLERS, rng, **options))
 
 
 def first_tables(field, count=200, **options):
@@ -70,7 +70,7 @@ def test_the_house_stays_measured_on_a_ladder_whose_entrants_have_all_left_it_be
 
 
 def test_a_cap_is_kept_to_though_no_interval_is_known():
-    field, terms = [Contender(str(number), 0) for number in range(6)], Terms(2, 100, 240)
+    field, terms = [Contender(str(number), 0) for number in range(6)], SettlingTerms(2, 100, 240)
     while block := block_of(field, Random(len(str(field))), 60, terms):
         for table, boards in block:
             field = [each.after(boards) if each.name in table else each for each in field]
@@ -93,7 +93,7 @@ def test_a_league_is_settled_by_the_margin_by_the_cap_or_by_clear_gaps():
 
 
 def test_intervals_stay_honest_though_the_results_choose_the_tables_and_the_end():
-    leagues = [Simulation(8, seed).as_a_league(terms=Terms(4, 3000, 240)) for seed in range(100)]
+    leagues = [Simulation(8, seed).as_a_league(terms=SettlingTerms(4, 3000, 240)) for seed in range(100)]
 
     assert np.mean([each.covered() for each in leagues]) > 0.935
 

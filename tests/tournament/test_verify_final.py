@@ -11,10 +11,11 @@ from staged import final_zip
 from support import run_arena
 
 from arena.errors import ArenaError
-from arena.results.final import final_seed, hash_of
+from arena.results.final import final_seed
 from arena.results.store import Results
 from arena.results.verify_final import verify_final
 from arena.results.verify_folder import verify_folder
+from arena.text import hash_of
 
 FILES = ("run.json", "plan.json", "final.json")
 

@@ -7,10 +7,11 @@ from tempfile import TemporaryDirectory
 
 from arena.bots.sources import RESULTS_FILE
 from arena.errors import InputError
+from arena.files import writing
 from arena.report.html.pages import write_pages
 from arena.results.final import FINAL_FILE, FIXED_PLAN_FILE
 from arena.results.public import public_copy, write_zip
-from arena.results.store import PLAN_FILE, Results, writing
+from arena.results.store import PLAN_FILE, Results
 
 DOWNLOAD, FIRST_PAGE = "results.zip", "index.html"
 _BOTS_PAGES = "bot-*.html"

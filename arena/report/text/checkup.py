@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from textwrap import indent
 
 from arena.limits import MB
+from arena.referee.bot_process import Conditions
 from arena.referee.checkup import Checkup
-from arena.referee.session import Conditions
 from arena.report.text.position import position_lines
 from arena.rules import Phase
 from arena.text import for_terminal

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import TextIO
 
-from arena.ratings.uncertainty import MIN_BOARDS
+from arena.ratings.intervals import MIN_BOARDS
 from arena.referee.boards import ROTATIONS
 from arena.report.figures import chips_and_fines, interval, listed, percent, rank_range, signed
 from arena.report.text.tables import write_csv, write_json, write_lines, write_table

@@ -11,11 +11,10 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
-from arena.results.final import hash_of
 from arena.site.accounts import throttle
 from arena.site.models import Ticket, Token, User
 from arena.site.refusal import Refused
-from arena.text import is_printable
+from arena.text import hash_of, is_printable
 
 TICKET_DAYS = 3
 MOST_TOKENS = 20

@@ -5,15 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from http import HTTPStatus
 
-from arena.results.final import hash_of
 from arena.site.class_lists import changes
 from arena.site.class_lists.columns import MEANINGS
 from arena.site.class_lists.files import ENCODINGS, MOST_ROWS, Row, Sheet, is_workbook, read_sheet
-from arena.site.class_lists.reading import Line, Person, Table
+from arena.site.class_lists.reading import HeadedSheet, Line, Person
 from arena.site.competitions.teams import mark_stale
 from arena.site.models import Competition, Invitation, ListDraft
 from arena.site.refusal import Refused
-from arena.text import for_terminal
+from arena.text import for_terminal, hash_of
 
 _SAMPLES = 3
 
@@ -38,7 +37,7 @@ class Preview:
     def __init__(self, draft: ListDraft) -> None:
         self.draft = draft
         self.sheet = _sheet_of(draft, draft.encoding)
-        self.table = Table.of(self.sheet)
+        self.table = HeadedSheet.of(self.sheet)
         self.meanings: list[str] = draft.meanings or self.table.guessed_meanings()
         listed = list(draft.competition.invitations.order_by("pk"))
         choices = {int(number): choice for number, choice in draft.choices.items()}

@@ -58,7 +58,7 @@ class Line(NamedTuple):
     """Why it seems not to be a student."""
 
 
-class Table(NamedTuple):
+class HeadedSheet(NamedTuple):
     """A sheet, divided at its headings."""
 
     titles: list[Row]
@@ -67,12 +67,12 @@ class Table(NamedTuple):
     rows: list[Row]
 
     @staticmethod
-    def of(sheet: Sheet) -> "Table":
+    def of(sheet: Sheet) -> "HeadedSheet":
         index = max(range(min(TITLE_LINES, len(sheet.rows))), key=lambda each: known_headings(sheet.rows[each].cells))
         if not known_headings(sheet.rows[index].cells):
-            return Table([], [], sheet.rows)
+            return HeadedSheet([], [], sheet.rows)
         headings = [for_terminal(" ".join(cell.split()))[:LONGEST_CELL] for cell in sheet.rows[index].cells]
-        return Table(sheet.rows[:index], headings, sheet.rows[index + 1 :])
+        return HeadedSheet(sheet.rows[:index], headings, sheet.rows[index + 1 :])
 
     @property
     def width(self) -> int:

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from arena.results.final import Draw, FixedPlan, hash_of
+from arena.results.final import Draw, FixedPlan
 from arena.results.plan import Entry, Kind, Plan, entry_names
 from arena.site.competitions.admission import admitted_teams, playing_teams
 from arena.site.competitions.authors import record_authors
@@ -22,6 +22,7 @@ from arena.site.competitions.teams import locked_competition
 from arena.site.models import Competition, Final, Version
 from arena.site.refusal import Refused
 from arena.site.templating import when
+from arena.text import hash_of
 from arena.tournament.formats import final as final_format
 from arena.tournament.formats.final import Pace, StageForecast
 from arena.tournament.schedule import schedule

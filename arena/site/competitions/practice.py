@@ -10,7 +10,7 @@ from django.utils.crypto import salted_hmac
 
 from arena.bots.bundled import HOUSE_BOT
 from arena.play import page
-from arena.play.game import Boards, Game, Progress
+from arena.play.game import BoardSource, GameProgress, PracticeGame
 from arena.play.movers import TrustedMover
 from arena.rules import Rules, Seat
 from arena.training import load
@@ -37,15 +37,15 @@ def answer(rules: Rules, opponent: str, request: page.Request) -> dict[str, Any]
     signer, notice = signing.Signer(salt=f"arena.practice.state {rules!r} {opponent}"), {}
     try:
         name, number, moves, totals, is_scored = signer.unsign_object(request.game)
-        progress = Progress(number, bytes.fromhex(moves), tuple(totals), is_scored)
+        progress = GameProgress(number, bytes.fromhex(moves), tuple(totals), is_scored)
     except signing.BadSignature:
         if request.game:
             notice = {"notice": "That game cannot go on, perhaps because the rules have changed. Here is a new one."}
-        name, progress, request = token_hex(16), Progress(), page.Request(action="show")
+        name, progress, request = token_hex(16), GameProgress(), page.Request(action="show")
     # From the site's key, and not the competition's secret, which seeds the final and is then published.
     seed = salted_hmac("arena.practice.cards", name, algorithm="sha256").hexdigest()
     bots = quick_bots()
-    game = Game(Boards(seed), rules, Seat.S, [bots[opponent]] * 3, bots[HOUSE_BOT], progress=progress)
+    game = PracticeGame(BoardSource(seed), rules, Seat.S, [bots[opponent]] * 3, bots[HOUSE_BOT], progress=progress)
     told = page.answer(game, request)
     now = game.progress
     return {

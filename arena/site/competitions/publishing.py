@@ -9,7 +9,7 @@ from typing import Any
 
 from arena.bots import cache
 from arena.report.html.publishing import write_public
-from arena.results.final import FinalFile, Rulings, final_files, hash_of
+from arena.results.final import FinalFile, Rulings, final_files
 from arena.results.standings import Standing
 from arena.results.store import Results
 from arena.results.table import FolderFit
@@ -17,6 +17,7 @@ from arena.site.competitions.admission import admitted_teams
 from arena.site.competitions.finals import folder_of
 from arena.site.folder import put_in_place
 from arena.site.models import Final, Version
+from arena.text import hash_of
 
 DOWNLOAD, REPORT = "final.zip", "report"
 

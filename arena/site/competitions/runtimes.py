@@ -9,7 +9,7 @@ from django.core.cache import cache
 
 from arena.bots.builder import runtime_named
 from arena.errors import HostError
-from arena.results.final import hash_of
+from arena.text import hash_of
 
 _KEEP_YES_SECONDS, _KEEP_NO_SECONDS = 3600, 20
 _PIP_SECONDS = 40

@@ -108,7 +108,7 @@ def accept(user: User, invitation: Invitation) -> None:
         raise Refused("That invitation has been accepted by another account.", HTTPStatus.CONFLICT)
 
 
-class Move(NamedTuple):
+class TeamMove(NamedTuple):
     """Some accounts that a merge would move together."""
 
     usernames: list[str]
@@ -116,13 +116,13 @@ class Move(NamedTuple):
     """The name of the team that they would leave, and which would stop playing."""
 
 
-def moves_of_a_merge(team: Team, users: Sequence[User]) -> list[Move]:
+def moves_of_a_merge(team: Team, users: Sequence[User]) -> list[TeamMove]:
     """What `merge` would do, for the organiser to look over."""
     moves = []
     for user in users:
         if (old := team_of(user, team.competition)) != team:
             names = old.members.order_by("pk").values_list("user__username", flat=True) if old else [user.username]
-            if (move := Move(list(names), old.name if old else None)) not in moves:
+            if (move := TeamMove(list(names), old.name if old else None)) not in moves:
                 moves.append(move)
     return moves
 

@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from arena.execution.settings import Settings
 from arena.limits import Limits
-from arena.results.final import hash_of
 from arena.rules import FINE, Rules
 from arena.site.models.accounts import User
+from arena.text import hash_of
 
 _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 

@@ -14,11 +14,11 @@ from arena.site.competitions.finals import folder_of
 from arena.site.competitions.publishing import public_folder
 from arena.site.competitions.suspicions import suspicions_of
 from arena.site.submissions.uploads import stored_bots
-from arena.tournament.formats.final import Final
+from arena.tournament.formats.final import FinalFormat
 from arena.tournament.schedule import schedule
 
 
-class FinalRun(Final):
+class FinalRun(FinalFormat):
     """Keeps the final's row up to date as it plays."""
 
     def __init__(self, final: models.Final, sandbox: str, capacity: Capacity) -> None:

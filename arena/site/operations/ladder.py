@@ -10,13 +10,12 @@ from django.db.models.functions import Coalesce
 from arena.execution.field import Field
 from arena.execution.jobs import BlockJob, Outcome
 from arena.ratings.noise import Noise
-from arena.ratings.settling import Contender, Terms
+from arena.ratings.settling import Contender, SettlingTerms
 from arena.referee.boards import ROTATIONS, board_key, new_seed
 from arena.referee.chunks import Totals
+from arena.referee.live_deal import Board
 from arena.referee.records import BotStats
-from arena.referee.table import Board
 from arena.report.contracts import contract_tallies
-from arena.results.final import hash_of
 from arena.results.standings import error_of
 from arena.rules import FINE
 from arena.sandbox.output import Output
@@ -25,14 +24,14 @@ from arena.site.competitions.tallies import packed
 from arena.site.competitions.teams import mark_stale
 from arena.site.models import Competition, Leaderboard, Log, Match, Place, Replay, Version
 from arena.site.submissions.uploads import stored_bots
-from arena.text import for_terminal
-from arena.tournament.formats.league import Roster
-from arena.tournament.matchmaking import Shape, Table
+from arena.text import for_terminal, hash_of
+from arena.tournament.formats.league import LeagueStore
+from arena.tournament.matchmaking import Lineup, Shape
 
 LOG_BYTES = 64 * 1024
 
 
-class Ladder(Roster):
+class Ladder(LeagueStore):
     """Its entries are named by their versions' labels."""
 
     # Short blocks, so that many different tables are played.
@@ -53,15 +52,15 @@ class Ladder(Roster):
         """Take the competition as it now stands. Its entrants are read again when they are next needed."""
         self._competition, self._contenders = competition, None
 
-    def terms(self) -> Terms:
-        return Terms(None, self._competition.settled_boards, self._competition.provisional_boards)
+    def terms(self) -> SettlingTerms:
+        return SettlingTerms(None, self._competition.settled_boards, self._competition.provisional_boards)
 
     def contenders(self) -> list[Contender]:
         if self._contenders is None:
             self._contenders = self._read_contenders()
         return self._contenders
 
-    def block(self, matches: Sequence[tuple[Table, int]], seconds: float) -> BlockJob:
+    def block(self, matches: Sequence[tuple[Lineup, int]], seconds: float) -> BlockJob:
         """The seed is fresh, and is not kept."""
         ((table, length),), seed = matches, new_seed()
         field = Field(stored_bots(self._digests), self.settings, self._sandbox, is_strict=True)

@@ -25,7 +25,7 @@ from arena.site.submissions import queue
 from arena.site.submissions.checks import Checks
 from arena.tournament.coordinator import Coordinator
 from arena.tournament.formats.base import Format
-from arena.tournament.formats.league import League
+from arena.tournament.formats.league import LeagueFormat
 
 _IDLE_SECONDS = 1
 _QUEUE_SECONDS = 0.5
@@ -39,7 +39,7 @@ class Scheduler:
         self._lanes, self._sandbox, self._replay_bytes = Lanes(runner, _teams_in), sandbox, replay_bytes
         self._coordinator = Coordinator(self._lanes, self._report)
         self._checks: dict[int, Checks] = {}
-        self._ladders: dict[int, tuple[Ladder, League]] = {}
+        self._ladders: dict[int, tuple[Ladder, LeagueFormat]] = {}
         self._finals: dict[int, FinalRun] = {}
         self._rests: dict[Hashable, float] = {}
         self._failures: dict[Hashable, int] = {}
@@ -111,10 +111,10 @@ class Scheduler:
                     if not self._feed(key, self._league_of(competitions[number]), places, spare_places):
                         self._rest(idle, _IDLE_SECONDS)
 
-    def _league_of(self, competition: Competition) -> League:
+    def _league_of(self, competition: Competition) -> LeagueFormat:
         if competition.pk not in self._ladders:
             ladder, capacity = Ladder(competition, self._sandbox), self._lanes.capacity(competition.settings.limits)
-            self._ladders[competition.pk] = ladder, League(ladder, capacity, SystemRandom())
+            self._ladders[competition.pk] = ladder, LeagueFormat(ladder, capacity, SystemRandom())
         ladder, league = self._ladders[competition.pk]
         ladder.refresh(competition)
         return league
@@ -151,7 +151,7 @@ class Scheduler:
         self._rest(self._tidy, _TIDY_SECONDS if is_erased else _IDLE_SECONDS)
 
     def _report(self, source: Format, error: Exception) -> None:
-        keeper = source.roster if isinstance(source, League) else source
+        keeper = source.roster if isinstance(source, LeagueFormat) else source
         assert isinstance(keeper, Checks | Ladder | FinalRun)
         report_failure(error, keeper.versions.get(getattr(error, "entry", None) or ""))
 

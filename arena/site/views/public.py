@@ -23,7 +23,6 @@ from arena.play.explaining import VARIANTS
 from arena.referee.boards import ROTATIONS
 from arena.referee.records import BoardRecord
 from arena.report.contracts import role_rows
-from arena.results.final import hash_of
 from arena.site.competitions.access import competition_at, is_insider, visible_version
 from arena.site.competitions.admission import exclusions
 from arena.site.competitions.hiding import visible_competitions
@@ -36,6 +35,7 @@ from arena.site.operations.wheel import own_wheel
 from arena.site.refusal import Refused
 from arena.site.submissions.queue import progress_of
 from arena.site.views.helpers import attachment, page, shared, spreadsheet
+from arena.text import hash_of
 
 ROWS_PER_PAGE = 100
 _MATCHES_PER_PAGE = 25

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.http import HttpRequest
 
-from arena.results.final import hash_of
 from arena.site.refusal import Refused
+from arena.text import hash_of
 
 _SESSION_KEY = "saved-pages"
 _MOST_PAGES = 10

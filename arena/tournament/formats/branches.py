@@ -10,8 +10,8 @@ from arena.execution.field import Field
 from arena.execution.jobs import BranchJob, BranchOutcome, Job
 from arena.execution.retries import Blame
 from arena.referee.branches import Branch, Branched
+from arena.referee.live_deal import NOBODY
 from arena.referee.records import FirstFault
-from arena.referee.table import NOBODY
 from arena.tournament.formats.base import Format
 
 _MOST_IN_A_SITTING = 10_000

@@ -82,7 +82,7 @@ def _hours(paces: Sequence[Pace], deals_each: int, fewest_blocks: int) -> float:
     return (playing + ROTATIONS * blocks_each * sum(pace.start_seconds for pace in paces)) / 3600
 
 
-class Final(Stages):
+class FinalFormat(Stages):
     """Its deals go in an ordinary results folder, so it goes on from wherever it was stopped."""
 
     def __init__(

@@ -12,12 +12,12 @@ from arena.execution.capacity import Capacity
 from arena.execution.jobs import BlockJob, Job, Outcome
 from arena.execution.retries import Blame
 from arena.ratings.noise import Noise
-from arena.ratings.settling import Contender, Doubts, Terms
+from arena.ratings.settling import Contender, SettlingTerms, Uncertainty
 from arena.referee.boards import ROTATIONS
 from arena.referee.chunks import Totals
 from arena.rules import FINE
 from arena.tournament.formats.base import Format
-from arena.tournament.matchmaking import Shape, Table, next_matches
+from arena.tournament.matchmaking import Lineup, Shape, next_matches
 
 STRIKES = 3
 """A bot is benched when it has been fined in most deals of this many blocks in a row."""
@@ -25,7 +25,7 @@ _SLOW_SHARE = 0.3
 """Of a block's time. An entry that took more is why the block was cut short."""
 
 
-class Roster(ABC):
+class LeagueStore(ABC):
     """Where a league is kept: a folder, or a site's database. Entries may come and go between any two calls."""
 
     shape: Shape
@@ -34,14 +34,14 @@ class Roster(ABC):
     """Three copies of the house bot."""
 
     @abstractmethod
-    def terms(self) -> Terms: ...
+    def terms(self) -> SettlingTerms: ...
 
     @abstractmethod
     def contenders(self) -> list[Contender]:
         """The entrants who may play now."""
 
     @abstractmethod
-    def block(self, matches: Sequence[tuple[Table, int]], seconds: float) -> BlockJob:
+    def block(self, matches: Sequence[tuple[Lineup, int]], seconds: float) -> BlockJob:
         """Each table with that many boards that were never dealt before."""
 
     @abstractmethod
@@ -53,11 +53,11 @@ class Roster(ABC):
         """It is seated no more, and is told why. `evidence` is for its authors alone."""
 
 
-class League(Format):
+class LeagueFormat(Format):
     """Plays newcomers first, and then where the order is least sure."""
 
     def __init__(
-        self, roster: Roster, capacity: Capacity, rng: Random, deals: float = inf, seconds: float = inf
+        self, roster: LeagueStore, capacity: Capacity, rng: Random, deals: float = inf, seconds: float = inf
     ) -> None:
         """With a number of deals or of seconds it plays that much, and otherwise until every entry is settled."""
         self.roster = roster
@@ -124,7 +124,7 @@ class League(Format):
         self._end(job, played=0)
         return True
 
-    def _contenders(self, waiting: Collection[str]) -> tuple[Doubts, list[Contender]]:
+    def _contenders(self, waiting: Collection[str]) -> tuple[Uncertainty, list[Contender]]:
         """With the boards that are under way counted as played."""
         contenders = self.roster.contenders()
         pending = _boards_of_each(self._under_way)
@@ -133,9 +133,9 @@ class League(Format):
             for each in contenders
             if each.name not in waiting
         ]
-        return Doubts(contenders, self.roster.terms(), self.roster.noise), ready
+        return Uncertainty(contenders, self.roster.terms(), self.roster.noise), ready
 
-    def _matches(self, waiting: Collection[str]) -> list[tuple[Table, int]]:
+    def _matches(self, waiting: Collection[str]) -> list[tuple[Lineup, int]]:
         if self._boards_left <= 0 or time.monotonic() >= self._deadline:
             return []
         shape, (doubts, contenders) = self.roster.shape, self._contenders(waiting)
@@ -153,7 +153,7 @@ class League(Format):
             left -= boards
         return matches
 
-    def _begin(self, matches: Sequence[tuple[Table, int]], seconds: float | None = None) -> BlockJob | None:
+    def _begin(self, matches: Sequence[tuple[Lineup, int]], seconds: float | None = None) -> BlockJob | None:
         if not matches:
             return None
         shape, entries = self.roster.shape, {name for table, _ in matches for name in table}

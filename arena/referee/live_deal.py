@@ -50,7 +50,7 @@ class DealtBoard:
         self.secrets = Secrets(board.key)
 
 
-class Table:
+class LiveDeal:
     """One rotation of a board while it is being played."""
 
     __slots__ = (

@@ -24,7 +24,7 @@ _SCORES_PER_SUM = np.repeat([SCORE_PER_CHIP, SCORE_PER_FINE], PLACES)
 _CHIPS, _FINES = slice(None, PLACES), slice(PLACES, None)
 
 
-def uncertainty(strengths: Strengths, zero_slopes: Floats) -> tuple[Floats, Floats]:
+def covariance_of(strengths: Strengths, zero_slopes: Floats) -> tuple[Floats, Floats]:
     """The covariance of the ratings, and each one's degrees of freedom. With too few boards an entry has none.
 
     `zero_slopes` says how the zero that each entry is measured from moves with each strength.

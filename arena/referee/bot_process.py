@@ -49,7 +49,7 @@ class Conditions(NamedTuple):
         return Output(self.limits.log_mb * MB, f"{entry}| " if self.shows_output else None)
 
 
-class Session:
+class BotProcess:
     """One process of a bot. The referee's thread makes the calls, and the watchdog's ends one that passes a limit."""
 
     def __init__(
