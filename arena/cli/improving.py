@@ -11,7 +11,7 @@ from arena.cli.options import Decorator, a_number, against_option, field_options
 from arena.system import system
 
 if TYPE_CHECKING:
-    from arena.analysis.tunings import Tuning
+    from arena.analysis.tuning.result import Tuning
 
 
 def _minutes_option(meaning: str) -> Decorator:

@@ -35,7 +35,7 @@ def standings(folder: Path | None, competition: str | None, form: str, in_pairs:
 
     run = Run(folder)
     if is_tuning(folder):
-        from arena.analysis.tunings import TuningFolder
+        from arena.analysis.tuning.result import TuningFolder
         from arena.report.text.tuning import write_tuning
 
         write_tuning(TuningFolder(folder).tuning(), form, sys.stdout)

@@ -33,7 +33,7 @@ def report(folder: Path, boards: list[tuple[int, int]]) -> None:
 
     They show the bots' notes and tracebacks. For pages to share, use `arena publish`.
     """
-    from arena.analysis.tunings import TuningFolder
+    from arena.analysis.tuning.result import TuningFolder
     from arena.report.html.folder import write_report, write_tuning_report
     from arena.results.store import Results, is_tuning
 

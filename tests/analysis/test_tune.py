@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from support import error_of, run_arena
 
 from arena.analysis import resume_tuning, tune
-from arena.analysis.space import Span, next_setting
+from arena.analysis.tuning.space import Span, next_setting
 from arena.errors import InputError
 from arena.tournament import Machine, Observer
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.analysis.tunings import Tuning
+from arena.analysis.tuning.result import Tuning
 from arena.errors import InputError
 from arena.report.html.pages import write_pages
 from arena.report.html.replay_files import BoardKey

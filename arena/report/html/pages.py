@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
-from arena.analysis.reviews import StoredReview, stored_reviews
+from arena.analysis.reviewing.result import StoredReview, stored_reviews
 from arena.errors import InputError
 from arena.referee.records import BoardRecord
 from arena.report.html.environment import copy_static, report_environment, write_page

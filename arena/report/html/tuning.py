@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.analysis.space import Span, Value
-from arena.analysis.tunings import Tuning
+from arena.analysis.tuning.result import Tuning
+from arena.analysis.tuning.space import Span, Value
 from arena.bots.parameters import write_parameters
 from arena.report.html.environment import copy_static, report_environment, write_page
 from arena.report.html.scale import Scale

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import TextIO
 
-from arena.analysis.reviews import HabitLoss, Review
+from arena.analysis.reviewing.result import HabitLoss, Review
 from arena.report.figures import counted, interval, signed
 from arena.report.text.failures import failures
 from arena.report.text.shares import Share, write_shares

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TextIO
 
-from arena.analysis.tunings import Trial, Tuning
+from arena.analysis.tuning.result import Trial, Tuning
 from arena.bots.parameters import write_parameters
 from arena.report.figures import counted, interval, signed
 from arena.report.text.failures import failures

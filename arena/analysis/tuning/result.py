@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
-from arena.analysis.space import Setting, Span
+from arena.analysis.tuning.space import Setting, Span
 from arena.bots.parameters import read_parameters, write_parameters
 from arena.errors import ArenaError
 from arena.files import make_private_folder, read_json_text, refuse_existing, replace_file, writing

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
-from arena.analysis.coaching import Coached, Disagreement
-from arena.analysis.reviews import Confirmation, ContractLoss, HabitLoss, KindLoss, MarkedMove
+from arena.analysis.reviewing.coaching import Coached, Disagreement
+from arena.analysis.reviewing.result import Confirmation, ContractLoss, HabitLoss, KindLoss, MarkedMove
 from arena.ratings.estimates import Estimate
 from arena.ratings.shares import worth
 from arena.referee.branches import Branch

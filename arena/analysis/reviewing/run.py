@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 
 from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
-from arena.analysis.coaching import gains_from_advice, quiz, with_losses
 from arena.analysis.faults import FaultCount
-from arena.analysis.ledger import Example, Ledger, confirmation, marks_of
-from arena.analysis.reviews import Confirmation, Decision, Review, StoredReview, store_review
-from arena.analysis.subjects import Subject, read_exported
+from arena.analysis.reviewing.coaching import gains_from_advice, quiz, with_losses
+from arena.analysis.reviewing.ledger import Example, Ledger, confirmation, marks_of
+from arena.analysis.reviewing.result import Confirmation, Decision, Review, StoredReview, store_review
+from arena.analysis.reviewing.subject import Subject, read_exported
 from arena.bots.bundled import HOUSE_BOT
 from arena.bots.snapshot import Snapshot
 from arena.errors import InputError

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
 from arena.analysis.faults import FaultCount, failing_in, what_happened
-from arena.analysis.space import Setting, Span, extremes, next_setting, size_of
-from arena.analysis.tunings import Trial, TrialsSoFar, Tuning, TuningFolder, TuningTerms
+from arena.analysis.tuning.result import Trial, TrialsSoFar, Tuning, TuningFolder, TuningTerms
+from arena.analysis.tuning.space import Setting, Span, extremes, next_setting, size_of
 from arena.bots.parameters import write_parameters
 from arena.errors import InputError
 from arena.execution.field import Field
