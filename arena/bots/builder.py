@@ -47,8 +47,10 @@ class Builder:
     """Added to the Python runtime."""
     kept_mb: int | None = None
     """What a build may leave, if that is less than its limit."""
-    is_strict: bool = False
-    """For strangers' bots, which get nothing from a build that had the network, though the cache is shared."""
+    is_untrusted: bool = False
+    """Whether the bots are strangers' uploads, which may not reuse a cached build that was made with the network."""
+    is_on_site: bool = False
+    """Whether a failed build is explained in the site's wording, for an author who has no options to pass."""
     trusts_dockerfiles: bool = False
     """Whether a bot's own Dockerfile may be built, which the engine does outside any sandbox."""
     _toolchains: dict[str, Toolchain] = field(default_factory=dict)
@@ -79,7 +81,7 @@ class Builder:
         offline = with_network.with_name(f"{with_network.name}-offline")
         # Jobs that need the same build wait for one of them to do it.
         with cache.lock(with_network.name):
-            usable = [offline] if self.is_strict else [with_network, offline]
+            usable = [offline] if self.is_untrusted else [with_network, offline]
             if self.network and (offline / _LACKS_PACKAGES).exists():
                 usable = [with_network]
             if not (target := next(filter(Path.exists, usable), None)):
@@ -136,4 +138,4 @@ class Builder:
 
     def _bad_build(self, snapshot: Snapshot, failure: BuildFailure, output: str) -> BadBuild:
         diagnosis = Diagnosis(Cause.LIMIT, failure.limit) if failure.limit else diagnose_build(output, self.network)
-        return BadBuild(f'bot "{snapshot.name}": the build {failure}', diagnosis, output, self.is_strict)
+        return BadBuild(f'bot "{snapshot.name}": the build {failure}', diagnosis, output, self.is_on_site)

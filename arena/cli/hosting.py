@@ -69,7 +69,7 @@ def serve(
         machine = dataclasses.replace(machine, jobs=machine.jobs or max(1, cores() - 1))
     with machine.runner(Terminal()) as runner:
         if machine.cluster:
-            try_remotely(Field({}, Settings(), sandbox, is_strict=True), runner)
+            try_remotely(Field({}, Settings(), sandbox, is_untrusted=True, is_on_site=True), runner)
         else:
             sandbox = choose_strict_sandbox(sandbox).name
         server.serve(folder, host, port, url, database, runner, sandbox, int(replay_mb * MB), say)

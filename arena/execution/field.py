@@ -78,8 +78,10 @@ class Field:
     sandbox: str = "auto"
     build_network: bool = False
     shows_output: bool = False
-    is_strict: bool = False
+    is_untrusted: bool = False
     """Whether the bots are strangers', for which only limits that the kernel enforces will do."""
+    is_on_site: bool = False
+    """Whether failures are explained in the site's wording, for an author who has no options to pass."""
     kept_mb: int | None = None
     """What a build may leave, if that is less than its limit."""
     trusts_dockerfiles: bool = False
@@ -101,7 +103,7 @@ class Field:
         wanted, snapshots = self.sandbox, self.snapshots
         if wanted == "auto" and any(bot.manifest.runtime == "docker" for bot in snapshots.values()):
             wanted = "docker"
-        if self.is_strict:
+        if self.is_untrusted:
             sandbox = choose_strict_sandbox(wanted)
         else:
             sandbox, why_none = choose_sandbox(wanted, [name for name, bot in snapshots.items() if not bot.is_bundled])
@@ -114,14 +116,15 @@ class Field:
             on_build,
             packages,
             self.kept_mb,
-            self.is_strict,
+            self.is_untrusted,
+            self.is_on_site,
             self.trusts_dockerfiles,
         )
         programs = {}
         for name, bot in self.bots.items():
             with _concerning(name):
                 programs[name] = _attached(bot) if isinstance(bot, str) else builder.program(bot, output)
-        return Ready(programs, Conditions(rules, limits, sandbox, self.shows_output, self.is_strict))
+        return Ready(programs, Conditions(rules, limits, sandbox, self.shows_output, self.is_on_site))
 
 
 def _attached(bot: str) -> Program:

@@ -102,7 +102,7 @@ def test_a_site_uses_no_build_that_was_made_with_the_network(bubblewrap):
 
     assert field.make_ready().programs == built
     with pytest.raises(BadBuild):
-        replace(field, is_strict=True).make_ready()
+        replace(field, is_untrusted=True).make_ready()
 
 
 def built(script, **options):

@@ -63,7 +63,7 @@ class Ladder(LeagueStore):
     def block(self, matches: Sequence[tuple[Lineup, int]], seconds: float) -> BlockJob:
         """The seed is fresh, and is not kept."""
         ((table, length),), seed = matches, new_seed()
-        field = Field(stored_bots(self._digests), self.settings, self._sandbox, is_strict=True)
+        field = Field(stored_bots(self._digests), self.settings, self._sandbox, is_untrusted=True, is_on_site=True)
         boards = [Board(0, number, board_key(seed, 0, number), table) for number in range(length)]
         return BlockJob(field.only(table), boards, seconds)
 

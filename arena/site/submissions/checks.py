@@ -71,7 +71,8 @@ class Checks(Format):
     def _job(self, version: Version) -> CheckJob:
         bots = dict(stored_bots({version.label: version.digest}))
         room_mb = 1 + (bytes_left(version.team) + version.size) // MB
-        return CheckJob(Field(bots, version.team.competition.settings, self._sandbox, is_strict=True, kept_mb=room_mb))
+        settings = version.team.competition.settings
+        return CheckJob(Field(bots, settings, self._sandbox, is_untrusted=True, is_on_site=True, kept_mb=room_mb))
 
 
 @transaction.atomic

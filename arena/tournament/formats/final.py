@@ -98,4 +98,5 @@ class FinalFormat(Stages):
             shutil.rmtree(folder, ignore_errors=True)
             Results.create(folder, dataclasses.replace(plan(), sandbox=sandbox)).close()
         results = Results(folder)
-        super().__init__(results, Field(bots, results.plan.settings, sandbox, is_strict=True), capacity)
+        field = Field(bots, results.plan.settings, sandbox, is_untrusted=True, is_on_site=True)
+        super().__init__(results, field, capacity)
