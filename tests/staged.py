@@ -40,7 +40,7 @@ def played(plan, match, number, calls=None, note=None):
                 table.note(f"{seat} {note}")
             table.redeal()
         deals.append(table.record())
-    return BoardRecord(match, number, dealt.layout, tuple(deals))
+    return BoardRecord(match, number, dealt.layout, tuple(deals), plan.seating)
 
 
 def stored(folder, plan, boards):

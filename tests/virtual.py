@@ -11,7 +11,7 @@ from unittest.mock import patch
 from arena.limits import Limits
 from arena.protocol import bot_pb2 as pb
 from arena.referee.block import Block, play_block
-from arena.referee.boards import board_key, places
+from arena.referee.boards import Seating, board_key
 from arena.referee.bot_process import Conditions
 from arena.referee.checkup import check_up
 from arena.referee.clock import Cost
@@ -153,7 +153,7 @@ def play_virtually(bot, boards, rivals=None, rules=STANDARD, seconds=1e9, seed="
         for board in played.boards
         for rotation, deal in enumerate(board.deals)
         for fault in deal.faults
-        if places(board.number, rotation)[fault.seat] == 0
+        if Seating.ROTATIONS.places(board.number, rotation)[fault.seat] == 0
     ]
     fined = {(board, rotation) for board, rotation, _ in faults}
     return SimpleNamespace(**vars(played), faults=faults, fined=fined, notices=notices, seconds=time.now)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from arena.bots.failures import FaultKind, Retired
 from arena.referee.batches import HANGERS_BATCH
+from arena.referee.boards import Seating
 from arena.referee.bot_process import BotProcess, Conditions
 from arena.referee.live_deal import Board
 from arena.referee.notices import Notifier, Notify
@@ -105,7 +106,7 @@ def play_block(
 ) -> PlayedBlock:
     rules, whole = block.conditions.rules, set(block.whole)
     with PlayerPool(block.programs, block.conditions, block.retired, notify, block.hangers) as seats:
-        if block.boards[0].is_paired:
+        if block.boards[0].seating is Seating.ARMS:
             boards = play_arms(block.boards, rules, seats.new_player, block.seconds, progress, whole)
         else:
             boards = play_rotations(block.boards, rules, seats.new_player, block.seconds, progress)

@@ -7,6 +7,7 @@ hashes, because `random` may change between versions of Python.
 import hmac
 import secrets
 from collections.abc import Iterator
+from enum import Enum
 from functools import lru_cache
 from hashlib import shake_256
 from itertools import permutations
@@ -16,8 +17,6 @@ from arena.rules import PACK, SEATS, Deal, Rules, Seat
 from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES, PACKETS
 
 ROTATIONS = 4
-ARMS = 2
-"""In place of rotations, a comparison plays each board once with the new bot and once with the old."""
 PAIRED_CYCLE = 24
 """The boards that a comparison takes to try each seat, counted from the dealer, in each circle."""
 
@@ -42,16 +41,37 @@ def dealer_of(board: int) -> Seat:
     return SEATS[(Seat.W + board) % 4]
 
 
-def places(board: int, rotation: int, is_paired: bool = False, seat: int | None = None) -> tuple[int, ...]:
-    """For N, E, S and W, the place in the match's list of the entry that sits there. Each rotation moves all left.
+class Seating(Enum):
+    """A seating says how often each board of a match is played, and who sits where each time.
 
-    A comparison lists the new bot, the old and three opponents, and only the first two change places. They
-    take each `seat` in turn, unless it is given.
+    An entry's *place* is its index in the match's list of entries.
     """
-    if not is_paired:
-        return _PLACES[board % len(_PLACES)][rotation]
-    seating = _PLACES[board // 4 % len(_PLACES)][board // PAIRED_CYCLE % 4 if seat is None else seat]
-    return tuple(place + 1 if place else rotation for place in seating)
+
+    ROTATIONS = (4, 4, 4, 4)
+    """Four entries play the board four times, and all move one seat to the left each time."""
+    ARMS = (1, 1, 2, 2, 2)
+    """A comparison lists the new bot, the old bot and three opponents, and plays the board twice.
+
+    The new bot plays the first arm, and the old bot takes the same seat in the second. The opponents do not move.
+    """
+
+    def __init__(self, *deals_by_place: int) -> None:
+        self.deals_by_place = deals_by_place
+        """How many of a board's deals the entry at each place plays."""
+        self.entry_count = len(deals_by_place)
+        self.deals_per_board = max(deals_by_place)
+
+    def places(self, board: int, rotation: int, seat: int | None = None) -> tuple[int, ...]:
+        """Return the places of the entries at N, E, S and W in one rotation, or one arm, of a board.
+
+        The two bots of a comparison take each seat in turn as the boards go by, unless `seat` is given.
+        """
+        if self is Seating.ROTATIONS:
+            return _PLACES[board % len(_PLACES)][rotation]
+        circle = _PLACES[board // 4 % len(_PLACES)]
+        order = circle[board // PAIRED_CYCLE % 4 if seat is None else seat]
+        # Place 0 goes to this arm's bot, and the opponents are listed after both bots.
+        return tuple(place + 1 if place else rotation for place in order)
 
 
 class Layout(NamedTuple):

@@ -12,7 +12,7 @@ from pydantic import FailFast, Field, TypeAdapter
 
 from arena.json_size import has_more_values
 from arena.ratings.tally import Tally
-from arena.referee.boards import Layout
+from arena.referee.boards import Layout, Seating
 from arena.referee.records import BoardRecord, DealRecord, Fault
 from arena.rules import FINE, Contract
 
@@ -55,7 +55,7 @@ class Totals:
 
     @staticmethod
     def of(boards: Sequence[BoardRecord]) -> "Totals":
-        entries = 1 + max(boards[0].places(0))
+        entries = boards[0].seating.entry_count
         scores, bid, made = [], [0] * entries, [0] * entries
         for board in boards:
             score = [0] * (2 * entries)
@@ -124,7 +124,10 @@ def _row(board: BoardRecord) -> list[object]:
 
 def _board(match: int, number: int, row: _BoardRow) -> BoardRecord:
     layout = Layout(bytes.fromhex(row[0]), bytes(row[1]), *row[3:])
-    return BoardRecord(match, number, layout, tuple(map(_deal, row[2])))
+    deals = tuple(map(_deal, row[2]))
+    # The seating is not stored, since only a comparison's boards have two deals.
+    seating = Seating.ARMS if len(deals) == Seating.ARMS.deals_per_board else Seating.ROTATIONS
+    return BoardRecord(match, number, layout, deals, seating)
 
 
 def _deal(row: _DealRow) -> DealRecord:

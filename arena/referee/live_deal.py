@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena.bots.failures import BotFailure
 from arena.protocol.writing import TurnWriter
-from arena.referee.boards import Layout, Secrets, places
+from arena.referee.boards import Layout, Seating, Secrets
 from arena.referee.records import DealRecord, Fault
 from arena.rules import Rules, Seat, substitute
 
@@ -23,18 +23,15 @@ class Board(NamedTuple):
     """The match's four entries, or a comparison's five."""
     layout: Layout | None = None
     """By default, the one that the key gives."""
+    seating: Seating = Seating.ROTATIONS
 
     @property
     def cards(self) -> Layout:
         return self.layout or Layout.of(self.key)
 
-    @property
-    def is_paired(self) -> bool:
-        return len(self.entries) > 4
-
     def seated(self, rotation: int) -> tuple[str, ...]:
         """The entries at N, E, S and W."""
-        order = places(self.number, rotation, self.is_paired, self.layout.seat if self.layout else None)
+        order = self.seating.places(self.number, rotation, self.layout.seat if self.layout else None)
         return tuple([self.entries[place] for place in order])
 
 

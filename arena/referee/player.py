@@ -23,7 +23,7 @@ _METHODS = {Phase.AUCTION: "Bid", Phase.TRUMP_CHOICE: "ChooseTrump", Phase.PLAY:
 _MOVE_FIELDS = {Phase.AUCTION: "call", Phase.TRUMP_CHOICE: "trump", Phase.PLAY: "card"}
 
 OnFault = Callable[[LiveDeal, BotFailure], None]
-Seating = tuple[LiveDeal, Seat]
+SeatInDeal = tuple[LiveDeal, Seat]
 """Where the bot sits in one deal."""
 
 
@@ -93,7 +93,7 @@ class Player:
         """Say that the bot is about to play this many deals side by side."""
         self._clock.open_deals(count, rules)
 
-    def close_deals(self, seatings: Iterable[Seating]) -> bool:
+    def close_deals(self, seatings: Iterable[SeatInDeal]) -> bool:
         """Say that the deals have all ended, and been reported. Returns whether the bot took more time than it earned.
 
         `seatings` is read only then, for the deals to fine.
@@ -111,14 +111,14 @@ class Player:
             self._move_batch(phase, batch)
             done += len(batch)
 
-    def report(self, finished: Sequence[Seating]) -> None:
+    def report(self, finished: Sequence[SeatInDeal]) -> None:
         done = 0
         while done < len(finished):
             batch = finished[done : done + (1 if self.timeouts else REPORTS_PER_CALL)]
             self._report_batch(batch)
             done += len(batch)
 
-    def _report_batch(self, batch: Sequence[Seating]) -> None:
+    def _report_batch(self, batch: Sequence[SeatInDeal]) -> None:
         if not self.wants_reports:
             return
         try:

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arena.referee.boards import ARMS, Layout, places
+from arena.referee.boards import Layout, Seating
 from arena.rules import CALLS, FINE, SEATS, Auction, Deal, Rules, Variant
 
 
@@ -45,9 +45,10 @@ class BoardRecord(NamedTuple):
     layout: Layout
     deals: tuple[DealRecord, ...]
     """One for each rotation, or for each arm of a comparison."""
+    seating: Seating = Seating.ROTATIONS
 
     def places(self, rotation: int) -> tuple[int, ...]:
-        return places(self.number, rotation, len(self.deals) == ARMS, self.layout.seat)
+        return self.seating.places(self.number, rotation, self.layout.seat)
 
     def positions(self, rotation: int, rules: Rules) -> Iterator[tuple[Deal, int]]:
         return self.layout.positions(self.number, rules, self.deals[rotation].moves)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from arena.referee.boards import ARMS, ROTATIONS
+from arena.referee.boards import ROTATIONS, Seating
 from arena.referee.branches import Branch, play_branches
 from arena.referee.live_deal import Board, DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord, DealRecord
@@ -27,7 +27,8 @@ def play_arms(
     boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float, progress: OnProgress, whole: set[str]
 ) -> list[BoardRecord]:
     """The new bot plays whole deals, and the old one's are branches of those. `whole` is as for `play_branches`."""
-    dealt, first = _first_rotation(_until_repeated(boards), rules, seat, seconds / ARMS, progress)
+    seconds_per_arm = seconds / Seating.ARMS.deals_per_board
+    dealt, first = _first_rotation(_until_repeated(boards), rules, seat, seconds_per_arm, progress)
     branches = []
     for each, record in zip(dealt, first, strict=True):
         seated = each.board.seated(rotation=1)
@@ -35,7 +36,7 @@ def play_arms(
         # A fault may be one of time, and so need not come again at the same turn.
         whole.update(seated[fault.seat] for fault in record.faults if fault.seat != branches[-1].seat)
     # The old bot may be far slower than the new, so its arm is timed as well.
-    second = play_branches(branches, rules, seat, seconds / ARMS, _after(len(dealt), progress), whole, dealt)
+    second = play_branches(branches, rules, seat, seconds_per_arm, _after(len(dealt), progress), whole, dealt)
     return _records(dealt, [first, [each.record for each in second]])
 
 
@@ -75,6 +76,6 @@ def _after(deals: int, progress: OnProgress) -> OnProgress:
 
 def _records(dealt: Sequence[DealtBoard], rotations: Sequence[Sequence[DealRecord]]) -> list[BoardRecord]:
     return [
-        BoardRecord(each.board.match, each.board.number, each.layout, tuple(deals))
+        BoardRecord(each.board.match, each.board.number, each.layout, tuple(deals), each.board.seating)
         for each, *deals in zip(dealt, *rotations, strict=False)
     ]

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from arena.referee.live_deal import NOBODY, LiveDeal
-from arena.referee.player import Player, Seating
+from arena.referee.player import Player, SeatInDeal
 from arena.referee.trial import STARTS_AT_ONCE
 from arena.referee.waves import T, Waves, deals_of_each
 from arena.rules import SEATS, Phase, Rules
@@ -52,7 +52,7 @@ class Sitting(ExitStack):
                 self._players[name].open_deals(count, self._rules)
             self._play_wave(wave, waves)
             for name in deals_of:
-                self._players[name].close_deals(_seatings(name, wave))
+                self._players[name].close_deals(_seats_of(name, wave))
             yield from wave
             starting_seconds += started - began
             playing_seconds += time.monotonic() - started
@@ -115,10 +115,10 @@ class Sitting(ExitStack):
         for name, player in self._players.items():
             if player.wants_reports:
                 began = time.monotonic()
-                player.report(list(_seatings(name, ended)))
+                player.report(list(_seats_of(name, ended)))
                 waves.timed(name, 0, time.monotonic() - began)
         self._queue([table for table in ended if table.redeal()])
 
 
-def _seatings(name: str, tables: Sequence[LiveDeal]) -> Iterator[Seating]:
+def _seats_of(name: str, tables: Sequence[LiveDeal]) -> Iterator[SeatInDeal]:
     return ((table, SEATS[table.seated.index(name)]) for table in tables if name in table.seated)

@@ -17,7 +17,7 @@ from arena.errors import ArenaError
 from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.ratings.settling import SettlingTerms
-from arena.referee.boards import ARMS, ROTATIONS, Layout, board_key
+from arena.referee.boards import Layout, Seating, board_key
 from arena.referee.chunks import MAX_BOARDS
 from arena.referee.live_deal import Board
 from arena.rules import SEATS, STANDARD, Contract, Deal, Rules, RulesError
@@ -115,16 +115,17 @@ class Plan:
 
     def __post_init__(self) -> None:
         if not (self.matches or self.kind is Kind.LEAGUE) or not _are_tables(
-            self.matches, len(self.entries), self.places
+            self.matches, len(self.entries), self.seating.entry_count
         ):
             raise ValueError("the schedule does not fit the entries")
         if bool(self.stages) != (self.kind is Kind.STAGES) or len(self.cuts) > len(self.stages):
             raise ValueError("the stages do not fit the kind of run")
-        if self.is_paired and self.margin is None:
+        if self.kind is Kind.COMPARISON and self.margin is None:
             raise ValueError("a comparison has no margin")
         if len({entry.name for entry in self.entries}) < len(self.entries):
             raise ValueError("two entries have one name")
-        if self.set_boards and len(self.set_boards) * (len(SEATS) if self.is_paired else 1) != self.boards_per_match:
+        repeats = len(SEATS) if self.seating is Seating.ARMS else 1
+        if self.set_boards and len(self.set_boards) * repeats != self.boards_per_match:
             raise ValueError("the set boards do not fit the schedule")
 
     @staticmethod
@@ -153,19 +154,24 @@ class Plan:
         return Rules(self.variants, self.values)
 
     @property
-    def is_paired(self) -> bool:
-        """Whether each board is played once by each of two bots, in place of four rotations."""
-        return self.kind is Kind.COMPARISON
+    def seating(self) -> Seating:
+        """How each board is seated: in a comparison's two arms, or else in four rotations."""
+        return Seating.ARMS if self.kind is Kind.COMPARISON else Seating.ROTATIONS
 
     @property
-    def places(self) -> int:
-        """The entries in a match."""
-        return 5 if self.is_paired else 4
+    def league_entrants(self) -> list[tuple[Entry, "LeagueMember"]]:
+        """The bots that were added to a league, each with what the league knows of it. Other runs have none."""
+        return []
+
+    @property
+    def settling_terms(self) -> SettlingTerms | None:
+        """The terms on which a league's entries have played enough. Other runs have a fixed length, and no terms."""
+        return None
 
     @property
     def marks(self) -> dict[str, str]:
         """The entries that no longer play, with the word for why."""
-        return {}
+        return {entry.name: member.mark for entry, member in self.league_entrants if member.mark}
 
     @property
     def lengths(self) -> Sequence[int]:
@@ -211,7 +217,7 @@ class Plan:
 
     @property
     def rotations(self) -> int:
-        return ARMS if self.is_paired else ROTATIONS
+        return self.seating.deals_per_board
 
     @cached_property
     def deals(self) -> int:
@@ -231,7 +237,9 @@ class Plan:
 
     def boards(self, match: int, numbers: Iterable[int]) -> list[Board]:
         names = self.names(match)
-        return [Board(match, each, self.key(match, each), names, self._set_layout(each)) for each in numbers]
+        return [
+            Board(match, each, self.key(match, each), names, self._set_layout(each), self.seating) for each in numbers
+        ]
 
     def _set_layout(self, number: int) -> Layout | None:
         """Read only when it is wanted, since reading them all could take seconds whenever a folder is opened."""
@@ -242,7 +250,7 @@ class Plan:
             layout = Layout.set_as(Deal.parse(self.set_boards[index]))
         except RulesError as error:
             raise ArenaError(f"set board {index} in the results is damaged: {error}") from None
-        return layout._replace(seat=seat) if self.is_paired else layout
+        return layout._replace(seat=seat) if self.seating is Seating.ARMS else layout
 
 
 def _are_tables(tables: Iterable[Sequence[int]], entries: int, places: int) -> bool:
@@ -300,14 +308,14 @@ class LeaguePlan(Plan):
         return LeaguePlan(seed=seed, sandbox=sandbox, terms=terms, members=members, draws=(), played=(), **shared)
 
     @property
-    def entrants(self) -> list[tuple[Entry, LeagueMember]]:
+    def league_entrants(self) -> list[tuple[Entry, LeagueMember]]:
         return [
             (entry, member) for entry, member in zip(self.entries, self.members, strict=True) if not entry.is_filler
         ]
 
     @property
-    def marks(self) -> dict[str, str]:
-        return {entry.name: member.mark for entry, member in self.entrants if member.mark}
+    def settling_terms(self) -> SettlingTerms:
+        return self.terms
 
     @property
     def lengths(self) -> Sequence[int]:

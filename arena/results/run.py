@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena.errors import InputError
 from arena.results.export import exported
+from arena.results.plan import Kind
 from arena.results.store import Results
 
 if TYPE_CHECKING:
@@ -33,7 +34,7 @@ class Run:
     @property
     def is_comparison(self) -> bool:
         with Results(self.folder) as results:
-            return results.plan.is_paired
+            return results.plan.kind is Kind.COMPARISON
 
     def standings(self) -> Standings:
         from arena.results.table import standings_of
@@ -52,7 +53,7 @@ class Run:
         from arena.results.comparison import comparison_of
 
         with Results(self.folder) as results:
-            if not results.plan.is_paired:
+            if results.plan.kind is not Kind.COMPARISON:
                 raise InputError(f"{self.folder} is not a comparison")
             return comparison_of(results)
 

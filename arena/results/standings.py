@@ -15,7 +15,7 @@ from arena.ratings.fit import rate
 from arena.ratings.matches import Integers, Matches
 from arena.ratings.noise import Noise
 from arena.ratings.strengths import METHOD, Method, Strengths
-from arena.referee.boards import ARMS, ROTATIONS
+from arena.referee.boards import Seating
 from arena.referee.chunks import Totals
 from arena.rules import FINE, Rules
 
@@ -45,10 +45,11 @@ class Tallies(NamedTuple):
     products: Integers
     bid: Integers
     made: Integers
+    seating: Seating
 
     @staticmethod
-    def of(matches: Iterable[tuple[Sequence[int], Totals]], places: int = 4) -> "Tallies":
-        return Tallies.from_rows([Tallies.row(entries, totals) for entries, totals in matches], places)
+    def of(matches: Iterable[tuple[Sequence[int], Totals]], seating: Seating = Seating.ROTATIONS) -> "Tallies":
+        return Tallies.from_rows([Tallies.row(entries, totals) for entries, totals in matches], seating)
 
     @staticmethod
     def row(entries: Sequence[int], totals: Totals) -> list[int]:
@@ -56,18 +57,23 @@ class Tallies(NamedTuple):
         return [*entries, tally.boards, *tally.sums, *tally.products, *totals.bid, *totals.made]
 
     @staticmethod
-    def from_rows(rows: ArrayLike, places: int = 4) -> "Tallies":
+    def from_rows(rows: ArrayLike, seating: Seating = Seating.ROTATIONS) -> "Tallies":
+        places = seating.entry_count
         widths = np.cumsum([places, 1, 2 * places, 4 * places**2, places, places])
-        entries, boards, *rest = np.split(np.array(rows, dtype=np.int64).reshape(-1, widths[-1]), widths[:-1], axis=1)
-        return Tallies(entries, boards[:, 0], *rest)
+        numbers = np.array(rows, dtype=np.int64).reshape(-1, widths[-1])
+        entries, boards, sums, products, bid, made = np.split(numbers, widths[:-1], axis=1)
+        return Tallies(entries, boards[:, 0], sums, products, bid, made, seating)
 
     def where(self, is_kept: np.ndarray) -> "Tallies":
-        return Tallies(*(column[is_kept] for column in self))
+        entries, boards, sums, products, bid, made = (column[is_kept] for column in self[:-1])
+        return Tallies(entries, boards, sums, products, bid, made, self.seating)
 
     def rated(self, count: int) -> Matches:
         """The same matches as the fit takes them, among `count` entries. A comparison's match is not rated."""
         return (
-            Matches.from_rows(count, np.column_stack(self[:4])) if self.entries.shape[1] == 4 else Matches.of(count, [])
+            Matches.from_rows(count, np.column_stack(self[:4]))
+            if self.seating is Seating.ROTATIONS
+            else Matches.of(count, [])
         )
 
 
@@ -207,9 +213,8 @@ def error_of(low: float | None, high: float | None) -> float | None:
 
 def _counts(count: int, tallies: Tallies) -> Integers:
     """For each entry, the figures that `_COUNTS` names."""
-    places = tallies.entries.shape[1]
-    # A comparison's two bots play one deal of each board, and its three opponents both.
-    deals = tallies.boards[:, None] * np.array([ROTATIONS] * 4 if places == 4 else [1, 1, ARMS, ARMS, ARMS])
+    places = tallies.seating.entry_count
+    deals = tallies.boards[:, None] * np.array(tallies.seating.deals_by_place)
     chips, fines = tallies.sums[:, :places], tallies.sums[:, places:]
     columns = (deals, chips, tallies.bid, tallies.made, fines // FINE, fines)
     return np.column_stack([np.bincount(tallies.entries.ravel(), each.ravel(), count) for each in columns]).astype(int)

@@ -8,8 +8,8 @@ import math
 import re
 import shutil
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -20,10 +20,10 @@ from arena.bots.sources import RESULTS_FILE
 from arena.errors import ArenaError, InputError
 from arena.files import locked, make_private_folder, read_json_text, reading, refuse_existing, replace_file, writing
 from arena.limits import MB
-from arena.referee.chunks import Chunk, Totals, pack
+from arena.referee.chunks import Chunk, Totals
 from arena.referee.records import BoardRecord, BotStats
 from arena.results import league_tables
-from arena.results.plan import Kind, LeaguePlan, Plan, StoredPlan
+from arena.results.plan import Kind, Plan, StoredPlan
 from arena.system import system
 
 if TYPE_CHECKING:
@@ -33,7 +33,6 @@ RUN_FORMAT, LEAGUE_FORMAT = 4, 2
 _FORMATS = (1, LEAGUE_FORMAT, 3, RUN_FORMAT)
 """Formats 1 and 3 are laid out as format 4 is, with fewer keys."""
 PLAN_FILE, TUNING_FILE = "run.json", "tune.json"
-_DRAFT_FILE = f"{PLAN_FILE}.draft"
 _KEY_BYTES = 32
 MAX_LOG_MB = 256
 
@@ -56,15 +55,15 @@ def is_tuning(folder: Path) -> bool:
     return (folder / TUNING_FILE).is_file()
 
 
-def is_unfinished_creation(folder: Path) -> bool:
-    """Whether all that it holds was left by a `Results.create` that was killed."""
-    names = {path.name for path in folder.glob("*")}
-    leftovers = {RESULTS_FILE, f"{RESULTS_FILE}-journal", "logs", _DRAFT_FILE}
-    if RESULTS_FILE not in names or not names <= leftovers or any(folder.glob("logs/*")):
-        return False
-    with closing(sqlite3.connect(folder / RESULTS_FILE)) as database, suppress(sqlite3.OperationalError):
-        return not database.execute("SELECT 1 FROM stretches").fetchone()
-    return True
+def make_results_folder(folder: Path) -> None:
+    """Make a folder with an empty database. It is not yet a results folder: `write_description` completes it."""
+    refuse_existing(folder)
+    make_private_folder(folder)
+    # Of two runs that race for one folder, this stops the second.
+    (folder / RESULTS_FILE).touch(exist_ok=False)
+    (folder / "logs").mkdir()
+    with writing(folder), closing(sqlite3.connect(folder / RESULTS_FILE)) as database:
+        database.executescript(_SCHEMA)
 
 
 def write_description(folder: Path, fields: Mapping[str, object]) -> None:
@@ -82,6 +81,15 @@ def unpacked(chunk: Chunk, folder: Path) -> list[BoardRecord]:
         return chunk.unpack()
 
 
+def _require_results(folder: Path) -> None:
+    if (folder / PLAN_FILE).is_file():
+        return
+    if is_tuning(folder):
+        raise InputError(f"{folder} holds a tuning. Its deals are in {folder / 'confirmation'}, once it has chosen")
+    reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
+    raise InputError(f"{folder} is not a results folder: {reason}")
+
+
 class Results:
     """A results folder that is open. A league's is read as it stood at that moment, though it plays on."""
 
@@ -89,38 +97,34 @@ class Results:
         """Open a folder, whether its run is over or not."""
         self.folder, self.plan_file = folder, folder / PLAN_FILE
         self._cleanup = ExitStack()
-        if not (folder / PLAN_FILE).is_file():
-            if is_tuning(folder):
-                raise InputError(
-                    f"{folder} holds a tuning. Its deals are in {folder / 'confirmation'}, once it has chosen"
-                )
-            reason = f"it has no {PLAN_FILE}" if folder.is_dir() else "there is no such folder"
-            raise InputError(f"{folder} is not a results folder: {reason}")
-        with reading(self.folder):
-            description = json.loads(read_json_text(folder / PLAN_FILE))
-            if description["format"] not in _FORMATS:
-                raise ArenaError(
-                    f"{folder} has results in format {description['format']}; upgrade the arena to read it"
-                )
-            self._description = description
-            # Not read-only: a reader may have to roll back the write that a killed run left half done.
-            uri = f"{(folder / RESULTS_FILE).absolute().as_uri()}?mode=rw"
-            self._database = sqlite3.connect(uri, uri=True, timeout=60)
-            self._cleanup.callback(self._database.close)
-            # A view or a computed column is a program, which could run without end.
-            kinds = "SELECT type, sql FROM sqlite_master WHERE sql IS NOT NULL"
-            if any(kind != "table" or _COMPUTED.search(sql) for kind, sql in self._database.execute(kinds)):
-                raise ValueError("its database holds more than plain tables")
-            self.plan = (
-                self._league_plan() if description["format"] == LEAGUE_FORMAT else _PLAN.validate_python(description)
+        _require_results(folder)
+        with reading(folder):
+            self._description = json.loads(read_json_text(self.plan_file))
+            if (number := self._description["format"]) not in _FORMATS:
+                raise ArenaError(f"{folder} has results in format {number}; upgrade the arena to read it")
+            self._database = self._open_database()
+            self.plan: Plan = (
+                league_tables.read(self._database, self._description)
+                if number == LEAGUE_FORMAT
+                else _PLAN.validate_python(self._description)
             )
             if self.plan.stages:
                 self.plan = self._plan_with_cuts()
-            self.is_published = description.get("published") is True
-            """Whether it is a copy from `public.py`, which cannot be played."""
+            self.is_published = self._description.get("published") is True
+            """Whether the folder is a copy made by `public.py`, which has no bots and so cannot be played."""
             if self.is_published and not self.plan.seed:
                 self.plan = dataclasses.replace(self.plan, keys=self._published_keys())
             self.rules = self.plan.rules
+
+    def _open_database(self) -> sqlite3.Connection:
+        # It is not opened read-only, since a reader may have to roll back the write that a killed run left half done.
+        uri = f"{(self.folder / RESULTS_FILE).absolute().as_uri()}?mode=rw"
+        database = self._cleanup.enter_context(closing(sqlite3.connect(uri, uri=True, timeout=60)))
+        # The folder may be a stranger's. A view or a computed column is a program, which could run without end.
+        definitions = database.execute("SELECT type, sql FROM sqlite_master WHERE sql IS NOT NULL")
+        if any(kind != "table" or _COMPUTED.search(sql) for kind, sql in definitions):
+            raise ValueError("its database holds more than plain tables")
+        return database
 
     def _published_keys(self) -> dict[tuple[int, int], bytes]:
         return {
@@ -133,10 +137,6 @@ class Results:
         rows = self._database.execute("SELECT stage, entry FROM cuts ORDER BY stage, entry").fetchall()
         return self.plan.with_cuts([[entry for _, entry in cut] for _, cut in groupby(rows, lambda row: row[0])])
 
-    def _league_plan(self) -> LeaguePlan:
-        with reading(self.folder):
-            return league_tables.read(self._database, self._description)
-
     @property
     def _match_limit(self) -> float:
         """The first match that is not read. Those of a league, or of a later stage, may be added at any time."""
@@ -145,21 +145,11 @@ class Results:
 
     @classmethod
     def create(cls, folder: Path, plan: Plan) -> Self:
-        refuse_existing(folder)
-        make_private_folder(folder)
-        # Of two runs that race for one folder, this stops the second.
-        (folder / RESULTS_FILE).touch(exist_ok=False)
-        (folder / "logs").mkdir()
-        with writing(folder), closing(sqlite3.connect(folder / RESULTS_FILE)) as database:
-            database.executescript(_SCHEMA)
-            if isinstance(plan, LeaguePlan):
-                fields = {"format": LEAGUE_FORMAT, **league_tables.create(database, plan)}
-            else:
-                fields = {"format": RUN_FORMAT, **_PLAN.dump_python(plan)}
-        write_description(folder, fields)
+        """Make the folder of a new run, and return it open and locked. A league's is made by `LeagueFolder.begin`."""
+        make_results_folder(folder)
+        write_description(folder, {"format": RUN_FORMAT, **_PLAN.dump_python(plan)})
         results = cls(folder)
-        if not isinstance(plan, LeaguePlan):
-            results.lock()
+        results.lock()
         return results
 
     def __enter__(self) -> Self:
@@ -182,12 +172,18 @@ class Results:
                 f"{self.folder} is a published copy, with no bots in it; name the folder that it came from"
             )
 
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Give the database for some changes, which are kept together or not at all. A failure is a `HostError`."""
+        with writing(self.folder), self._database:
+            yield self._database
+
     def add(self, outcome: Outcome) -> None:
         """Store a block whole, or not at all. One that is already stored is left as it is."""
         stored = "SELECT 1 FROM stretches WHERE match = ? AND first = ? AND records = ?"
-        with writing(self.folder), self._database:
+        with self.transaction() as database:
             first = outcome.chunks[0] if outcome.chunks else None
-            if first and self._database.execute(stored, (first.match, first.first, first.records)).fetchall():
+            if first and database.execute(stored, (first.match, first.first, first.records)).fetchall():
                 return
             self._insert_block(outcome.chunks, outcome.stats)
         self._append_logs(outcome.logs)
@@ -202,22 +198,11 @@ class Results:
             with writing(self.folder), log_path(self.folder, name).open("ab") as file:
                 file.write(log[: max(0, MAX_LOG_MB * MB - file.tell())])
 
-    def end_at(self, boards: int) -> None:
-        """End a comparison at its verdict. How much was played beyond that is chance, so none of it is kept."""
-        with writing(self.folder), self._database:
-            last = self._database.execute("SELECT * FROM stretches WHERE first < ? ORDER BY first DESC", (boards,))
-            chunk = Chunk(*last.fetchone())
-            last.close()
-            kept = pack(chunk.unpack()[: boards - chunk.first])
-            self._database.execute("DELETE FROM stretches WHERE first >= ?", (chunk.first,))
-            self._database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
-            self._database.execute("INSERT INTO ending VALUES (?)", (boards,))
-
     def add_cut(self, entries: Iterable[int]) -> None:
         """Store the entries that go on to the next stage, whose matches are then in `plan`."""
         rows = [(len(self.plan.cuts) + 1, entry) for entry in entries]
-        with writing(self.folder), self._database:
-            self._database.executemany("REPLACE INTO cuts VALUES (?, ?)", rows)
+        with self.transaction() as database:
+            database.executemany("REPLACE INTO cuts VALUES (?, ?)", rows)
         self.plan = self._plan_with_cuts()
 
     def lengths(self) -> Sequence[int]:
@@ -242,33 +227,6 @@ class Results:
         with writing(folder):
             self._database.execute("VACUUM INTO ?", (str(folder / RESULTS_FILE),))
 
-    def forget_what_is_private(self, entries: Collection[str] | None = None) -> None:
-        """Remove the notes and tracebacks of those entries, or of all, leaving no trace in the file."""
-        entries = {entry.name for entry in self.plan.entries} if entries is None else entries
-        with writing(self.folder):
-            for chunk, boards in self.chunks():
-                if any(deal.notes for board in boards for deal in board.deals):
-                    others = [place for place, name in enumerate(self.plan.names(chunk.match)) if name not in entries]
-                    kept = pack([board.with_notes_of(others, self.rules) for board in boards])
-                    self._database.executemany("REPLACE INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
-            forgotten = "DELETE FROM conduct WHERE entry IN (SELECT value FROM json_each(?))"
-            self._database.execute(forgotten, (json.dumps(list(entries)),))
-            self._database.executescript("VACUUM")
-
-    def forget_sources(self) -> None:
-        """Remove a league's record of where its bots came from, of their parameters, and of why any was benched."""
-        if self.plan.kind is Kind.LEAGUE:
-            with writing(self.folder), self._database:
-                self._database.execute("UPDATE entries SET source = '', parameters = '', reason = ''")
-
-    def add_keys(self) -> None:
-        """Store the key of each board that has been played, so that the boards can be checked without the seed."""
-        with writing(self.folder), self._database:
-            self._database.execute("CREATE TABLE keys (match INTEGER, first INTEGER, keys BLOB NOT NULL)")
-            for match, first, boards in self._database.execute("SELECT match, first, boards FROM stretches").fetchall():
-                keys = b"".join(self.plan.key(match, number) for number in range(first, first + boards))
-                self._database.execute("INSERT INTO keys VALUES (?, ?, ?)", (match, first, keys))
-
     def unplayed(self) -> list[tuple[int, range]]:
         """The ranges of boards that are not stored, each with its match."""
         gaps = []
@@ -286,7 +244,8 @@ class Results:
         """By match, for those that have begun."""
         merged: dict[int, Totals] = {}
         with reading(self.folder):
-            query, places = "SELECT match, totals FROM stretches WHERE match < ?", self.plan.places
+            query = "SELECT match, totals FROM stretches WHERE match < ?"
+            places = self.plan.seating.entry_count
             for match, text in self._database.execute(query, (self._match_limit,)).fetchall():
                 totals = Totals.from_json(text)
                 sizes = [len(each) for each in (totals.bid, totals.made, totals.tally.sums, totals.tally.products)]

@@ -18,7 +18,7 @@ from arena.results.final import (
     read_description,
     seed_without_a_plan,
 )
-from arena.results.plan import Plan
+from arena.results.plan import Kind, Plan
 from arena.results.standings import Standing
 from arena.results.store import PLAN_FILE, Results
 from arena.results.table import FolderFit
@@ -61,7 +61,7 @@ def verify_final(results: Results, published_hashes: Iterable[str]) -> VerifiedF
         raise ArenaError(f"this final's secret has the hash {final.hash}, and {its_plan}. That is not the one given")
     for stage in range(len(plan.cuts) + 1):
         played = Counter(entry for match in plan.matches_of(stage) for entry in plan.matches[match])
-        if plan.is_paired or len(played) != len(plan.entries_of(stage)) or len(set(played.values())) != 1:
+        if plan.kind is Kind.COMPARISON or len(played) != len(plan.entries_of(stage)) or len(set(played.values())) != 1:
             raise ArenaError("the entries do not all play equally often")
     _check_table(results, final)
     return VerifiedFinal(final, plan, fixed, plan_hash, given)

@@ -20,7 +20,7 @@ def verify_folder(results: Results, jobs: int = 1) -> int:
     for _ in in_order(partial(_check_chunk, plan, results.folder), _as_scheduled(results), jobs):
         pass
     due = plan.lengths
-    if plan.is_paired:
+    if plan.kind is Kind.COMPARISON:
         from arena.results.comparison import ComparisonReader  # It needs numpy, which is slow to load.
 
         due = [ComparisonReader(results).due_boards()]

@@ -163,7 +163,7 @@ def _entries(field: Field, fillers: Collection[str] = ()) -> list[Entry]:
 def _play(results: Results, ready: Prepared, announcement: str, observer: Observer) -> Run:
     plan = results.plan
     # A comparison counts the deals of each bot, as its cap does.
-    share = plan.rotations if plan.is_paired else 1
+    share = plan.rotations if plan.kind is Kind.COMPARISON else 1
     observer.say(f"{announcement}. {where_text(ready.field, results.folder)}")
     observer.playing(results.folder, plan.deals // share)
     ratings.load_in_background()
@@ -178,7 +178,7 @@ def _play(results: Results, ready: Prepared, announcement: str, observer: Observ
 
 
 def _concluded(results: Results) -> Run:
-    if results.plan.is_paired:
+    if results.plan.kind is Kind.COMPARISON:
         from arena.results.comparison import ComparisonReader
 
         # In case the run was killed between its last block and its verdict.

@@ -4,7 +4,7 @@ import pytest
 from support import against_bidders, block_of, export_of, light_bidder, rows_of, run_arena, write_bot
 
 from arena.referee.block import play_block
-from arena.referee.boards import Secrets, places
+from arena.referee.boards import Seating, Secrets
 from arena.rules import STANDARD, Seat, substitute
 
 BOARDS = 8
@@ -14,7 +14,7 @@ BAD_BOARD = 4
 def faults_of(played):
     """Each fault's entry and kind, with its board and rotation."""
     return [
-        (places(board.number, rotation)[fault.seat], fault.kind, board.number, rotation)
+        (Seating.ROTATIONS.places(board.number, rotation)[fault.seat], fault.kind, board.number, rotation)
         for board in played.boards
         for rotation, deal in enumerate(board.deals)
         for fault in deal.faults

@@ -9,7 +9,7 @@ from virtual import FREE, VirtualBot, bids_solo, computes, play_virtually, remem
 
 from arena.limits import Limits
 from arena.referee.block import play_block
-from arena.referee.boards import Secrets, board_key, places
+from arena.referee.boards import Seating, Secrets, board_key
 from arena.referee.clock import Cost
 from arena.rules import STANDARD, Rules
 
@@ -209,7 +209,9 @@ def test_with_real_processes_when_the_long_turns_come_together():
         """
     block = block_of(against_bidders(write_bot("bursty.py", methods)), 32, decision_ms=40, bank_seconds=0.2)
     # Those on which it is eldest at N in the first rotation, so that it is asked all its first calls at once.
-    eldest = [board for board in block.boards if board.number % 4 == 0 and places(board.number, 0)[0] == 0]
+    eldest = [
+        board for board in block.boards if board.number % 4 == 0 and Seating.ROTATIONS.places(board.number, 0)[0] == 0
+    ]
     played = play_block(type(block)(eldest, block.programs, block.conditions, block.seconds))
 
     assert played.stats["tested"].cpu_seconds > 8 * 0.1

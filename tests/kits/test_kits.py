@@ -9,7 +9,7 @@ from support import block_of, need_runtime, run_arena, write_bot
 
 from arena.bots.bundled import LANGUAGES
 from arena.referee.block import play_block
-from arena.referee.boards import places
+from arena.referee.boards import Seating
 from arena.rules import CALLS, QUEEN, Call, Contract, Phase, Rules
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("kits")]
@@ -44,7 +44,11 @@ def reference(bubblewrap, tmp_path_factory):
 
 
 def test_the_deals_reach_every_contract_and_the_kits_own_choice_of_trumps(reference):
-    deals = [(places(board.number, turn), deal) for board in reference for turn, deal in enumerate(board.deals)]
+    deals = [
+        (Seating.ROTATIONS.places(board.number, turn), deal)
+        for board in reference
+        for turn, deal in enumerate(board.deals)
+    ]
     bid_by_kit = {deal.contract for seated, deal in deals if any(seated[seat] < 2 for seat in deal.bidders)}
 
     assert {deal.contract for _, deal in deals} >= set(Contract)

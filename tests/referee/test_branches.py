@@ -8,13 +8,13 @@ from virtual import FREE, HANGS, VirtualBot, VirtualTime, usual_answer
 from arena.bots.failures import BotFailure, FaultKind
 from arena.limits import Limits
 from arena.referee.block import Block, play_block
-from arena.referee.boards import Layout, Secrets, board_key
+from arena.referee.boards import Layout, Seating, Secrets, board_key
 from arena.referee.bot_process import Conditions
 from arena.referee.live_deal import Board
 from arena.rules import SEATS, STANDARD, Deal, Rules
 
 NAMES = ("new", "old", "a", "b", "c")
-BOARDS = [Board(0, number, board_key("branches", 0, number), NAMES) for number in range(48)]
+BOARDS = [Board(0, number, board_key("branches", 0, number), NAMES, seating=Seating.ARMS) for number in range(48)]
 
 
 def compared(boards=BOARDS, rules=STANDARD, seconds=1e9, whole=(), limits=None, **bots):

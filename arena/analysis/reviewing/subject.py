@@ -11,7 +11,7 @@ from arena.execution.settings import Settings
 from arena.referee.boards import Layout
 from arena.referee.branches import Branch
 from arena.referee.records import BoardRecord
-from arena.results.plan import Plan
+from arena.results.plan import Kind, Plan
 from arena.results.recorded import Recorded, recorded_lines
 from arena.results.store import Results
 from arena.spelling import plain, unknown
@@ -36,7 +36,7 @@ class Subject:
                 self.matches.append(match)
         if not self.matches:
             raise InputError(f'"{self.name}" has played no deal in {results.folder}')
-        is_one_arm = plan.is_paired and self.name in plan.names(0)[:2]
+        is_one_arm = plan.kind is Kind.COMPARISON and self.name in plan.names(0)[:2]
         self.deals_in_run = sum(each.tally.boards for each in totals.values()) * (1 if is_one_arm else plan.rotations)
         self._gaps = results.unplayed()
         self.bots: dict[str, Snapshot] = {}
@@ -90,7 +90,7 @@ def _entry_named(name: str | None, plan: Plan) -> str:
     names = [entry.name for entry in plan.entries]
     if name is None:
         entrants = [entry.name for entry in plan.entries if not entry.is_filler]
-        if len(entrants) == 1 or plan.is_paired:
+        if len(entrants) == 1 or plan.kind is Kind.COMPARISON:
             return entrants[0]
         raise InputError(f"name the bot to review, such as {', '.join(entrants[:5])}")
     source = str(Path(name).absolute())

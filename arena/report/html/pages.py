@@ -17,6 +17,7 @@ from arena.report.text import review as review_text
 from arena.report.text.comparison import findings, headline, parting_shares
 from arena.report.text.standings import notes, shows_chips, tables_of
 from arena.results.comparison import Comparison, comparison_of
+from arena.results.plan import Kind
 from arena.results.store import Results
 from arena.results.table import FolderFit
 
@@ -30,7 +31,7 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], downl
     extra = [_board(results, *key) for key in asked]
     stats, unplayed, fit = results.stats(), results.unplayed(), FolderFit(results)
     standings = fit.standings(with_suspicions=not download)
-    comparison = comparison_of(results) if plan.is_paired else None
+    comparison = comparison_of(results) if plan.kind is Kind.COMPARISON else None
     names = [row.name for row in fit.lines]
     rows = fit.stages[0].rows
     line_of = {row.name: (standings.fillers if row.filler and standings.fillers else row).name for row in rows}

@@ -6,7 +6,7 @@ Lists of cards and moves are strings with spaces, and lists of seats are strings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from arena.referee.boards import ARMS
+from arena.referee.boards import Seating
 from arena.referee.records import BoardRecord, DealRecord
 from arena.report.figures import counted
 from arena.report.wording import spelled
@@ -32,7 +32,7 @@ def board_data(
         "board": board.number,
         "rotations": [
             {
-                "label": ("New", "Old")[rotation] if len(board.deals) == ARMS else str(rotation),
+                "label": ("New", "Old")[rotation] if board.seating is Seating.ARMS else str(rotation),
                 "players": [names[place] for place in board.places(rotation)],
                 "scores": [record.score(seat) for seat in SEATS],
                 "fined": "".join(str(seat) for seat in SEATS if record.score(seat) != record.chips[seat]),

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arena.referee.boards import ARMS
+from arena.referee.boards import Seating
 from arena.referee.records import BoardRecord, BotStats, Fault
 from arena.report.contracts import ContractTally, contract_tallies, merged
 from arena.results.plan import Plan
@@ -101,7 +101,7 @@ class Survey:
                             found[place] = Setback(shortfall, board, rotation, seat, others)
         for place, setback in found.items():
             # A comparison's opponents never change seats, so nobody else holds their cards.
-            if len(board.deals) == ARMS and place >= ARMS:
+            if board.seating is Seating.ARMS and place >= board.seating.deals_per_board:
                 continue
             worst = profiles[place].worst
             if len(worst) < self._worst_kept or setback.shortfall < worst[-1].shortfall:
