@@ -82,6 +82,7 @@ def ladder(bots: list[Path], seconds: int, data: DataFolder) -> dict[str, float]
     from django.utils import timezone
 
     from arena.site.accounts.credentials import new_token
+    from arena.site.competitions.listings import ladder_rows
     from arena.site.competitions.teams import start_team
     from arena.site.models import Competition, Leaderboard, User
     from arena.site.operations.server import migrate
@@ -108,10 +109,10 @@ def ladder(bots: list[Path], seconds: int, data: DataFolder) -> dict[str, float]
             time.sleep(seconds)
         finally:
             server.terminate()
-    board = Leaderboard.objects.get()
-    deals = sum(row["deals"] for row in board.rows) // 4
+    board, rows = Leaderboard.objects.get(), ladder_rows(cup)
+    deals = sum(row["deals"] for row in rows) // 4
     print(f"{deals:,} deals. Suspicions: {[each['entries'] for each in board.suspicions]}")
-    return {row["name"]: row["rating"] for row in board.rows}
+    return {row["name"]: row["rating"] for row in rows}
 
 
 def is_in_order(ratings: Mapping[str, float], truth: Mapping[str, float]) -> bool:

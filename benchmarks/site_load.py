@@ -33,7 +33,7 @@ def generate(entries: int, deals: int) -> str:
     from arena.site.accounts import credentials
     from arena.site.competitions import teams
     from arena.site.competitions.tallies import packed
-    from arena.site.models import Competition, Match, Place, User, Version
+    from arena.site.models import Competition, Figures, Match, Place, User, Version
     from arena.site.submissions import uploads
 
     rng, count = np.random.default_rng(0), deals // (4 * BOARDS)
@@ -52,9 +52,9 @@ def generate(entries: int, deals: int) -> str:
                 size=1,
                 runtime="python",
                 status=Version.PASSED,
-                boards=deals // entries,
             )
             team.save()
+            Figures.objects.create(version=team.active, boards=deals // entries)
             versions.append(team.active)
         strengths, matches, places = rng.normal(0, 0.15, len(versions)), [], []
         for _ in range(count):

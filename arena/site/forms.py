@@ -118,8 +118,7 @@ class FinalForm(_InTimeZone):
             data = data.copy()
             data.setlist("finalists", list(map(str, fit[: int(data["best"])])))
         super().__init__(competition, data)
-        rows = {row["version"]: row for row in competition.leaderboard.rows}
-        choices = [(each.pk, _candidate_label(each, rows.get(each.pk, {}))) for each in candidates]
+        choices = [(each.pk, _candidate_label(each)) for each in candidates]
         self.fields["finalists"].choices = choices  # type: ignore[attr-defined]
         self.initial["finalists"] = fit
         zone = zone_label(competition.time_zone)
@@ -138,10 +137,11 @@ class FinalForm(_InTimeZone):
         return Draw(source=source, time=time) if source else None
 
 
-def _candidate_label(version: Version, row: dict[str, Any]) -> str:
+def _candidate_label(version: Version) -> str:
     if version.team.is_house:
         return f"{version.label}, the house bot"
-    standing = f"{row['rank']}. {version.label}, {signed(row['rating'])}" if row.get("rank") else version.label
+    figures = version.figures
+    standing = f"{figures.rank}. {version.label}, {signed(figures.rating)}" if figures.rank else version.label
     return f"{standing} (benched)" if version.benched else standing
 
 

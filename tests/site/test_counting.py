@@ -60,7 +60,7 @@ def figures(site, version):
     ]
     deals = standings()[version.team.name]["deals"]
     assert f"in {deals:,} deals" in Person().get(f"/bots/{version.pk}/").text
-    assert {int(row["chips"]), version.chips, sum(place["chips"] for place in places)} == {
+    assert {int(row["chips"]), version.figures.chips, sum(place["chips"] for place in places)} == {
         sum(record.chips for record in role_rows(version.contracts).values())
     }
     return {
@@ -134,7 +134,7 @@ def test_a_versions_pace_is_that_of_all_its_boards(site, versions):
     theirs = Version.objects.filter(team__name="ann")
     play(site, "ann v1", "bob v1", "cat v1", "steady", wall_seconds=12)
     first = theirs.get()
-    theirs.update(boards=1000)
+    change(first.figures, boards=1000)
     play(site, "ann v1", "bob v1", "cat v1", "steady", wall_seconds=0)
 
     assert 0.9 * first.seconds_per_deal < theirs.get().seconds_per_deal < first.seconds_per_deal

@@ -66,13 +66,13 @@ def test_a_ladder_match_whose_worker_dies_charges_nobody_and_play_goes_on(site, 
     run_until(has_failed, may_fail=True)
     version.refresh_from_db()
     assert not Match.objects.exists()
-    assert (version.boards, version.faults, version.strikes, version.benched) == (0, 0, 0, "")
+    assert (version.figures.boards, version.figures.faults, version.strikes, version.benched) == (0, 0, 0, "")
     assert "a worker process ended" in organiser.get("/manage/").text
 
     run_until(Match.objects.filter(counts=True).exists, may_fail=True)
     version.refresh_from_db()
-    assert version.boards == Match.objects.get(counts=True).boards
-    assert version.faults == 0
+    assert version.figures.boards == Match.objects.get(counts=True).boards
+    assert version.figures.faults == 0
 
 
 def test_an_upload_whose_files_are_lost_stays_queued_and_is_shown_to_the_organisers(site, django, bubblewrap):

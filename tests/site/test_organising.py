@@ -169,9 +169,11 @@ def test_only_the_bundled_bots_own_names_are_kept_from_teams(site):
 def test_the_best_few_are_ticked_in_one_step(site, organiser):
     from cast import Inputs
 
+    from arena.site.models import Figures
+
     versions = [pass_unchecked(entrant(name).upload(f"# {name}")) for name in ("ann", "bob", "cat")]
-    rows = [{"version": each.pk, "rank": rank, "rating": 9.0 - rank} for rank, each in enumerate(versions[::-1], 1)]
-    change(site.leaderboard, rows=rows)
+    for rank, version in enumerate(versions[::-1], 1):
+        Figures.objects.create(version=version, position=rank - 1, rank=rank, rating=9.0 - rank)
     page = organiser.post("/c/cup/manage/final/", {"action": "best", "best": 2, "deals_each": 400}).text
 
     assert Inputs(page).values["finalists"] == [str(versions[2].pk), str(versions[1].pk)]

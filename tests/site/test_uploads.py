@@ -24,6 +24,8 @@ def announce(client, path, size):
 
 
 def test_versions_keep_their_records_and_a_failure_leaves_the_last_good_one_active(site, bubblewrap):
+    from arena.site.models import Figures
+
     ann = entrant("ann")
     first = ann.upload()
     broken = ann.upload("print('starting')\nimport nonesuch")
@@ -32,7 +34,7 @@ def test_versions_keep_their_records_and_a_failure_leaves_the_last_good_one_acti
 
     assert (verdict["status"], ann.active()) == ("failed", first.pk)
     assert "No module named 'nonesuch'" in verdict["verdict"]
-    change(first, boards=24)
+    Figures.objects.update_or_create(version=first, defaults={"boards": 24})
     second = pass_unchecked(ann.upload(f"{QUIET}# changed"))
     assert (second.number, ann.active()) == (3, second.pk)
     again = ann.send(zipped({"mine/bot.toml": 'run = "python bot.py"\n', "mine/bot.py": QUIET, "mine/.env": "key"}))

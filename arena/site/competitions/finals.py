@@ -17,10 +17,12 @@ from arena.results.final import Draw, FixedPlan
 from arena.results.plan import Entry, Kind, Plan, entry_names
 from arena.site.competitions.admission import admitted_teams, playing_teams
 from arena.site.competitions.authors import record_authors
+from arena.site.competitions.listings import ladder_rows
 from arena.site.competitions.tallies import ladder_tallies
 from arena.site.competitions.teams import locked_competition
 from arena.site.models import Competition, Final, Version
 from arena.site.refusal import Refused
+from arena.site.submissions.checks import DECISIONS_PER_DEAL
 from arena.site.templating import when
 from arena.text import hash_of
 from arena.tournament.formats import final as final_format
@@ -30,13 +32,12 @@ from arena.tournament.stages import LARGE_FIELD, later_stages, stage_sizes
 
 # For when the ladder has nothing to say.
 _BOARD_DEVIATION = 2.5
-_DECISIONS_PER_DEAL = 11
 
 
 def candidates(competition: Competition) -> list[Version]:
     """The active versions, in the ladder's order."""
-    order = {row["version"]: index for index, row in enumerate(competition.leaderboard.rows)}
-    teams = playing_teams(competition).select_related("active__team")
+    order = {row["version"]: index for index, row in enumerate(ladder_rows(competition))}
+    teams = playing_teams(competition).select_related("active__team", "active__fitted")
     versions = [team.active for team in teams.defer("active__log", "active__verdict") if team.active]
     return sorted(versions, key=lambda version: order.get(version.pk, len(order)))
 
@@ -67,7 +68,7 @@ def forecast(
 ) -> list[StageForecast]:
     """Forecast each stage. `finalists` are in the ladder's order. Raises `InputError` if they are too few for that."""
     later_sizes, finalists = stage_sizes(_entrants(finalists), stages), _filled(competition, finalists)
-    whole_clock = competition.settings.limits.decision_seconds * _DECISIONS_PER_DEAL
+    whole_clock = competition.settings.limits.decision_seconds * DECISIONS_PER_DEAL
     paces = [
         Pace(whole_clock if each.seconds_per_deal is None else each.seconds_per_deal, each.start_seconds)
         for each in finalists

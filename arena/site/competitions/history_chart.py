@@ -22,7 +22,7 @@ class Chart(NamedTuple):
 
 def current_points(version: Version) -> list[RatingPoint]:
     """Oldest first, without those that had more deals than now count, as after a rival is disqualified."""
-    points, most = [], version.boards
+    points, most = [], version.figures.boards
     for point in version.history.order_by("-pk"):
         if point.boards <= most:
             points.append(point)

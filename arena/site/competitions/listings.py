@@ -1,9 +1,30 @@
 """The long lists that both the pages and the API show."""
 
-from django.db.models import F, OuterRef, Prefetch, QuerySet, Subquery
+from typing import Any
 
+from django.db.models import Case, F, OuterRef, Prefetch, QuerySet, Subquery, Value, When
+
+from arena.referee.boards import ROTATIONS
 from arena.rules import FINE
-from arena.site.models import Competition, Match, Place, RatingPoint, Team, Version
+from arena.site.models import Competition, Figures, Match, Place, RatingPoint, Team, Version
+
+_LADDER_COLUMNS = (
+    "rank", "name", "rating", "low", "high", "deals", "chips", "bid", "made", "faults", "fines", "best_rank",
+    "worst_rank", "beats_next", "group", "filler", "mark", "version", "status",
+)  # fmt: skip
+
+
+def ladder_rows(competition: Competition) -> QuerySet[Any, Any]:
+    """Return the leaderboard's rows, the best first, as dictionaries with the columns of its CSV file."""
+    listed = Figures.objects.filter(version__team__competition=competition, position__isnull=False)
+    rows = listed.order_by("position").annotate(
+        name=F("version__team__name"),
+        deals=ROTATIONS * F("boards"),
+        fines=FINE * F("faults"),
+        filler=F("version__team__is_house"),
+        mark=Case(When(status="benched", then=Value("benched"))),
+    )
+    return rows.values(*_LADDER_COLUMNS)
 
 
 def scored_places() -> QuerySet[Place]:
@@ -15,8 +36,8 @@ def scored_places() -> QuerySet[Place]:
 
 def matches_of(competition: Competition, version: Version | None = None) -> QuerySet[Match]:
     """The ladder's matches, the latest first, with their scored places."""
-    places = scored_places()
-    matches = competition.matches.defer("tally").order_by("-pk").prefetch_related(Prefetch("places", places))
+    places = Prefetch("places", scored_places())
+    matches = competition.matches.defer("tally").order_by("-pk").prefetch_related(places)
     return matches.filter(pk__in=version.places.values("match")) if version else matches
 
 
@@ -24,4 +45,4 @@ def rated_versions(team: Team) -> QuerySet[Version]:
     """Latest first, each with the `rating`, `low` and `high` at the end of its history."""
     latest = RatingPoint.objects.filter(version=OuterRef("pk")).order_by("-pk")
     figures = {name: Subquery(latest.values(name)[:1]) for name in ("rating", "low", "high")}
-    return team.versions.defer(*Version.LONG_FIELDS).annotate(**figures).order_by("-number")
+    return team.versions.select_related("fitted").defer(*Version.LONG_FIELDS).annotate(**figures).order_by("-number")

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import F, Q
 
 from arena.site.competitions import admission
+from arena.site.competitions.listings import ladder_rows
 from arena.site.competitions.publishing import with_table
 from arena.site.models import Competition, Invitation, Member, Version
 
@@ -25,7 +26,7 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
     others = [user for user in team_of if user and user not in listed]
     others.sort(key=lambda user: (team_of[user].folded_name, user.username))
     invitations += [Invitation(user=user, code="") for user in others]
-    ladder = {row["version"]: row for row in competition.leaderboard.rows}
+    ladder = {row["version"]: row for row in ladder_rows(competition)}
     is_over = competition.has_final and competition.final.finished
     final = {row["version"]: row for row in with_table(competition.final).standings} if is_over else {}
     stage_tables = competition.final.stage_tables if is_over else []

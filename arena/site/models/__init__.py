@@ -1,10 +1,11 @@
 """All of a site's state but its files. Any change here needs a migration."""
 
 from arena.site.models.accounts import Attempt, Receipt, Ticket, Token, User
-from arena.site.models.competitions import Competition, Invitation, ListDraft, Member, Team, Upload, Version
+from arena.site.models.competitions import Competition, Figures, Invitation, ListDraft, Member, Team, Upload, Version
 from arena.site.models.play import Author, Failure, Final, Leaderboard, Log, Match, Place, RatingPoint, Replay
 
 __all__ = [
-    "Attempt", "Author", "Competition", "Failure", "Final", "Invitation", "Leaderboard", "ListDraft", "Log", "Match",
-    "Member", "Place", "RatingPoint", "Receipt", "Replay", "Team", "Ticket", "Token", "Upload", "User", "Version",
+    "Attempt", "Author", "Competition", "Failure", "Figures", "Final", "Invitation", "Leaderboard", "ListDraft", "Log",
+    "Match", "Member", "Place", "RatingPoint", "Receipt", "Replay", "Team", "Ticket", "Token", "Upload", "User",
+    "Version",
 ]  # fmt: skip

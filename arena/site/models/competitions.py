@@ -165,12 +165,6 @@ class Version(models.Model):
     """For its team and the organisers alone."""
     strikes = models.IntegerField(default=0)
     """Its latest matches in a row in which it mostly failed."""
-    boards = models.BigIntegerField(default=0)
-    """This, the next four and `contracts` are of the matches that count, as of the latest fit."""
-    chips = models.BigIntegerField(default=0)
-    bid = models.BigIntegerField(default=0)
-    made = models.BigIntegerField(default=0)
-    faults = models.BigIntegerField(default=0)
     seconds_per_deal = models.FloatField(null=True)
     """In real time, over all its matches or else in its check."""
     start_seconds = models.FloatField(default=0)
@@ -187,12 +181,44 @@ class Version(models.Model):
         )
 
     @property
-    def fines(self) -> int:
-        return self.faults * FINE
+    def figures(self) -> "Figures":
+        """The version's figures from the latest fit, or blank figures if it was not in that fit."""
+        return getattr(self, "fitted", None) or Figures()
 
     @property
     def label(self) -> str:
         return self.team.name if self.team.is_house else f"{self.team.name} v{self.number}"
+
+
+class Figures(models.Model):
+    """A version's current figures on the ladder: its counts, its rating and its place.
+
+    The matches' tallies are the source. Each fit works all the figures out afresh from the matches that count, and
+    nothing else writes them. The fields mean the same as those of `results.standings.Standing`.
+    """
+
+    version = models.OneToOneField(Version, models.CASCADE, primary_key=True, related_name="fitted")
+    position = models.IntegerField(null=True)
+    """The version's line on the leaderboard, counting from 0. It is None for a retired version, which has no line."""
+    status = models.CharField(max_length=12)
+    """The status is "house", "provisional", "rated", "benched" or "retired"."""
+    boards = models.BigIntegerField(default=0)
+    chips = models.BigIntegerField(default=0)
+    bid = models.BigIntegerField(default=0)
+    made = models.BigIntegerField(default=0)
+    faults = models.BigIntegerField(default=0)
+    rating = models.FloatField(null=True)
+    low = models.FloatField(null=True)
+    high = models.FloatField(null=True)
+    rank = models.IntegerField(null=True)
+    best_rank = models.IntegerField(null=True)
+    worst_rank = models.IntegerField(null=True)
+    beats_next = models.FloatField(null=True)
+    group = models.IntegerField(null=True)
+
+    @property
+    def fines(self) -> int:
+        return self.faults * FINE
 
 
 class Upload(models.Model):

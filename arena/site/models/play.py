@@ -65,7 +65,6 @@ class Leaderboard(models.Model):
     competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True)
     is_stale = models.BooleanField(default=True)
     edition = models.BigIntegerField(default=0)
-    rows = models.JSONField(default=list)
     suspicions = models.JSONField(default=list)
     """For organisers alone. Each is a `Suspicion`, with the ids of its matches and of its two `teams`."""
 

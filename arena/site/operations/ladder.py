@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import Expression, ExpressionWrapper, F, FloatField, QuerySet
+from django.db.models import Expression, F, QuerySet
 from django.db.models.functions import Coalesce
 
 from arena.execution.field import Field
@@ -22,7 +22,7 @@ from arena.sandbox.output import Output
 from arena.site.competitions.admission import playing_teams
 from arena.site.competitions.tallies import packed
 from arena.site.competitions.teams import mark_stale
-from arena.site.models import Competition, Leaderboard, Log, Match, Place, Replay, Version
+from arena.site.models import Competition, Figures, Log, Match, Place, Replay, Version
 from arena.site.submissions.uploads import stored_bots
 from arena.text import for_terminal, hash_of
 from arena.tournament.formats.league import LeagueStore
@@ -74,9 +74,11 @@ class Ladder(LeagueStore):
             self._add_match(key, table, outcome)
             for name in table:
                 stats, deals = outcome.stats[name], ROTATIONS * outcome.boards
+                figures = Figures.objects.filter(version=self.versions[name]).first() or Figures()
+                weight = outcome.boards / (figures.boards + outcome.boards)
                 self._row(name).update(
-                    seconds_per_deal=_usual("seconds_per_deal", stats.wall_seconds / deals, outcome.boards),
-                    start_seconds=_usual("start_seconds", stats.start_seconds, outcome.boards),
+                    seconds_per_deal=_new_mean("seconds_per_deal", stats.wall_seconds / deals, weight),
+                    start_seconds=_new_mean("start_seconds", stats.start_seconds, weight),
                     strikes=F("strikes") + 1 if name in failing else 0,
                 )
             mark_stale(self._competition)
@@ -92,18 +94,19 @@ class Ladder(LeagueStore):
         return Version.objects.filter(pk=self.versions[name])
 
     def _read_contenders(self) -> list[Contender]:
-        rows = Leaderboard.objects.values_list("rows", flat=True).get(competition=self._competition)
-        fitted = {row["version"]: (row["rating"], error_of(row["low"], row["high"])) for row in rows}
         unfitted = Counter[int]()
         places = Place.objects.filter(match__competition=self._competition, match__counts=None)
         for number, boards in places.values_list("version", "match__boards"):
             unfitted[number] += boards
         teams = playing_teams(self._competition).filter(is_house=False, active__benched="")
-        versions = Version.objects.filter(pk__in=teams.values("active")).select_related("team").order_by("pk")
+        versions = Version.objects.filter(pk__in=teams.values("active")).select_related("team", "fitted").order_by("pk")
         contenders = []
-        for version in versions.only("number", "digest", "boards", "team__name", "team__is_house"):
+        # The fit's other figures are left unread, because a ladder of a thousand is read again for every match.
+        needed = ["number", "digest", "team__name", "team__is_house"]
+        for version in versions.only(*needed, "fitted__boards", "fitted__rating", "fitted__low", "fitted__high"):
             self.versions[version.label], self._digests[version.label] = version.pk, version.digest
-            contender = Contender(version.label, version.boards, *fitted.get(version.pk, (None, None)))
+            figures = version.figures
+            contender = Contender(version.label, figures.boards, figures.rating, error_of(figures.low, figures.high))
             contenders.append(contender.after(unfitted[version.pk]))
         return contenders
 
@@ -131,10 +134,12 @@ class Ladder(LeagueStore):
             Log.objects.create(place=place, text=logs[index])
 
 
-def _usual(column: str, latest: float, boards: int) -> Expression:
-    """A version's mean over all its boards, with a match of this many added. One match alone can be far out."""
-    total = Coalesce(column, latest) * F("boards") + latest * boards
-    return ExpressionWrapper(total / (F("boards") + boards), FloatField())
+def _new_mean(column: str, latest: float, weight: float) -> Expression:
+    """Return a version's mean over all its boards, given the latest match's value and its share of those boards.
+
+    A mean is kept because the times of one match alone can be far out.
+    """
+    return (1 - weight) * Coalesce(column, latest) + weight * latest
 
 
 def _log(printed: bytes, stats: BotStats) -> str:

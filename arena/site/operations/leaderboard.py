@@ -1,4 +1,9 @@
-"""Counting the ladder's matches. Every figure that the site shows of them is written here, from one fit."""
+"""Fitting the ladder's matches, and storing what the site shows of them.
+
+The source is each match's tally, which never changes. `refit` reads all the tallies, and replaces every version's
+`Figures`. It also brings up to date the two things that grow with time: a version's history, which is its
+`RatingPoint`s, and its table of contracts.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -9,107 +14,119 @@ from django.db import transaction
 from django.db.models import F
 
 from arena.referee.boards import ROTATIONS
-from arena.report.contracts import ContractTally, contract_tallies, merged
-from arena.results.standings import Competitor, Fit, Standing
+from arena.report.contracts import ContractTally, merged
+from arena.results.standings import Competitor, Fit, Standing, Tallies
 from arena.results.suspicions import Suspicion
 from arena.site.competitions.admission import admitted_teams, playing_teams
-from arena.site.competitions.replays import boards_of
 from arena.site.competitions.tallies import ladder_tallies
-from arena.site.models import Competition, Leaderboard, Match, Place, RatingPoint, Version
+from arena.site.models import Competition, Figures, Leaderboard, Match, Place, RatingPoint, Version
 
 MOST_RETIRED = 1000
-"""The fit's cost grows with the cube of the versions in it, so only the latest of those that are not active stay in."""
+"""Only this many retired versions stay in the fit, since its cost grows with the cube of the versions in it."""
 _HISTORY_GROWTH = 1.05
-_COUNTS = ("boards", "chips", "bid", "made", "faults")
-_AT_ONCE = 500
+"""A version's history gains a point whenever its boards have grown by this factor."""
+_FIELDS_FROM_STANDING = (
+    "chips", "bid", "made", "faults", "rating", "low", "high", "rank", "best_rank", "worst_rank", "beats_next", "group",
+)  # fmt: skip
+_MATCHES_AT_ONCE = 500
 
 
 def refit(competition: Competition) -> None:
-    """A match counts if all its versions are in the fit."""
-    # First, so that a change made during the fit brings another.
-    Leaderboard.objects.filter(competition=competition).update(is_stale=False)
+    """Fit the competition's ladder again, and store the result. A match counts if all its versions are in the fit."""
+    # This comes first, so that a change made during the fit brings another fit.
+    leaderboard = Leaderboard.objects.filter(competition=competition)
+    leaderboard.update(is_stale=False)
     competition.refresh_from_db()
     matches, tallies = ladder_tallies(competition)
-    versions = Version.objects.filter(team__competition=competition, status=Version.PASSED).select_related("team")
-    everyone = list(versions.defer(*Version.LONG_FIELDS).order_by("-team__is_house", "pk"))
-    admitted = set(admitted_teams(competition).values_list("pk", flat=True))
-    playing, seated = set(playing_teams(competition).values_list("active", flat=True)), set(tallies.entries.flat)
-    active = [each for each in everyone if each.pk in playing]
-    retired = [each for each in everyone if each.pk not in playing and each.pk in seated and each.team_id in admitted]
-    fitted = active + retired[-MOST_RETIRED:]
+    active, retired = _versions_to_fit(competition, seated=set(tallies.entries.flat))
+    versions = active + retired
 
-    ids = np.array([version.pk for version in fitted])
-    order, is_counted = ids.argsort(), np.asarray(np.isin(tallies.entries, ids).all(axis=1))
-    tallies = tallies.where(is_counted)
-    tallies = tallies._replace(entries=order[np.searchsorted(ids[order], tallies.entries)])
-    fit = Fit([_competitor(each, each.pk in playing) for each in fitted], tallies, competition.settings.rules, zero=0)
-    rows = {version.pk: row for version, row in zip(fitted, fit.rows, strict=True)}
-    version_of = {id(row): version for version, row in zip(active, fit.rows, strict=False)}
-    table = [_line(row, version_of[id(row)], competition) for row in fit.entries if id(row) in version_of]
+    ids = np.array([version.pk for version in versions])
+    is_counted = np.asarray(np.isin(tallies.entries, ids).all(axis=1))
+    counted = list(compress(matches, is_counted))
+    competitors = [
+        Competitor(each.team.name, each.team.is_house, "benched" if each.benched else None) for each in active
+    ]
+    competitors += [Competitor(each.team.name, mark="retired") for each in retired]
+    fit = Fit(competitors, _renumbered(tallies.where(is_counted), ids), competition.settings.rules, zero=0)
 
-    counted, labels = list(compress(matches, is_counted)), [version.label for version in fitted]
+    positions = {id(row): position for position, row in enumerate(row for row in fit.entries if row.mark != "retired")}
+    figures = [
+        _figures_of(version, row, positions.get(id(row)), competition)
+        for version, row in zip(versions, fit.rows, strict=True)
+    ]
+    labels, teams = [version.label for version in versions], [version.team_id for version in versions]
     suspicions = [
-        vars(Suspicion.of(each, labels, counted)) | {"teams": [fitted[each.giver].team_id, fitted[each.taker].team_id]}
-        for each in fit.feeding()
+        vars(Suspicion.of(pair, labels, counted)) | {"teams": [teams[pair.giver], teams[pair.taker]]}
+        for pair in fit.feeding()
     ]
 
     with transaction.atomic():
         _mark_matches(competition, matches, set(counted))
-        for version in everyone:
-            _keep_figures(version, rows.get(version.pk) or Standing(None, "", None, None, None))
-        Leaderboard.objects.filter(competition=competition).update(
-            rows=table, suspicions=suspicions, edition=F("edition") + 1
-        )
+        _replace_figures(competition, figures)
+        leaderboard.update(suspicions=suspicions, edition=F("edition") + 1)
 
 
-def _competitor(version: Version, is_active: bool) -> Competitor:
-    if not is_active:
-        return Competitor(version.team.name, mark="retired")
-    return Competitor(version.team.name, version.team.is_house, "benched" if version.benched else None)
+def _versions_to_fit(competition: Competition, seated: Collection[int]) -> tuple[list[Version], list[Version]]:
+    """Return the active versions, with the house bot first, and the latest retired versions that have played."""
+    passed = Version.objects.filter(team__competition=competition, status=Version.PASSED).select_related("team")
+    versions = list(passed.defer(*Version.LONG_FIELDS).order_by("-team__is_house", "pk"))
+    admitted = set(admitted_teams(competition).values_list("pk", flat=True))
+    playing = set(playing_teams(competition).values_list("active", flat=True))
+    active = [each for each in versions if each.pk in playing]
+    retired = [each for each in versions if each.pk not in playing and each.pk in seated and each.team_id in admitted]
+    return active, retired[-MOST_RETIRED:]
 
 
-def _line(row: Standing, version: Version, competition: Competition) -> dict[str, object]:
-    is_new = row.deals < ROTATIONS * competition.provisional_boards or row.low is None
+def _renumbered(tallies: Tallies, ids: np.ndarray) -> Tallies:
+    """Return the tallies with each version's id replaced by its index in `ids`, which is how a fit knows entries."""
+    order = ids.argsort()
+    return tallies._replace(entries=order[np.searchsorted(ids[order], tallies.entries)])
+
+
+def _figures_of(version: Version, row: Standing, position: int | None, competition: Competition) -> Figures:
+    boards = row.deals // ROTATIONS
+    is_new = boards < competition.provisional_boards or row.low is None
     status = "house" if row.filler else row.mark or ("provisional" if is_new else "rated")
-    return {key: value for key, value in vars(row).items() if key != "stage"} | {
-        "version": version.pk,
-        "status": status,
-    }
+    copied = {name: getattr(row, name) for name in _FIELDS_FROM_STANDING}
+    return Figures(version=version, position=position, status=status, boards=boards, **copied)
 
 
-def _keep_figures(version: Version, row: Standing) -> None:
-    boards, stored = row.deals // ROTATIONS, Version.objects.filter(pk=version.pk)
-    counts = dict(zip(_COUNTS, (boards, row.chips, row.bid, row.made, row.faults), strict=True))
-    if any(getattr(version, name) != count for name, count in counts.items()):
-        stored.update(**counts)
-    most = version.charted_boards * (1 if row.mark == "retired" else _HISTORY_GROWTH)
-    if not (row.filler or row.rating is None or version.charted_boards <= boards <= most):
-        RatingPoint.objects.create(version=version, boards=boards, rating=row.rating, low=row.low, high=row.high)
-        stored.update(charted_boards=boards)
+def _replace_figures(competition: Competition, figures: Sequence[Figures]) -> None:
+    # The competition's versions may have been deleted during the fit.
+    remaining = set(Version.objects.filter(team__competition=competition).values_list("pk", flat=True))
+    Figures.objects.filter(version__team__competition=competition).delete()
+    for each in Figures.objects.bulk_create(each for each in figures if each.version_id in remaining):
+        _extend_history(each)
+
+
+def _extend_history(figures: Figures) -> None:
+    """Add a point to a version's history if its boards have grown enough since the last point, or have fallen."""
+    version, boards = figures.version, figures.boards
+    # A retired version plays no more, so its history must end at exactly its last figures.
+    growth = 1 if figures.status == "retired" else _HISTORY_GROWTH
+    is_charted = version.charted_boards <= boards <= growth * version.charted_boards
+    if is_charted or figures.status == "house" or figures.rating is None:
+        return
+    RatingPoint.objects.create(
+        version=version, boards=boards, rating=figures.rating, low=figures.low, high=figures.high
+    )
+    Version.objects.filter(pk=version.pk).update(charted_boards=boards)
 
 
 def _mark_matches(competition: Competition, matches: Sequence[int], counted: set[int]) -> None:
-    """Note which count, and move the contracts of those that have changed into or out of their versions' tables."""
+    """Store which matches count. Where that has changed, add or subtract their contracts in their versions' tables."""
     before = dict(competition.matches.values_list("pk", "counts"))
     changed = [number for number in matches if number in before and before[number] != (number in counted)]
     changes = defaultdict[int, ContractTally](dict)
-    for start in range(0, len(changed), _AT_ONCE):
-        batch = set(changed[start : start + _AT_ONCE])
+    for start in range(0, len(changed), _MATCHES_AT_ONCE):
+        batch = set(changed[start : start + _MATCHES_AT_ONCE])
         Match.objects.filter(pk__in=batch & counted).update(counts=True)
         Match.objects.filter(pk__in=batch - counted).update(counts=False)
         moved = [number for number in batch if number in counted or before[number]]
-        _recover_contracts(moved)
         for place in Place.objects.filter(match__in=moved):
             sign = 1 if place.match_id in counted else -1
             changes[place.version_id] = merged(changes[place.version_id], place.contracts or {}, sign)
     for number, change in changes.items():
         version = Version.objects.filter(pk=number)
         version.update(contracts=merged(version.values_list("contracts", flat=True).get(), change))
-
-
-def _recover_contracts(matches: Collection[int]) -> None:
-    """Release 0.1 kept contracts only by version. A match's own are in its replay, unless that is pruned."""
-    for match in Match.objects.filter(pk__in=matches, key=None, places__contracts__isnull=True).distinct():
-        if boards := boards_of(match):
-            for index, contracts in enumerate(contract_tallies(boards)):
-                match.places.filter(index=index).update(contracts=contracts)

@@ -17,7 +17,8 @@ from arena.site.submissions.uploads import bytes_left, stored_bots
 from arena.text import for_terminal
 from arena.tournament.formats.base import Format
 
-_DECISIONS_PER_DEAL = 11
+DECISIONS_PER_DEAL = 11
+"""A bot makes about this many decisions in a deal, counting its calls and its cards."""
 
 
 class Checks(Format):
@@ -87,7 +88,7 @@ def store_check(version: Version, checked: Checked) -> None:
         version.status = Version.PASSED if checkup.has_passed else Version.FAILED
         version.verdict = checkup_text(version.label, checkup, conditions)
         version.start_seconds = checkup.stats.start_seconds
-        version.seconds_per_deal = _DECISIONS_PER_DEAL * checkup.stats.wall_seconds / max(1, checkup.stats.decisions)
+        version.seconds_per_deal = DECISIONS_PER_DEAL * checkup.stats.wall_seconds / max(1, checkup.stats.decisions)
     version.log = for_terminal(checked.log.decode(errors="replace"))
     version.size = max(version.size, checked.size)
     version.save(update_fields=["status", "verdict", "log", "start_seconds", "seconds_per_deal", "size"])
