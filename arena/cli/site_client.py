@@ -14,6 +14,7 @@ from arena.errors import ArenaError, InputError
 from arena.spelling import plain, unknown
 
 _SECONDS = 120
+_LATEST_MATCHES = 5
 
 
 class Unreachable(ArenaError):
@@ -117,3 +118,30 @@ def chosen_competition(site: Site, typed: str | None) -> tuple[str, dict[str, An
     if len(names) != 1:
         raise InputError(f"name a competition with --competition: {', '.join(names) or 'the site has none yet'}")
     return names[0], teams.get(names[0])
+
+
+def own_team(competition: str | None) -> tuple[Site, dict[str, Any]]:
+    site = Site.remembered()
+    slug, team = chosen_competition(site, competition)
+    if not team:
+        raise ArenaError(f"you have no team in {slug} yet; `arena submit` starts or joins one")
+    return site, team
+
+
+def team_versions(site: Site, team: dict[str, Any]) -> list[dict[str, Any]]:
+    return site.all_pages(f"competitions/{team['competition']}/team/versions")
+
+
+def team_version(site: Site, team: dict[str, Any], number: int | None) -> dict[str, Any]:
+    """By default, the latest."""
+    versions = team_versions(site, team)
+    if not (found := [each for each in versions if number in (None, each["number"])]):
+        raise InputError(
+            f"your team has versions 1 to {len(versions)}" if versions else "your team has uploaded nothing"
+        )
+    return found[0]
+
+
+def latest_matches(site: Site, team: dict[str, Any], version: int) -> list[dict[str, Any]]:
+    query = {"version": version, "page_size": _LATEST_MATCHES}
+    return list(site.ask("GET", f"competitions/{team['competition']}/matches", params=query)["items"])

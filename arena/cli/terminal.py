@@ -12,12 +12,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from rich.status import Status
 from rich.text import Text
 
-from arena.cli.options import CLUSTER_OPTIONS, say
+from arena.cli.options import say
 from arena.cli.waiting import reminders
 from arena.errors import ArenaError, FailingBot
 from arena.system import system
 from arena.text import for_terminal
 from arena.tournament import Observer, Run
+
+_CLUSTER_OPTIONS = ("cluster", "tls_ca_file", "tls_cert", "tls_key")
 
 
 class Terminal(Observer):
@@ -44,7 +46,7 @@ class Terminal(Observer):
         may_go_on = isinstance(error, KeyboardInterrupt | ArenaError | OSError) and not isinstance(error, FailingBot)
         if self._folder and self._going_on and may_go_on:
             given = click.get_current_context().params
-            cluster = [f"--{name.replace('_', '-')}={given[name]}" for name in CLUSTER_OPTIONS if given.get(name)]
+            cluster = [f"--{name.replace('_', '-')}={given[name]}" for name in _CLUSTER_OPTIONS if given.get(name)]
             command = system.command_line("arena", *self._going_on, self._folder, *cluster)
             say(f"Stopped. To go on from here:\n\n    {command}\n")
 

@@ -29,7 +29,7 @@ from arena.bots.manifest import read_manifest
 from arena.bots.parameters import named_parameters
 from arena.bots.replies import read_binary, read_line
 from arena.bots.snapshot import take_snapshot
-from arena.cli.replay import show_replay
+from arena.cli.commands.replay import replay
 from arena.errors import ArenaError, InputError
 from arena.execution.settings import read_settings
 from arena.limits import MB
@@ -198,7 +198,7 @@ def replayed_line(rng, scale):
 
 def _replay_quietly(path):
     with redirect_stdout(io.StringIO()):
-        show_replay(path, None, None, None, None, None)
+        replay.main([str(path)], standalone_mode=False)
 
 
 def _mutated_database(rng, data, limit):

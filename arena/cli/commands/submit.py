@@ -1,58 +1,21 @@
-"""The commands for entering a competition."""
+"""`arena submit`, which uploads a bot to a competition's site."""
 
-import platform
 import sys
 import tempfile
 import time
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from arena.bots.snapshot import snapshot_named
 from arena.cli.options import competition_option, say
+from arena.cli.site_client import Site, Unreachable, chosen_competition
 from arena.cli.waiting import reminders
 from arena.errors import ArenaError, InputError
 from arena.text import for_terminal
 
-if TYPE_CHECKING:
-    from arena.cli.site_client import Site
-
 _PATIENCE_SECONDS = 120
 _LARGEST_BOT_MB = 65_536
-
-
-@click.command()
-@click.argument("address", required=False)
-@click.option("--username", help="Default: ask.")
-@click.option(
-    "--token", envvar="ARENA_TOKEN", show_envvar=True, help="From your account's page, in place of a password."
-)
-@click.option("--allow-http", is_flag=True, help="For a site without TLS, on a network that you trust.")
-def login(address: str | None, username: str | None, token: str | None, allow_http: bool) -> None:
-    """Sign in to a competition's site, for `arena submit`."""
-    from arena.cli.site_client import Site, site_address
-
-    site = Site(site_address(address or click.prompt("The site's address", err=True), allow_http))
-    if not token:
-        username = username or click.prompt("User name", err=True)
-        password = click.prompt("Password", hide_input=sys.stdin.isatty(), err=True)
-        credentials = {"username": username, "password": password, "name": f"arena login on {platform.node()}"}
-        token = site.ask("POST", "tokens", json=credentials)["token"]
-    site.token = token.strip()
-    username = site.ask("GET", "me")["username"]
-    site.remember()
-    say(f"You are logged in to {site.address} as {username}.")
-
-
-@click.command()
-def logout() -> None:
-    """Revoke and forget the token that `arena login` keeps."""
-    from arena.cli.site_client import Site
-
-    site = Site.remembered()
-    site.forget()
-    site.ask("DELETE", f"tokens/{site.ask('GET', 'me')['token']}")
-    say(f"You are logged out of {site.address}.")
 
 
 @click.command()
@@ -63,13 +26,11 @@ def logout() -> None:
 @click.option("--join", "code", metavar="CODE", help="If you have no team, join the one with this code.")
 def submit(bot: str, competition: str | None, message: str, team_name: str | None, code: str | None) -> None:
     """Upload a bot, wait for its check and print the verdict."""
-    from arena.bots.snapshot import snapshot_named
-    from arena.cli.site_client import Site, Unreachable, chosen_competition
 
     site = Site.remembered()
     slug, team = chosen_competition(site, competition)
     if not team:
-        # First, since an upload can make the choice of a team final.
+        # A mistake in the bot's name is found before a team is chosen, since an upload can make that choice final.
         snapshot_named(bot, _LARGEST_BOT_MB)
         team = _new_team(site, slug, team_name, code)
     elif (team_name and team_name.casefold() != team["name"].casefold()) or (code and code != team["join_code"]):
@@ -82,8 +43,8 @@ def submit(bot: str, competition: str | None, message: str, team_name: str | Non
         if file.tell() > team["bytes_left"]:
             raise ArenaError("That would pass your team's storage. An organiser can raise it.")
         file.seek(0)
-        upload = {"files": {"file": ("bot.zip", file)}, "data": {"message": message}}
-        version = site.ask("POST", f"competitions/{slug}/uploads", **upload)
+        files = {"file": ("bot.zip", file)}
+        version = site.ask("POST", f"competitions/{slug}/uploads", files=files, data={"message": message})
     say(f"Uploaded as {version['label']}: {site.address}/bots/{version['id']}/")
     if version["status"] != "queued":
         say("The same files were uploaded before, so that version keeps its record and its first message.")
@@ -94,9 +55,13 @@ def submit(bot: str, competition: str | None, message: str, team_name: str | Non
     with reminders(lambda: _progress_of(version)):
         while version["status"] == "queued":
             time.sleep(1)
-            # The site may be restarting.
-            with suppress(*[Unreachable] * (time.monotonic() - last_heard < _PATIENCE_SECONDS)):
+            is_patient = time.monotonic() - last_heard < _PATIENCE_SECONDS
+            try:
                 version, last_heard = site.ask("GET", f"versions/{version['id']}"), time.monotonic()
+            except Unreachable:
+                # The site may only be restarting.
+                if not is_patient:
+                    raise
     click.echo(for_terminal(site.ask("GET", f"versions/{version['id']}/check")["verdict"]))
     if version["status"] == "failed":
         raise ArenaError(f"{version['label']} failed its check. Your last good version, if any, stays active.")
@@ -110,7 +75,7 @@ def _progress_of(version: dict[str, Any]) -> str:
     return f"It is number {place} in the queue" if place else "Its check has not ended"
 
 
-def _new_team(site: "Site", slug: str, name: str | None, code: str | None) -> dict[str, Any]:
+def _new_team(site: Site, slug: str, name: str | None, code: str | None) -> dict[str, Any]:
     if name and code:
         raise InputError("give --team to start a team or --join to join one, and not both")
     if not (name or code):

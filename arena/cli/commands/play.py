@@ -1,4 +1,4 @@
-"""Setting up a person's game from the options of `arena play`."""
+"""`arena play`, which seats a person at a table with three bots."""
 
 import os
 import sys
@@ -7,15 +7,16 @@ import webbrowser
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import click
 
 from arena.bots.bundled import HOUSE_BOT
 from arena.bots.failures import BotFailure
-from arena.cli.conversions import machine_from, ready_bots, settings_from
-from arena.cli.options import say
+from arena.cli.options import Name, boards_option, say, seed_option
+from arena.cli.run_options import field_options, ready_bots, settings_options
 from arena.errors import InputError
+from arena.execution.settings import Settings
 from arena.play.game import BoardSource, PracticeGame
 from arena.play.movers import sandboxed_movers
 from arena.play.server import GameServer
@@ -24,9 +25,30 @@ from arena.referee.boards import new_seed
 from arena.results.export import deal_lines, json_lines
 from arena.results.set_boards import read_boards
 from arena.rules import Seat
+from arena.tournament import Machine
+
+_SEATS = ("N", "E", "S", "W", "north", "east", "south", "west")
 
 
-def play_game(
+@click.command()
+@click.argument("bots", metavar="[BOT]...", nargs=-1)
+@click.option("--browser", is_flag=True, help="Play in a web browser, with the game explained as it goes.")
+@click.option("--port", type=click.IntRange(0, 65_535), metavar="N", help="For --browser. Default: any that is free.")
+@click.option("--no-open", is_flag=True, help="For --browser: only print the address.")
+@click.option("--seat", type=Name("seat", _SEATS), default="S", metavar="N|E|S|W", help="Yours. Default: S.")
+@click.option("--coach", default="expert", metavar="BOT", help="Gives hints and reviews. Default: expert.")
+@click.option("--deals", type=click.IntRange(1), metavar="N", help="Default: until you quit.")
+@seed_option
+@boards_option
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="A new file, which gets each finished deal as a line of `arena export`.",
+)
+@field_options
+@settings_options
+def play(
     bots: Sequence[str],
     browser: bool,
     port: int | None,
@@ -37,9 +59,14 @@ def play_game(
     seed: str | None,
     boards: Path | None,
     out: Path | None,
-    **options: Any,
+    settings: Settings,
+    machine: Machine,
 ) -> None:
-    settings = settings_from(options)
+    """Take a seat against three bots, which sit clockwise from your left. steady fills any empty seats."""
+    if len(bots) > 3:
+        raise click.UsageError("a table has room for you and three bots")
+    if not browser and (port is not None or no_open):
+        raise click.UsageError("--port and --no-open go with --browser")
     chosen = BoardSource(seed or new_seed(), deals, read_boards(boards) if boards else ())
     failures: dict[str, BotFailure] = {}
 
@@ -61,7 +88,7 @@ def play_game(
     with ExitStack() as stack:
         file = stack.enter_context(_new_file(out)) if out else None
         server = stack.enter_context(GameServer(port or 0, settings.rules)) if browser else None
-        ready = ready_bots([*bots, *[HOUSE_BOT] * (3 - len(bots)), coach], settings, machine_from(options))
+        ready = ready_bots([*bots, *[HOUSE_BOT] * (3 - len(bots)), coach], settings, machine)
         *opponents, adviser = stack.enter_context(sandboxed_movers(*ready, on_fault))
         stack.callback(tell_of_failures)
         game = PracticeGame(chosen, settings.rules, Seat.parse(seat[0]), opponents, adviser, on_scored)

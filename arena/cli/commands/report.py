@@ -1,12 +1,16 @@
-"""The commands that write pages."""
+"""`arena report` and `arena publish`, which write web pages."""
 
 import re
 from pathlib import Path
 
 import click
 
+from arena.analysis.tuning.result import TuningFolder
 from arena.cli.options import folder_argument, say
 from arena.cli.waiting import reminders
+from arena.report.html import publishing
+from arena.report.html.folder import write_report, write_tuning_report
+from arena.results.store import Results, is_tuning
 
 
 def _boards(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[tuple[int, int]]:
@@ -33,9 +37,6 @@ def report(folder: Path, boards: list[tuple[int, int]]) -> None:
 
     They show the bots' notes and tracebacks. For pages to share, use `arena publish`.
     """
-    from arena.analysis.tuning.result import TuningFolder
-    from arena.report.html.folder import write_report, write_tuning_report
-    from arena.results.store import Results, is_tuning
 
     if is_tuning(folder):
         click.echo(write_tuning_report(TuningFolder(folder).tuning()))
@@ -54,8 +55,6 @@ def publish(folder: Path, out: Path) -> None:
 
     They hold every move, and no code, logs, notes or tracebacks. Run it again to bring OUT up to date.
     """
-    from arena.report.html import publishing
-    from arena.results.store import Results
 
     with Results(folder) as results, reminders("Publishing"):
         click.echo(publishing.publish(results, out))

@@ -1,5 +1,6 @@
-"""What works on this machine."""
+"""`arena doctor`, which tries each sandbox and each language's runtime."""
 
+import sys
 from textwrap import indent
 
 import click
@@ -14,8 +15,9 @@ from arena.sandbox.choice import REAL_SANDBOXES
 from arena.text import for_terminal
 
 
-def examine() -> bool:
-    """Print the findings, and return whether any sandbox works."""
+@click.command()
+def doctor() -> None:
+    """Say what works on this machine, and how to mend the rest."""
     working: list[str] = []
     click.secho("Sandboxes", bold=True)
     for sandbox in REAL_SANDBOXES:
@@ -42,7 +44,7 @@ def examine() -> bool:
         except HostError as error:
             _finding(language, False, "\n".join(line.strip() for line in str(error).splitlines()[1:]))
     click.echo(for_terminal(f"\nRuntimes and builds are kept in {cache_folder('runtimes').parent}"))
-    return bool(working)
+    sys.exit(not working)
 
 
 def _finding(name: str, works: bool, text: str) -> None:

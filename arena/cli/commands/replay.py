@@ -1,15 +1,16 @@
-"""Showing a recorded deal, and putting one of its turns to a bot again."""
+"""`arena replay`, which shows a recorded deal, or puts one of its turns to a bot again."""
 
 import dataclasses
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
 from arena.bots.failures import BotFailure
+from arena.cli.run_options import field_options, ready_bots
 from arena.errors import InputError
 from arena.execution.settings import Settings
+from arena.play.movers import sandboxed_movers
 from arena.referee.boards import ROTATIONS
 from arena.referee.live_deal import DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord
@@ -18,18 +19,34 @@ from arena.report.text.transcript import transcript
 from arena.results.export import replayed
 from arena.results.recorded import find_recorded
 from arena.rules import Move
+from arena.sandbox.attached import is_loopback_address
 from arena.text import for_terminal
+from arena.tournament import Machine
 
 
-def show_replay(
+@click.command()
+@click.argument("path", metavar="DIR|FILE", type=click.Path(path_type=Path))
+@click.option("--match", type=click.IntRange(0, 2**31), metavar="N", help="Default: the first.")
+@click.option("--board", type=click.IntRange(0, 2**31), metavar="N", help="Default: the first.")
+@click.option(
+    "--rotation", type=click.IntRange(0, 3), metavar="N", help="Default: the first. In a comparison, 1 is the old bot."
+)
+@click.option("--move", type=click.IntRange(0), metavar="N", help="Show only the turn for this move.")
+@click.option("--ask", metavar="BOT", help="Put that turn to a bot, and show what it prints.")
+@field_options
+def replay(
     path: Path,
     match: int | None,
     board: int | None,
     rotation: int | None,
     move: int | None,
     ask: str | None,
-    **options: Any,
+    machine: Machine,
 ) -> None:
+    """Show a deal, or put one of its turns to a bot again.
+
+    DIR is a results folder, and FILE has lines from `arena export`.
+    """
     if ask and move is None:
         raise InputError("--ask needs --move; `arena replay` without either numbers the moves")
     (dealt, rotation, players, record), settings = find_recorded(path, match, board, rotation)
@@ -53,28 +70,26 @@ def show_replay(
     if ask and len(view.legal) == 1:
         _show("The move was forced, and a bot is never asked for such a move.")
     elif ask:
-        _ask(ask, table, settings, options)
+        _ask(ask, table, settings, machine)
 
 
-def _ask(bot: str, table: LiveDeal, settings: Settings, options: dict[str, Any]) -> None:
-    from arena.cli.conversions import machine_from, ready_bots
-    from arena.referee.seated import seated
-    from arena.sandbox.attached import is_loopback_address
+def _ask(bot: str, table: LiveDeal, settings: Settings, machine: Machine) -> None:
 
-    machine = machine_from(options | {"show_output": True})
+    machine = dataclasses.replace(machine, show_output=True)
     # An attached bot is likely to be stopped in a debugger.
     limits = dataclasses.replace(settings.limits, clock=settings.limits.clock and not is_loopback_address(bot))
     ready = ready_bots([bot], settings._replace(limits=limits), machine)
     legal = table.deal.legal
     failures: list[BotFailure] = []
-    with seated(*ready, lambda _, failure: failures.append(failure)) as players:
-        ((name, player),) = players.items()
-        player.move(table.deal.phase, [table])
+    with sandboxed_movers(*ready, lambda _, failure: failures.append(failure)) as (mover,):
+        mover.move(table)
     if failures:
-        _show(f"Now {name} {failures[0].summary} ({failures[0].kind}).", failures[0].evidence.rstrip())
+        _show(f"Now {mover.name} {failures[0].summary} ({failures[0].kind}).", failures[0].evidence.rstrip())
         sys.exit(1)
     record = table.record()
-    _show(f"Now {name} chooses {_named(legal, record.moves[-1])}{_note(record.notes[0][1] if record.notes else None)}")
+    _show(
+        f"Now {mover.name} chooses {_named(legal, record.moves[-1])}{_note(record.notes[0][1] if record.notes else None)}"
+    )
 
 
 def _named(legal: tuple[Move, ...], move: int) -> Move:
