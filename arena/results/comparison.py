@@ -9,6 +9,7 @@ from itertools import islice
 from arena.errors import ArenaError
 from arena.ratings.sequential import Measurement, SequentialTest, Verdict
 from arena.referee.boards import PAIRED_CYCLE
+from arena.referee.chunks import Chunk, pack
 from arena.referee.records import BoardRecord, DealRecord
 from arena.results.habits import habit_of
 from arena.results.store import Results
@@ -99,7 +100,7 @@ class ComparisonReader:
     def end_at_verdict(self) -> None:
         """If the test has given its verdict, make the results end at the same board."""
         if (boards := self.due_boards()) < self._results.lengths()[0]:
-            self._results.end_at(boards)
+            _end_at(self._results, boards)
         self.has_ended = self.test.has_ended
 
     def due_boards(self) -> int:
@@ -114,6 +115,18 @@ class ComparisonReader:
         while not test.has_ended and (boards := self._results.boards_from(0, test.deals)):
             test.read([difference(board) for board in boards])
             yield from (board for board in boards if board.number < test.deals)
+
+
+def _end_at(results: Results, boards: int) -> None:
+    """Cut a comparison's results down to that many boards. How much was played beyond its verdict is only chance."""
+    with results.transaction() as database:
+        last = database.execute("SELECT * FROM stretches WHERE first < ? ORDER BY first DESC", (boards,))
+        chunk = Chunk(*last.fetchone())
+        last.close()
+        kept = pack(chunk.unpack()[: boards - chunk.first])
+        database.execute("DELETE FROM stretches WHERE first >= ?", (chunk.first,))
+        database.executemany("INSERT INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
+        database.execute("INSERT INTO ending VALUES (?)", (boards,))
 
 
 def comparison_of(results: Results) -> Comparison:

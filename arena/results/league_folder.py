@@ -1,15 +1,31 @@
 """Writing to a league's folder."""
 
 import dataclasses
+import sqlite3
 import time
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Self
 
+from arena.bots.sources import RESULTS_FILE
 from arena.execution.jobs import Outcome
-from arena.files import writing
+from arena.files import reading, writing
 from arena.referee.records import BotStats
-from arena.results.league_tables import insert_entry
+from arena.results import league_tables
 from arena.results.plan import Entry, LeagueMember, LeaguePlan, entry_names
-from arena.results.store import Results
+from arena.results.store import LEAGUE_FORMAT, PLAN_FILE, Results, make_results_folder, write_description
+
+
+def is_unfinished_creation(folder: Path) -> bool:
+    """Return whether the folder holds only what a `LeagueFolder.begin` left when it was killed."""
+    names = {path.name for path in folder.glob("*")}
+    leftovers = {RESULTS_FILE, f"{RESULTS_FILE}-journal", "logs", f"{PLAN_FILE}.draft"}
+    if RESULTS_FILE not in names or not names <= leftovers or any(folder.glob("logs/*")):
+        return False
+    with closing(sqlite3.connect(folder / RESULTS_FILE)) as database, suppress(sqlite3.OperationalError):
+        return not database.execute("SELECT 1 FROM stretches").fetchone()
+    return True
 
 
 class LeagueFolder(Results):
@@ -19,51 +35,61 @@ class LeagueFolder(Results):
 
     _version = 0
 
+    @classmethod
+    def begin(cls, folder: Path, plan: LeaguePlan) -> Self:
+        """Make the folder of a new league, and return it open. It is not locked, since only playing needs the lock."""
+        make_results_folder(folder)
+        with writing(folder), closing(sqlite3.connect(folder / RESULTS_FILE)) as database:
+            fixed = league_tables.create(database, plan)
+        write_description(folder, {"format": LEAGUE_FORMAT, **fixed})
+        return cls(folder)
+
+    def _read_plan(self) -> LeaguePlan:
+        with reading(self.folder):
+            return league_tables.read(self._database, self._description)
+
     def reload(self) -> bool:
         """Take in what other processes have changed. Returns whether there was anything."""
         (version,) = self._database.execute("PRAGMA data_version").fetchone()
         if version == self._version:
             return False
-        self.plan, self._version = self._league_plan(), version
+        self.plan, self._version = self._read_plan(), version
         return True
 
     def enter(self, bot: Entry) -> tuple[str, bool]:
         """Add the next version of its name, or bring back the one with these files. Says which, and if it is new."""
-        with writing(self.folder), self._database:
-            self._database.execute("BEGIN IMMEDIATE")
-            plan = self._league_plan()
-            wanted = bot.name, bot.digest, bot.parameters
-            known = (each for each, member in plan.entrants if (member.family, each.digest, each.parameters) == wanted)
-            if entry := next(known, None):
-                self._database.execute(
+        with self.transaction() as database:
+            database.execute("BEGIN IMMEDIATE")
+            plan = self._read_plan()
+            known = {(member.family, each.digest, each.parameters): each for each, member in plan.league_entrants}
+            if entry := known.get((bot.name, bot.digest, bot.parameters)):
+                database.execute(
                     "UPDATE entries SET mark = NULL, reason = '', strikes = 0 WHERE name = ?", (entry.name,)
                 )
                 name = entry.name
             else:
                 name = entry_names([*(each.name for each in plan.entries), bot.name])[-1]
                 version, member = dataclasses.replace(bot, name=name), LeagueMember(bot.name, time.time())
-                insert_entry(self._database, len(plan.entries), version, member)
-        self.plan = self._league_plan()
+                league_tables.insert_entry(database, len(plan.entries), version, member)
+        self.plan = self._read_plan()
         return name, not entry
 
     def mark(self, name: str, mark: str, reason: str = "") -> None:
-        with writing(self.folder), self._database:
-            self._database.execute(
+        with self.transaction() as database:
+            database.execute(
                 "UPDATE entries SET mark = ?, reason = ? WHERE name = ? AND NOT is_filler", (mark, reason, name)
             )
-        self.plan = self._league_plan()
+        self.plan = self._read_plan()
 
     def set_terms(self, margin: float | None, cap: int | None) -> None:
         """Those that are not None. The cap is in boards."""
-        with writing(self.folder), self._database:
-            self._database.execute(
-                "UPDATE terms SET margin = coalesce(?, margin), cap = coalesce(?, cap)", (margin, cap)
-            )
-        self.plan = self._league_plan()
+        with self.transaction() as database:
+            database.execute("UPDATE terms SET margin = coalesce(?, margin), cap = coalesce(?, cap)", (margin, cap))
+        self.plan = self._read_plan()
 
     def add_matches(self, outcome: Outcome, tables: Mapping[int, Sequence[str]], failing: Collection[str]) -> None:
         """Store a block, unless it is stored. Its matches come numbered by their draws, and get the next numbers."""
-        self.plan = plan = self._league_plan()
+        self.plan = plan = self._read_plan()
         if not outcome.chunks or outcome.chunks[0].match in plan.draws:
             return
         numbers = {chunk.match: number for number, chunk in enumerate(outcome.chunks, len(plan.matches))}
@@ -74,11 +100,11 @@ class LeagueFolder(Results):
         ]
         stats = {name: _renumbered(each, numbers) for name, each in outcome.stats.items()}
         strikes = [(name in failing, name) for name in {name for draw in numbers for name in tables[draw]}]
-        with writing(self.folder), self._database:
-            self._database.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)", matches)
-            self._database.executemany("UPDATE entries SET strikes = (strikes + 1) * ? WHERE name = ?", strikes)
+        with self.transaction() as database:
+            database.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)", matches)
+            database.executemany("UPDATE entries SET strikes = (strikes + 1) * ? WHERE name = ?", strikes)
             self._insert_block([chunk._replace(match=numbers[chunk.match]) for chunk in outcome.chunks], stats)
-        self.plan = self._league_plan()
+        self.plan = self._read_plan()
         self._append_logs(outcome.logs)
 
 

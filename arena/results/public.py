@@ -2,12 +2,13 @@
 
 import json
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from arena.files import read_json_text
+from arena.referee.chunks import pack
 from arena.results.plan import Kind
 from arena.results.store import PLAN_FILE, Results, write_description
 
@@ -24,10 +25,14 @@ def public_copy(results: Results, descriptions: Mapping[str, bytes], within: Pat
         results.copy_to(folder)
         description = json.loads(read_json_text(folder / PLAN_FILE)) | {"published": True}
         with Results(folder) as copy:
-            copy.forget_sources()
-            copy.forget_what_is_private()
-            if copy.plan.keys is None and (copy.plan.kind is Kind.LEAGUE or copy.unplayed()):
-                copy.add_keys()
+            is_league = copy.plan.kind is Kind.LEAGUE
+            if is_league:
+                # A league keeps its entries in the database, with the reason why any was benched.
+                with copy.transaction() as database:
+                    database.execute("UPDATE entries SET source = '', parameters = '', reason = ''")
+            forget_what_is_private(copy, {entry.name for entry in copy.plan.entries})
+            if copy.plan.keys is None and (is_league or copy.unplayed()):
+                _add_keys(copy)
                 description["seed"] = ""
         for entry in description.get("entries", ()):
             entry |= {"source": "", "parameters": ""}
@@ -36,6 +41,29 @@ def public_copy(results: Results, descriptions: Mapping[str, bytes], within: Pat
             (folder / name).write_bytes(content)
         with Results(folder) as copy:
             yield copy
+
+
+def forget_what_is_private(results: Results, entries: Collection[str]) -> None:
+    """Remove the notes and tracebacks of the named entries, leaving no trace in the database's file."""
+    with results.transaction() as database:
+        for chunk, boards in results.chunks():
+            if any(deal.notes for board in boards for deal in board.deals):
+                others = [place for place, name in enumerate(results.plan.names(chunk.match)) if name not in entries]
+                kept = pack([board.with_notes_of(others, results.rules) for board in boards])
+                database.executemany("REPLACE INTO stretches VALUES (?, ?, ?, ?, ?)", kept)
+        forgotten = "DELETE FROM conduct WHERE entry IN (SELECT value FROM json_each(?))"
+        database.execute(forgotten, (json.dumps(list(entries)),))
+        # This commits, and then rewrites the file without the pages that were freed.
+        database.executescript("VACUUM")
+
+
+def _add_keys(results: Results) -> None:
+    """Store the key of each board that has been played, so that the boards can be checked without the seed."""
+    with results.transaction() as database:
+        database.execute("CREATE TABLE keys (match INTEGER, first INTEGER, keys BLOB NOT NULL)")
+        for match, first, boards in database.execute("SELECT match, first, boards FROM stretches").fetchall():
+            keys = b"".join(results.plan.key(match, number) for number in range(first, first + boards))
+            database.execute("INSERT INTO keys VALUES (?, ?, ?)", (match, first, keys))
 
 
 def write_zip(public: Results, target: Path, folder_name: str) -> None:

@@ -121,7 +121,18 @@ class HeadToHead:
 
 
 class Fit:
-    """The ratings and counts of some matches. A comparison's entries have counts but no ratings."""
+    """A fit is the table that some matches give: a `Standing` for each entry, with its rating, rank and counts.
+
+    `arena.ratings` does the statistics, and this class turns the result into rows. Several fillers are copies of one
+    program and differ only by luck, so people are shown one merged row in their place. The rows come in four lists:
+
+    - `rows` has a row for each entry, in the order given.
+    - `all_rows` is the same, followed by the merged row if there is one.
+    - `entries` has a row for each entry, best first.
+    - `lines` is what people are shown: best first, with the merged row in place of the fillers.
+
+    A comparison's entries have counts but no ratings.
+    """
 
     def __init__(
         self,
@@ -131,38 +142,27 @@ class Fit:
         zero: int | None = None,
         method: Method = METHOD,
     ) -> None:
-        """`zero` is an entry to measure the rest from, in place of the typical one."""
-        counts = _counts(len(competitors), tallies)
+        """Rate the competitors. `zero` is the index of an entry to measure the rest from, in place of a typical one."""
+        self._zero = zero
         self._matches = tallies.rated(len(competitors))
         self._strengths = Strengths(self._matches, Noise.of(rules), method)
         self._ratings = rate(self._strengths)
-        self._zero = zero
+
+        counts = _counts(len(competitors), tallies)
         self.rows = [self._row(index, each, counts[index]) for index, each in enumerate(competitors)]
-        """In the order of `competitors`."""
-        fillers = [index for index, each in enumerate(competitors) if each.is_filler]
-        lines = [index for index, each in enumerate(competitors) if not each.is_filler]
         self.all_rows = list(self.rows)
-        """The same, followed by the one line that stands for the fillers, if there are several."""
-        if len(fillers) > 1:
-            # Copies of one program differ only by luck, so people are shown their mean.
-            self._ratings = self._ratings.with_mean_of(fillers)
-            merged = Competitor(f"{HOUSE_BOT} x{len(fillers)}", is_filler=True)
-            self.all_rows.append(self._row(len(competitors), merged, counts[fillers].sum(axis=0)))
-            fillers = [len(competitors)]
-        self._lines = self._best_first(lines + fillers)
-        self._entries = self._best_first(range(len(competitors)))
-        self._place([index for index in self._entries if competitors[index].has_place])
-        self._note_leads_and_groups({*fillers, *(index for index in lines if competitors[index].has_place)})
+        entrants = [index for index, each in enumerate(competitors) if not each.is_filler]
+        fillers = [index for index, each in enumerate(competitors) if each.is_filler]
+        shown_fillers = [self._add_merged_row(fillers, counts)] if len(fillers) > 1 else fillers
 
-    @property
-    def entries(self) -> list[Standing]:
-        """A row for each entry, best first."""
-        return [self.all_rows[index] for index in self._entries]
+        entry_order = self._best_first(range(len(competitors)))
+        line_order = self._best_first(entrants + shown_fillers)
+        self.entries = [self.all_rows[index] for index in entry_order]
+        self.lines = [self.all_rows[index] for index in line_order]
 
-    @property
-    def lines(self) -> list[Standing]:
-        """The same as people are shown them, with the fillers as one."""
-        return [self.all_rows[index] for index in self._lines]
+        self._set_ranks([index for index in entry_order if competitors[index].has_place])
+        self._set_chances([index for index in line_order if index in shown_fillers or competitors[index].has_place])
+        self._set_groups(entry_order + line_order)
 
     def head_to_head(self, first: int, second: int) -> HeadToHead:
         """Compare two of `all_rows`."""
@@ -184,26 +184,40 @@ class Fit:
         figures = dict(zip(_COUNTS, counts.tolist(), strict=True))
         return Standing(None, competitor.name, *estimate, **figures, filler=competitor.is_filler, mark=competitor.mark)
 
-    def _best_first(self, indices: Iterable[int]) -> list[int]:
-        rows = self.all_rows
-        return sorted(sorted(indices), key=lambda index: (rows[index].rating is None, -(rows[index].rating or 0)))
+    def _add_merged_row(self, fillers: list[int], counts: Integers) -> int:
+        """Add a row with the mean of the fillers' ratings and the sum of their counts, and return its index."""
+        index = len(self.all_rows)
+        self._ratings = self._ratings.with_mean_of(fillers)
+        merged = Competitor(f"{HOUSE_BOT} x{len(fillers)}", is_filler=True)
+        self.all_rows.append(self._row(index, merged, counts[fillers].sum(axis=0)))
+        return index
 
-    def _place(self, placed: Sequence[int]) -> None:
+    def _best_first(self, indices: Iterable[int]) -> list[int]:
+        """Sort indices of `all_rows` by rating. Rows with no rating come last, and a tie goes to the earlier row."""
+        rows = self.all_rows
+        return sorted(indices, key=lambda index: (rows[index].rating is None, -(rows[index].rating or 0), index))
+
+    def _set_ranks(self, best_first: Sequence[int]) -> None:
+        """Give each of these rows its rank and its range of likely ranks. Equal ratings share a rank."""
         above = None
-        ranges = self._ratings.among(placed).rank_ranges() if placed else []
-        for position, (index, ranks) in enumerate(zip(placed, ranges, strict=True), 1):
+        ranges = self._ratings.among(best_first).rank_ranges() if best_first else []
+        for position, (index, ranks) in enumerate(zip(best_first, ranges, strict=True), 1):
             row = self.rows[index]
             row.rank = above.rank if above and above.rating == row.rating else position
             row.best_rank, row.worst_rank = ranks
             above = row
 
-    def _note_leads_and_groups(self, in_the_running: set[int]) -> None:
-        for above, below in pairwise(index for index in self._lines if index in in_the_running):
+    def _set_chances(self, best_first: Sequence[int]) -> None:
+        """Give each of these rows the chance that it is truly stronger than the next of them."""
+        for above, below in pairwise(best_first):
             self.all_rows[above].beats_next = self._ratings.chance(above, below)
-        groups: dict[int, int] = {}
-        for index in (*self._entries, *self._lines):
+
+    def _set_groups(self, best_first: Sequence[int]) -> None:
+        """Give each rated row the number of its group. Groups are numbered from 1, in the order of their best rows."""
+        numbers: dict[int, int] = {}
+        for index in best_first:
             if self.all_rows[index].rating is not None:
-                self.all_rows[index].group = groups.setdefault(self._ratings.groups[index], len(groups) + 1)
+                self.all_rows[index].group = numbers.setdefault(self._ratings.groups[index], len(numbers) + 1)
 
 
 def error_of(low: float | None, high: float | None) -> float | None:

@@ -11,7 +11,7 @@ from arena.ratings.strengths import METHOD, Method
 from arena.referee.boards import ROTATIONS
 from arena.referee.chunks import Totals
 from arena.results.final import Rulings, rulings_of
-from arena.results.plan import LeaguePlan, Plan
+from arena.results.plan import Plan
 from arena.results.standings import Competitor, Fit, HeadToHead, Standing, Tallies, error_of
 from arena.results.store import Results
 from arena.results.suspicions import Suspicion
@@ -82,7 +82,7 @@ class StageFit(Fit):
             _competitor(plan.entries[index].name, plan.entries[index].is_filler, marks) for index in self.indices
         ]
         matches = (([position[index] for index in plan.matches[match]], totals[match]) for match in self.matches)
-        super().__init__(competitors, Tallies.of(matches, plan.places), plan.rules, method=method)
+        super().__init__(competitors, Tallies.of(matches, plan.seating), plan.rules, method=method)
         for row in self.all_rows:
             row.stage = self.number
         self.positions = {row.name: at for at, row in enumerate(self.all_rows)}
@@ -126,7 +126,7 @@ class FolderFit:
             self._deals_planned,
             plan.unrated,
             first.fillers,
-            self._league_state(plan) if isinstance(plan, LeaguePlan) else None,
+            self._league_state(),
             sum(len(stage.matches) for stage in self.stages),
             self.suspicions() if with_suspicions else [],
             sorted({name for stage in self.stages for name in stage.left_out}),
@@ -156,10 +156,12 @@ class FolderFit:
         rows = (row for row in self.stages[0].rows if not (row.filler or row.mark))
         return [Contender(row.name, row.deals // ROTATIONS, row.rating, error_of(row.low, row.high)) for row in rows]
 
-    def _league_state(self, plan: LeaguePlan) -> LeagueState:
-        doubts = Uncertainty(self.contenders, plan.terms, Noise.of(plan.rules))
-        unsettled = [each.name for each in self.contenders if not doubts.is_settled(each)]
-        return LeagueState(plan.terms.margin, plan.terms.cap * ROTATIONS, unsettled)
+    def _league_state(self) -> LeagueState | None:
+        if (terms := self._plan.settling_terms) is None:
+            return None
+        uncertainty = Uncertainty(self.contenders, terms, Noise.of(self._plan.rules))
+        unsettled = [each.name for each in self.contenders if not uncertainty.is_settled(each)]
+        return LeagueState(terms.margin, terms.cap * ROTATIONS, unsettled)
 
     @staticmethod
     def _in_order(tables: Iterable[list[Standing]]) -> list[Standing]:

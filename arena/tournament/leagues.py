@@ -22,10 +22,10 @@ from arena.ratings.noise import Noise
 from arena.ratings.settling import Contender, SettlingTerms
 from arena.referee.boards import ROTATIONS, board_key, new_seed
 from arena.referee.live_deal import Board
-from arena.results.league_folder import LeagueFolder
-from arena.results.plan import Entry, LeaguePlan
+from arena.results.league_folder import LeagueFolder, is_unfinished_creation
+from arena.results.plan import Entry, Kind, LeaguePlan
 from arena.results.run import Run
-from arena.results.store import PLAN_FILE, is_unfinished_creation
+from arena.results.store import PLAN_FILE
 from arena.spelling import unknown
 from arena.tournament.formats import league
 from arena.tournament.matchmaking import Lineup, Shape
@@ -81,7 +81,7 @@ class League(Run):
     def retire(self, name: str) -> None:
         """It is seated no more. Its deals still count, and adding its files again brings it back."""
         with self._opened() as folder:
-            names = [entry.name for entry, _ in folder.plan.entrants]
+            names = [entry.name for entry, _ in folder.plan.league_entrants]
             if name not in names:
                 raise InputError(unknown("entry", name, names or [""]))
             folder.mark(name, "retired")
@@ -131,7 +131,7 @@ class League(Run):
     def _opened(self) -> LeagueFolder:
         with ExitStack() as on_failure:
             folder = on_failure.enter_context(LeagueFolder(self.folder))
-            if not isinstance(folder.plan, LeaguePlan):
+            if folder.plan.kind is not Kind.LEAGUE:
                 raise InputError(f"{self.folder} holds the results of one run, and not a league")
             folder.require_original()
             on_failure.pop_all()
@@ -160,7 +160,7 @@ class League(Run):
             house = take_snapshot(HOUSE_BOT, settings.limits.bot_mb)
             fillers = [Entry(f"{HOUSE_BOT} #{number}", HOUSE_BOT, house.digest, True) for number in (1, 2, 3)]
             plan = LeaguePlan.begun(settings, fillers, seed or new_seed(), sandbox, DEFAULT_TERMS)
-            with LeagueFolder.create(self.folder, plan) as folder:
+            with LeagueFolder.begin(self.folder, plan) as folder:
                 keep_bots(folder, fillers, sandbox)
 
 
@@ -194,7 +194,7 @@ class _FolderStore(league.LeagueStore):
 
     def store(self, job: BlockJob, outcome: Outcome, failing: Collection[str]) -> Mapping[str, int]:
         self._folder.add_matches(outcome, {board.match: board.entries for board in job.boards}, failing)
-        return {entry.name: member.strikes for entry, member in self._folder.plan.entrants}
+        return {entry.name: member.strikes for entry, member in self._folder.plan.league_entrants}
 
     def bench(self, entry: str, reason: str, evidence: str) -> None:
         self._folder.mark(entry, "benched", reason)

@@ -16,6 +16,7 @@ from django.db import connection, transaction
 from django.db.models import Q
 
 from arena.referee.chunks import pack
+from arena.results.public import forget_what_is_private
 from arena.results.store import Results, log_path
 from arena.rules import SEATS
 from arena.site.competitions import admission, authors, finals, teams
@@ -182,7 +183,7 @@ def _erase_from_final(final: Final, names: Collection[str]) -> None:
     """The names stay there, since the plan's hash binds them."""
     folder: Path = finals.folder_of(final)
     with Results(folder) as results:
-        results.forget_what_is_private(names)
+        forget_what_is_private(results, names)
     for name in names:
         log_path(folder, name).write_bytes(b"")
     # Release 0.1 published these with every note. What is served is made afresh from the results.
