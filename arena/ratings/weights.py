@@ -1,12 +1,17 @@
-"""How far each comparison of two bots at a table can be believed.
+"""The weights of the fit: how far each comparison of two bots at a table can be believed.
 
-A match compares each two of its four entries. Among sound bots of one level, every comparison counts in full. One
-counts for less when:
+A match compares each two of its four entries. Among sound bots of one level, every comparison counts in full. A
+comparison counts for less in four cases, each of which has a factor between 0 and 1:
 
-- either bot is *erratic*: its results vary far more from match to match than luck explains;
-- either bot has a *lapse*: it did far worse in this match than it usually does;
-- it is *hidden*: a third bot lost so heavily that the two had little chance to differ;
-- the two are *far apart*, so that the margin says more about the weaker one's habits than about strength.
+- Either bot is *erratic*: its results vary far more from match to match than luck explains. The factor is the
+  entry's `steadiness`.
+- Either bot has a *lapse*: it did far worse in this match than it usually does. The factor is its `composure` in
+  the match. Its `trust` there is its steadiness times its composure.
+- The comparison is *hidden*: a third bot lost so heavily that the two had little chance to differ.
+- The two are *far apart*, so that the margin says more about the weaker one's habits than about strength.
+
+This is iteratively reweighted least squares, as in robust regression: `strengths.py` fits with the weights, and the
+`Weigher` makes new weights from that fit's residuals. `matches.py` explains the shapes of the arrays.
 
 A finished final is verified with these rules, so a change to them needs a new `Method`.
 """
@@ -29,6 +34,7 @@ _LEAST_STEADINESS, _LEAST_SHARE = 1e-5, 1e-6
 """These keep the equations solvable when all that links two entries is disbelieved. The second is a share of the
 product of a pair's steadiness, so that even the most erratic entry is rated by its better matches."""
 
+# For each two places of a match, these give the other two.
 _THIRD, _FOURTH = np.zeros((2, PLACES, PLACES), int)
 for _first, _second, _third, _fourth in permutations(range(PLACES)):
     _THIRD[_first, _second], _FOURTH[_first, _second] = _third, _fourth
@@ -49,66 +55,84 @@ class Weights(NamedTuple):
 
 
 class Weigher:
-    """Works out the weights from fitted strengths. Fit and weights are improved in turn, as each needs the other."""
+    """A weigher works out weights from fitted strengths, over several passes, since each depends on the other."""
 
     def __init__(self, matches: Matches, noise: Noise) -> None:
         self._matches, self._level = matches, noise.level
         self._usual_variance = noise.variance(matches.boards)[:, None]
-        self._unhidden = matches.boards[:, None, None] * IS_OTHER * self._share_not_hidden()
+        """The variance that luck gives a sound bot's lead, in each match."""
+        self._unhidden_boards = matches.boards[:, None, None] * IS_OTHER * self._share_not_hidden()
+        """The boards that each comparison is worth, after allowing for a third bot's heavy loss."""
         self._steadiness = np.ones(matches.count)
-        self._by_opponent = self._unhidden
+        self._opponent_weights = self._unhidden_boards
+        """How good a yardstick the second of each two places is for the first, as of the latest pass."""
 
     def first(self) -> Weights:
-        """The weights before any fit, when every heavy loss is a lapse.
+        """Return the weights before any fit, when all entries are taken as equal and so every heavy loss is a lapse.
 
         A bot can throw its own chips away, but cannot make itself win. So of two who disagree, the loser is doubted.
         """
         surprise = self._surprise(self._matches.scores)
-        return self._weights(self._composure(surprise), self._unhidden)
+        return self._weights(_composure(surprise), self._unhidden_boards)
 
     def after(self, strengths: Floats) -> Weights:
-        """The weights that follow from a fit with the last ones."""
-        seated = strengths[self._matches.entries]
+        """Return the next weights, given the strengths that were fitted with the previous weights."""
+        entries = self._matches.entries
+        seated = strengths[entries]
         surprise = self._surprise(self._matches.scores - seated)
         steadiness = np.clip(np.square(_ERRATIC_VARIANCE / self._variances(surprise)), _LEAST_STEADINESS, 1)
-        # Only half a step, or two entries that are wild together would take turns at being trusted.
+        # The geometric mean goes only half way, or two entries that are wild together would take turns to be trusted.
         self._steadiness = np.sqrt(self._steadiness * steadiness)
-        composure = self._composure(surprise * self._steadiness[self._matches.entries] ** 0.25)
-        return self._weights(composure, self._unhidden * self._fading(abs(leads(seated)) - self._level))
+        # An erratic entry's deviations are larger, so it takes more for a result of that entry to be a lapse.
+        own_surprise = surprise * self._steadiness[entries] ** 0.25
+        nearness = self._fading(abs(leads(seated)) - self._level)
+        return self._weights(_composure(own_surprise), self._unhidden_boards * nearness)
 
-    def _weights(self, composure: Floats, comparable: Floats) -> Weights:
-        """Least squares with a free level for each table gives a pair the product of its trusts over all four's sum."""
+    def _weights(self, composure: Floats, comparable_boards: Floats) -> Weights:
+        """Share each comparison's boards out by the trust in its two places.
+
+        Least squares with a free mean for each table weighs a pair by the product of its two trusts, over the sum of
+        all four. For `own` the first place's composure is taken to be 1, so that its trust is just its steadiness.
+        """
         steadiness = self._steadiness[self._matches.entries]
         trust = steadiness * composure
         total = row_sums(trust)[:, None]
-        least = _LEAST_SHARE * IS_OTHER * (self._matches.boards[:, None] * steadiness)[:, :, None] * steadiness[:, None]
-        self._by_opponent = comparable * trust[:, None, :]
-        shared = self._by_opponent * (trust / total)[:, :, None]
-        own = self._by_opponent * (steadiness / (total + (steadiness - trust)))[:, :, None]
+        total_without_own_lapse = total + (steadiness - trust)
+        self._opponent_weights = comparable_boards * trust[:, None, :]
+        shared = self._opponent_weights * (trust / total)[:, :, None]
+        own = self._opponent_weights * (steadiness / total_without_own_lapse)[:, :, None]
+        steady_boards = self._matches.boards[:, None] * steadiness
+        least = _LEAST_SHARE * IS_OTHER * steady_boards[:, :, None] * steadiness[:, None]
         return Weights(np.maximum(shared, least), np.maximum(own, least))
 
     def _surprise(self, residuals: Floats) -> Floats:
-        """By how much each place beat the fit, beside its trusted opponents, in a sound bot's standard deviations."""
-        level = ratio(np.einsum("mij,mj->mi", self._by_opponent, residuals), row_sums(self._by_opponent))
-        return np.asarray((residuals - level) / np.sqrt(self._usual_variance))
+        """Return by how much each place's residual exceeds its opponents', in a sound bot's standard deviations."""
+        weights = self._opponent_weights
+        opponents_mean = ratio(np.einsum("mij,mj->mi", weights, residuals), row_sums(weights))
+        return np.asarray((residuals - opponents_mean) / np.sqrt(self._usual_variance))
 
     def _variances(self, surprise: Floats) -> Floats:
-        """Each entry's variance as a multiple of a sound bot's, from the matches in which it had sound opponents."""
-        by_entry, shares = self._matches.by_entry, row_sums(self._by_opponent) / self._matches.boards[:, None]
-        total = by_entry(shares)
-        matches = ratio(total**2, by_entry(shares**2))
-        mean = ratio(by_entry(shares * surprise**2), total)
-        return (matches * mean + _USUAL_MATCHES) / (matches + _USUAL_MATCHES)
-
-    @staticmethod
-    def _composure(surprise: Floats) -> Floats:
-        return np.asarray(np.square(np.square(_LAPSE_DEVIATIONS / np.maximum(-surprise, _LAPSE_DEVIATIONS))))
+        """Return each entry's variance as a multiple of a sound bot's, from its matches with trusted opponents."""
+        by_entry = self._matches.by_entry
+        weights = row_sums(self._opponent_weights) / self._matches.boards[:, None]
+        total = by_entry(weights)
+        effective_matches = ratio(total**2, by_entry(weights**2))
+        mean_square = ratio(by_entry(weights * surprise**2), total)
+        return (effective_matches * mean_square + _USUAL_MATCHES) / (effective_matches + _USUAL_MATCHES)
 
     def _share_not_hidden(self) -> Floats:
+        """Return a factor for each two places, which falls as the worse of the other two loses beyond all luck."""
         scores = self._matches.scores
-        loss = (scores[:, :, None] + scores[:, None, :]) / 2 - np.minimum(scores[:, _THIRD], scores[:, _FOURTH])
-        return self._fading(loss - self._level - _HIDING_DEVIATIONS * np.sqrt(self._usual_variance)[:, :, None])
+        pair_mean = (scores[:, :, None] + scores[:, None, :]) / 2
+        loss = pair_mean - np.minimum(scores[:, _THIRD], scores[:, _FOURTH])
+        luck = _HIDING_DEVIATIONS * np.sqrt(self._usual_variance)[:, :, None]
+        return self._fading(loss - self._level - luck)
 
     def _fading(self, excess: Floats) -> Floats:
-        """A weight that is whole with no excess, and half with an excess of one level."""
+        """Return a factor that is 1 where there is no excess, and a half where the excess is one level."""
         return np.asarray(1 / (1 + np.square(np.maximum(excess, 0) / self._level)))
+
+
+def _composure(surprise: Floats) -> Floats:
+    """Return a factor that is 1 up to a shortfall of `_LAPSE_DEVIATIONS`, and then falls with its fourth power."""
+    return np.asarray(np.square(np.square(_LAPSE_DEVIATIONS / np.maximum(-surprise, _LAPSE_DEVIATIONS))))
