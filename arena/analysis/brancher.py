@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from arena.execution.field import Field
 from arena.referee.boards import board_key
-from arena.referee.branches import NO_RECORD, Branch, Branched
+from arena.referee.branches import Branch, Branched
 from arena.referee.live_deal import Board
 from arena.referee.records import FirstFault
 from arena.rules import SEATS
@@ -38,6 +38,8 @@ class Brancher:
         self._coordinator.play_out(
             source, lambda under_way: self._observer.progress(self.deals + len(source.played) + under_way)
         )
+        if source.failure:
+            raise source.failure
         self.deals += len(branches)
         self.first_faults |= source.first_faults
         # Whole deals are slower, and one setting's failure is no reason to give them to all that follow it.
@@ -55,7 +57,7 @@ def fresh_deals(seed: str, name: str, tables: Sequence[tuple[str, ...]]) -> Iter
     for number in count():
         table, seat = tables[number // 16 % len(tables)], number // 4 % 4
         seated = tuple(table[(each + table.index(name) - seat) % 4] for each in SEATS)
-        yield Branch(Board(0, number, board_key(seed, 0, number), seated), 0, seated, NO_RECORD, seat)
+        yield Branch.whole(Board(0, number, board_key(seed, 0, number), seated), seat)
 
 
 def in_rounds(items: Iterable[T], seconds: float | None) -> Iterator[list[T]]:

@@ -1,13 +1,13 @@
 """One person's game against three bots, which the terminal, the local server and the site all play."""
 
 from collections.abc import Callable, Sequence
+from hashlib import shake_256
 from itertools import count
 from typing import NamedTuple
 
 from arena.play.movers import Mover
-from arena.play.tables import table_at
-from arena.referee.boards import Layout, board_key
-from arena.referee.live_deal import Board
+from arena.referee.boards import Layout, Secrets, board_key
+from arena.referee.live_deal import Board, DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord, DealRecord
 from arena.rules import SEATS, Deal, IllegalMove, Move, Rules, Seat, View
 from arena.rules.moves import as_move
@@ -74,7 +74,7 @@ class PracticeGame:
     def _open(self, progress: GameProgress) -> None:
         self.number, self.totals, self.is_scored = progress.number, progress.totals, progress.is_scored
         self._board = self.boards.board(progress.number)
-        self._table = table_at(self._board, self.rules, progress.moves, take=0)
+        self._live = _live_deal_at(self._board, self.rules, progress.moves, take=0)
         self._before_undo = DealRecord(b"", None, (), ())
         """Holds the faults and notes of the moves that an undo left standing."""
         self._hints: dict[bytes, Hint | None] = {}
@@ -82,7 +82,7 @@ class PracticeGame:
     @property
     def deal(self) -> Deal:
         """With every hand, so show a person only `view`."""
-        return self._table.deal
+        return self._live.deal
 
     @property
     def view(self) -> View:
@@ -90,7 +90,7 @@ class PracticeGame:
 
     @property
     def moves(self) -> bytes:
-        return self._table.record().moves
+        return self._live.record().moves
 
     @property
     def progress(self) -> GameProgress:
@@ -107,7 +107,7 @@ class PracticeGame:
 
     def record(self) -> BoardRecord:
         """The board so far, as its only rotation."""
-        now, earlier = self._table.record(), self._before_undo
+        now, earlier = self._live.record(), self._before_undo
         whole = now._replace(faults=earlier.faults + now.faults, notes=earlier.notes + now.notes)
         return BoardRecord(0, self.number, self._board.cards, (whole,))
 
@@ -119,19 +119,19 @@ class PracticeGame:
         """The person's move. A wrong one raises `RulesError`, and changes nothing."""
         if self.deal.to_move is not self.seat:
             raise IllegalMove("it is not your turn")
-        self._table.move(as_move(move, type(self.deal.legal[0])))
+        self._live.move(as_move(move, type(self.deal.legal[0])))
         self._after_move()
 
     def step(self) -> None:
         """Make one bot's move, or deal the goulash that is due."""
         seat, legal = self.deal.to_move, self.deal.legal
         if seat is None:
-            self._table.redeal()
+            self._live.redeal()
             return
         if len(legal) == 1:
-            self._table.move(legal[0])
+            self._live.move(legal[0])
         else:
-            self._opponents[seat].move(self._table)
+            self._opponents[seat].move(self._live)
         self._after_move()
 
     def advance(self) -> None:
@@ -142,7 +142,7 @@ class PracticeGame:
     def _after_move(self) -> None:
         if self.deal.is_over:
             for seat, opponent in self._opponents.items():
-                opponent.report(self._table, seat)
+                opponent.report(self._live, seat)
         if self.is_over and not self.is_scored:
             (record,) = self.record().deals
             self.totals = tuple(total + record.score(seat) for seat, total in enumerate(self.totals))
@@ -168,7 +168,7 @@ class PracticeGame:
             faults=tuple(fault for fault in record.faults if fault.move < at),
             notes=tuple((move, text) for move, text in record.notes if move < at),
         )
-        self._table = table_at(self._board, self.rules, record.moves[:at], next(self._takes))
+        self._live = _live_deal_at(self._board, self.rules, record.moves[:at], next(self._takes))
 
     def hint(self, at: int | None = None) -> Hint | None:
         """For the person's present move, or their move with this number. None if the coach fails."""
@@ -178,14 +178,35 @@ class PracticeGame:
         return self._hints[moves]
 
     def _ask_coach(self, moves: bytes) -> Hint | None:
-        table = table_at(self._board, self.rules, moves, next(self._takes))
-        if table.deal.to_move is not self.seat:
+        live = _live_deal_at(self._board, self.rules, moves, next(self._takes))
+        if live.deal.to_move is not self.seat:
             raise IllegalMove("it is not your turn")
-        legal = table.deal.legal
+        legal = live.deal.legal
         if len(legal) == 1:
             return Hint(legal[0], "")
-        self._coach.move(table)
-        answer = table.record()
+        self._coach.move(live)
+        answer = live.record()
         if answer.faults:
             return None
         return Hint(type(legal[0])(answer.moves[-1]), answer.notes[0][1] if answer.notes else "")
+
+
+class _RetakenSecrets(Secrets):
+    """New deal ids, so that a bot's notes never run ahead of the play. The seeds stay, and with them its moves."""
+
+    def __init__(self, key: bytes, take: int) -> None:
+        super().__init__(key)
+        self._take = take
+
+    def deal_ids(self, goulash: int) -> list[bytes]:
+        return [shake_256(first + b"take %d" % self._take).digest(len(first)) for first in super().deal_ids(goulash)]
+
+
+def _live_deal_at(board: Board, rules: Rules, moves: bytes, take: int) -> LiveDeal:
+    """After these moves. To a bot, each `take` is another deal, which it joins part of the way through."""
+    dealt = DealtBoard(board, rules)
+    if take:
+        dealt.secrets = _RetakenSecrets(board.key, take)
+    live = LiveDeal(dealt, rotation=0)
+    live.follow(moves)
+    return live

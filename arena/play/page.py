@@ -61,7 +61,7 @@ def _position(game: PracticeGame) -> dict[str, Any]:
         "canUndo": bool(game.choices()),
         "prompt": explaining.prompt(view) if view.legal else None,
         "options": [_option(move, view) for move in view.legal],
-        # As a rotation of the viewer's. Notes are left out, since a bot may write its cards in them.
+        # This has the form that the replay viewer reads. Notes are left out, since a bot may write its cards in them.
         "rotation": {
             "players": game.players,
             "scores": [record.score(seat) for seat in SEATS] if game.is_over else None,

@@ -70,14 +70,12 @@ class PlayerPool(Watchdog):
         limits = conditions.limits
         if name in self._hangers:
             limits = replace(limits, batch_size=limits.batch_size or HANGERS_BATCH)
-        self._latest[name] = Player(
-            lambda: BotProcess(self._programs[name], conditions, self._outputs[name], stats, self, notifier.overdue),
-            limits,
-            stats,
-            notifier.fault,
-            self._retired.get(name),
-            self._latest[name].timeouts if name in self._latest else 0,
-        )
+
+        def launch() -> BotProcess:
+            return BotProcess(self._programs[name], conditions, self._outputs[name], stats, self, notifier.overdue)
+
+        timeouts = self._latest[name].timeouts if name in self._latest else 0
+        self._latest[name] = Player(launch, limits, stats, notifier.fault, self._retired.get(name), timeouts)
         return self._latest[name]
 
     def stats(self, whole: Collection[str]) -> Mapping[str, BotStats]:
@@ -104,10 +102,11 @@ class PlayerPool(Watchdog):
 def play_block(
     block: Block, progress: OnProgress = lambda deals: None, notify: Notify = lambda notice: None
 ) -> PlayedBlock:
-    rules, whole = block.conditions.rules, set(block.whole)
-    with PlayerPool(block.programs, block.conditions, block.retired, notify, block.hangers) as seats:
+    rules = block.conditions.rules
+    whole = set(block.whole)
+    with PlayerPool(block.programs, block.conditions, block.retired, notify, block.hangers) as pool:
         if block.boards[0].seating is Seating.ARMS:
-            boards = play_arms(block.boards, rules, seats.new_player, block.seconds, progress, whole)
+            boards = play_arms(block.boards, rules, pool.new_player, block.seconds, progress, whole)
         else:
-            boards = play_rotations(block.boards, rules, seats.new_player, block.seconds, progress)
-    return PlayedBlock(boards, seats.stats(whole), seats.logs())
+            boards = play_rotations(block.boards, rules, pool.new_player, block.seconds, progress)
+    return PlayedBlock(boards, pool.stats(whole), pool.logs())

@@ -88,7 +88,7 @@ class BotProcess:
         self._began = time.monotonic()
         watchdog.checks.add(self._visit)
         watchdog.busy.add(self._visit)
-        # In a thread of its own, so that one bot's slow start does not count against those that start beside it.
+        # The greeting has its own thread, so that one bot's slow start does not count against others beside it.
         greeter = ThreadPoolExecutor(1)
         self._greeting = greeter.submit(self._greet)
         greeter.shutdown(wait=False)
@@ -204,12 +204,12 @@ class BotProcess:
                 if not (self._allowance or self._is_greeting):
                     self._cpu_idling = min(self._cpu - self._cpu_charged, _IDLING_SHARE * self._real_seconds)
                 if (status := self._process.exit_status()) is not None:
-                    # What it wrote before it exited is read first, so that a bad reply is always the fault.
+                    # What the bot wrote before it exited is read first, so that a bad reply is always the fault.
                     self._wall_since_exit += tick.wall_seconds(0)
                     if not self._connection or self._wall_since_exit > _EXIT_WAIT_SECONDS:
                         self._end(_exit_failure(status))
             except Exception as error:
-                # The host's failure, which the referee's own thread will raise.
+                # This is the host's failure, so it is handed to the referee's own thread to raise.
                 self._end(error)
 
     @property

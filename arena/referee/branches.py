@@ -10,16 +10,17 @@ from itertools import repeat
 from typing import NamedTuple
 
 from arena.bots.failures import BotFailure
-from arena.referee.live_deal import Board, DealtBoard, LiveDeal
+from arena.referee.live_deal import NOBODY, Board, DealtBoard, LiveDeal
 from arena.referee.records import DealRecord
 from arena.referee.sitting import NewPlayer, OnProgress, Sitting
 from arena.rules import PACK, Rules, Seat
 
-NO_RECORD = DealRecord(b"", None, (), (0, 0, 0, 0))
+_NO_RECORD = DealRecord(b"", None, (), (0, 0, 0, 0))
 """A branch of this is a whole deal."""
-NEVER = 1000
+_NEVER = 1000
 """Later than any move."""
 _FIRST_CHECKED, _CHECKED_ONE_IN, _LAST_CHECKED = 8, 8, 400
+"""A sitting spot-checks its first 8 branches, and then one in 8 of its first 400."""
 _LATEST_CHECK = 48
 """A move after which a full deal still has choices to make."""
 
@@ -39,7 +40,7 @@ class Branch(NamedTuple):
     """Of the bot that may part from the record."""
     start: int = 0
     """Before this move the record stands, whatever that bot would do."""
-    stop: int = NEVER
+    stop: int = _NEVER
     """If it has not parted by this move, it is taken to agree with the rest."""
     choices: Choices | None = None
     """The moves before `start` at which this bot would have differed from the record.
@@ -47,9 +48,43 @@ class Branch(NamedTuple):
     If None, the bot is asked again to find them.
     """
 
+    @staticmethod
+    def whole(board: Board, seat: int) -> "Branch":
+        """Make a branch that has no record to follow, so that the board's entries play the whole deal."""
+        return Branch(board, 0, board.entries, _NO_RECORD, seat)
+
+    def quiz(self, entry: str) -> "Branch":
+        """Make a branch that puts each of the seat's recorded turns to `entry`, and never leaves the record.
+
+        The result's `choices` say where the entry disagreed. No other bot is started.
+        """
+        seated = tuple(entry if each == self.seat else NOBODY for each in range(len(self.seated)))
+        return self._replace(seated=seated, start=_NEVER)
+
+    def takeover(self, entry: str, start: int, choices: Choices) -> "Branch":
+        """Make a branch in which `entry` takes over the seat at move `start`. `choices` come from a quiz of it."""
+        seated = tuple(entry if each == self.seat else name for each, name in enumerate(self.seated))
+        return self._replace(seated=seated, start=start, choices=choices)
+
+    def with_move(self, index: int, move: int) -> "Branch":
+        """Make a branch in which `move` is made for the bot in place of its move at `index`, and it then plays on."""
+        moves = self.record.moves
+        record = DealRecord(moves[:index] + bytes([move]), None, (), ())
+        return self._replace(record=record, start=index + 1, choices=((index, moves[index]),))
+
+    def until(self, stop: int | None) -> "Branch":
+        """Make a branch whose bot is asked nothing from move `stop` on, unless it has left the record by then."""
+        return self._replace(stop=_NEVER if stop is None else stop)
+
     @property
     def is_whole(self) -> bool:
+        """Whether there is no record to follow."""
         return not self.record.moves
+
+    @property
+    def entries(self) -> set[str]:
+        """The entries whose bots must be started to play this branch."""
+        return set(self.seated) - {NOBODY}
 
 
 class Branched(NamedTuple):
@@ -67,7 +102,7 @@ class _NeedsWholeDeals(Exception):
 def play_branches(
     branches: Sequence[Branch],
     rules: Rules,
-    seat: NewPlayer,
+    new_player: NewPlayer,
     seconds: float | None,
     progress: OnProgress,
     whole: set[str],
@@ -79,34 +114,42 @@ def play_branches(
     whole deals, and any that is found to is added.
     """
 
-    def tables() -> Iterator[_BranchTable]:
+    def live_deals() -> Iterator[_LiveBranch]:
         for index, (branch, each) in enumerate(zip(branches, dealt or repeat(None), strict=False)):
             is_checked = index < _FIRST_CHECKED or (index < _LAST_CHECKED and not index % _CHECKED_ONE_IN)
-            yield _BranchTable(each or DealtBoard(branch.board, rules), branch, bool(whole), is_checked)
+            yield _LiveBranch(each or DealtBoard(branch.board, rules), branch, bool(whole), is_checked)
 
     entries = len({name for branch in branches for name in branch.seated})
     while True:
         try:
-            with Sitting(rules, seat, progress) as sitting:
-                return [table.result() for table in sitting.play(tables(), entries, seconds)]
+            with Sitting(rules, new_player, progress) as sitting:
+                return [live.result() for live in sitting.play(live_deals(), entries, seconds)]
         except _NeedsWholeDeals as failure:
             whole.add(failure.entry)
 
 
-class _BranchTable(LiveDeal):
+class _LiveBranch(LiveDeal):
     __slots__ = ("_asked_from", "_branch", "_choices", "_skips", "_stop")
 
-    def __init__(self, dealt: DealtBoard, branch: Branch, is_whole: bool, is_checked: bool) -> None:
+    def __init__(self, dealt: DealtBoard, branch: Branch, asks_every_turn: bool, is_checked: bool) -> None:
         super().__init__(dealt, branch.rotation, branch.seated)
-        self._branch, self._choices = branch, list[tuple[int, int]]()
+        self._branch = branch
+        self._choices: list[tuple[int, int]] = []
         self.is_on_record = not branch.is_whole
-        self._stop = NEVER if is_whole else branch.stop
-        # A check begins anywhere, as a parting may. Going by the record's length would hint at how the deal ends.
-        first = dealt.board.key[0] % _LATEST_CHECK if is_checked and self.is_on_record else NEVER
-        self._asked_from = [0 if is_whole and name else first if name else NEVER for name in branch.seated]
+        self._stop = _NEVER if asks_every_turn else branch.stop
+        if asks_every_turn:
+            first_asked = 0
+        elif is_checked and self.is_on_record:
+            # A check begins anywhere, as a parting may. Going by the record's length would hint at how the deal ends.
+            first_asked = dealt.board.key[0] % _LATEST_CHECK
+        else:
+            first_asked = _NEVER
+        self._asked_from = [_NEVER if name == NOBODY else first_asked for name in branch.seated]
+        """For each seat, the first move at which its bot is asked even though the record has the answer."""
         own = 0 if branch.choices is None else branch.start
         self._asked_from[branch.seat] = min(own, self._asked_from[branch.seat])
-        self._skips = [self.is_on_record and bool(start or self._stop < NEVER) for start in self._asked_from]
+        self._skips = [self.is_on_record and (start > 0 or self._stop < _NEVER) for start in self._asked_from]
+        """For each seat, whether its bot may be spared some of its turns."""
 
     def catch_up(self) -> None:
         moves, record, asked_from, deal = self._moves, self._branch.record, self._asked_from, self.deal
@@ -127,11 +170,13 @@ class _BranchTable(LiveDeal):
         if self.is_on_record and is_legal and seat is not None:
             recorded, is_own = branch.record.moves[index], seat == branch.seat
             if index < branch.start or not is_own:
+                # The answer here is already known, so a different one shows that the bot remembers or guesses.
                 known = dict(branch.choices or ()) if is_own else {}
                 if move != known.get(index, recorded):
                     self._require_whole(seat)
             if move != recorded and index < branch.start:
-                self._choices += [(index, move)] if is_own else []
+                if is_own:
+                    self._choices.append((index, move))
                 move = recorded
             self.is_on_record = move == recorded and index + 1 < len(branch.record.moves)
         super().move(move)

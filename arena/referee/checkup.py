@@ -8,7 +8,7 @@ from typing import NamedTuple
 from arena.bots.diagnosis import diagnose
 from arena.bots.failures import BotFailure, FaultKind, Retired
 from arena.referee.bot_process import BotProcess, Conditions
-from arena.referee.drills import drill_tables, others_move
+from arena.referee.drills import drill_deals, others_move
 from arena.referee.live_deal import LiveDeal
 from arena.referee.notices import Notifier, Notify
 from arena.referee.player import Player
@@ -57,27 +57,27 @@ def check_up(
     name: str, program: Program, conditions: Conditions, output: Output, notify: Notify = lambda notice: None
 ) -> Checkup:
     checkup, notifier = Checkup(), Notifier(name, notify)
-    drills = {table: drill for drill, table in drill_tables(conditions.rules)}
+    drills = {live: drill for drill, live in drill_deals(conditions.rules)}
     checkup.turns.update({drill.name: 0 for drill in drills.values()})
     positions: dict[LiveDeal, View] = {}
     untried: set[LiveDeal] = set()
 
-    def on_fault(table: LiveDeal, failure: BotFailure) -> None:
+    def on_fault(live: LiveDeal, failure: BotFailure) -> None:
         if isinstance(failure, Retired):
-            untried.add(table)
+            untried.add(live)
         else:
-            checkup.faults.append(DrillFault(drills[table].name, positions[table], failure))
-            notifier.fault(table, failure)
+            checkup.faults.append(DrillFault(drills[live].name, positions[live], failure))
+            notifier.fault(live, failure)
             if failure.kind is FaultKind.TIMEOUT:
-                # Each further one could take as long again.
+                # Each further timeout could take as long again.
                 player.retire(failure)
 
-    def ask(phase: Phase, tables: list[LiveDeal]) -> None:
-        positions.update({table: table.deal.view() for table in tables})
+    def ask(phase: Phase, live_deals: list[LiveDeal]) -> None:
+        positions.update({live: live.deal.view() for live in live_deals})
         before = checkup.stats.cpu_seconds
-        player.move(phase, tables)
-        if tried := [table for table in tables if table not in untried]:
-            checkup.turns.update(drills[table].name for table in tried)
+        player.move(phase, live_deals)
+        if tried := [live for live in live_deals if live not in untried]:
+            checkup.turns.update(drills[live].name for live in tried)
             checkup.decisions[phase] += len(tried)
             checkup.cpu_seconds[phase] = checkup.cpu_seconds.get(phase, 0) + checkup.stats.cpu_seconds - before
 
@@ -87,28 +87,28 @@ def check_up(
         try:
             player.wait_until_ready()
             player.open_deals(len(drills), conditions.rules)
-            while waiting := [table for table, drill in drills.items() if _advance(table, drill.seat)]:
-                phase = min((table.deal.phase for table in waiting), key=_ORDER.index)
-                ask(phase, [table for table in waiting if table.deal.phase is phase])
-            seatings = [(table, drill.seat) for table, drill in drills.items()]
-            positions.update({table: table.deal.view(seat) for table, seat in seatings})
-            player.report(seatings)
+            while waiting := [live for live, drill in drills.items() if _advance(live, drill.seat)]:
+                phase = min((live.deal.phase for live in waiting), key=_ORDER.index)
+                ask(phase, [live for live in waiting if live.deal.phase is phase])
+            seats = [(live, drill.seat) for live, drill in drills.items()]
+            positions.update({live: live.deal.view(seat) for live, seat in seats})
+            player.report(seats)
             checkup.is_overdrawn = player.close_deals(())
         finally:
             player.stop()
-    checkup.unfinished, checkup.retired_by = {drills[table].name for table in untried}, player.retired_by
+    checkup.unfinished, checkup.retired_by = {drills[live].name for live in untried}, player.retired_by
     if checkup.faults:
         checkup.remedy = diagnose(checkup.faults[0].failure, program).remedy(conditions.is_on_site)
     return checkup
 
 
-def _advance(table: LiveDeal, seat: int) -> bool:
+def _advance(live: LiveDeal, seat: int) -> bool:
     """Play on until the bot has a choice to make. False if the deal ends first."""
-    while (mover := table.deal.to_move) is not None:
-        if len(table.deal.legal_ids) == 1:
-            table.move(table.deal.legal_ids[0])
+    while (mover := live.deal.to_move) is not None:
+        if len(live.deal.legal_ids) == 1:
+            live.move(live.deal.legal_ids[0])
         elif mover == seat:
             return True
         else:
-            table.move(others_move(table))
+            live.move(others_move(live))
     return False

@@ -43,36 +43,41 @@ def _drills(rules: Rules) -> Iterator[Drill]:
         yield Drill("goulash", Seat.E, "pass pass pass pass")
 
 
-def drill_tables(rules: Rules) -> Iterator[tuple[Drill, LiveDeal]]:
+def drill_deals(rules: Rules) -> Iterator[tuple[Drill, LiveDeal]]:
     """Those that the rules allow, each on a few boards. They are the same every time."""
     boards = [DealtBoard(Board(0, 0, board_key("drills", 0, index), ("",) * 4), rules) for index in range(_CANDIDATES)]
-    # A misère or an abundance declared would be over at once with an ordinary hand.
+    # A misère or an abundance declared would be over at once with an ordinary hand, so the boards are
+    # sorted by the strength of E's hand, and each drill takes them from the end that suits its bid.
     boards.sort(key=lambda board: sum(card.rank for card in board.deal.hand(Seat.E)))
     for drill in _drills(rules):
-        start = 0 if "misere" in drill.calls else len(boards) - 1 if "abundance" in drill.calls else len(boards) // 2
+        start = len(boards) // 2
+        if "misere" in drill.calls:
+            start = 0
+        elif "abundance" in drill.calls:
+            start = len(boards) - 1
         nearest = sorted(enumerate(boards), key=lambda numbered: abs(numbered[0] - start))
-        tables = ((board, table) for _, board in nearest if (table := _set_up(drill, board)))
-        for board, table in islice(tables, BOARDS_PER_DRILL):
+        live_deals = ((board, live) for _, board in nearest if (live := _set_up(drill, board)))
+        for board, live in islice(live_deals, BOARDS_PER_DRILL):
             # No board is used twice, or a bot that keeps notes by deal id would take two drills for one deal.
             boards.remove(board)
-            yield drill, table
+            yield drill, live
 
 
 def _set_up(drill: Drill, board: DealtBoard) -> LiveDeal | None:
-    table = LiveDeal(board, rotation=0)
+    live = LiveDeal(board, rotation=0)
     with suppress(IllegalMove):
         for call in drill.calls.split():
-            table.move(Call.parse(call))
-        table.redeal()
-        while drill.opens_hand and table.deal.to_move and not table.deal.open_seat:
-            table.move(others_move(table))
-        return None if table.deal.is_over else table
+            live.move(Call.parse(call))
+        live.redeal()
+        while drill.opens_hand and live.deal.to_move and not live.deal.open_seat:
+            live.move(others_move(live))
+        return None if live.deal.is_over else live
     return None
 
 
-def others_move(table: LiveDeal) -> int:
+def others_move(live: LiveDeal) -> int:
     """A plain move for a seat that is not the bot's, chosen so that the deal goes on."""
-    deal = table.deal
+    deal = live.deal
     if deal.contract is None:
         return Call.PASS
     is_bidder = deal.to_move in deal.bidders

@@ -37,7 +37,7 @@ class Notifier:
         self._entry, self._notify = entry, notify
         self._has_told_of_fault = False
 
-    def fault(self, table: LiveDeal, failure: BotFailure) -> None:
+    def fault(self, live: LiveDeal, failure: BotFailure) -> None:
         if not self._has_told_of_fault:
             self._has_told_of_fault = True
             self._tell("fault", f"has its first fault ({failure.kind}): it {failure.summary}")

@@ -27,7 +27,7 @@ SeatInDeal = tuple[LiveDeal, Seat]
 """Where the bot sits in one deal."""
 
 
-class Running(Protocol):
+class RunningBot(Protocol):
     """What a player needs of a `BotProcess`."""
 
     wants_reports: bool
@@ -43,10 +43,10 @@ class Player:
 
     def __init__(
         self,
-        launch: Callable[[], Running],
+        launch: Callable[[], RunningBot],
         limits: Limits,
         stats: BotStats,
-        on_fault: OnFault = lambda table, failure: None,
+        on_fault: OnFault = lambda live, failure: None,
         retired_by: Retired | None = None,
         timeouts: int = 0,
     ) -> None:
@@ -62,27 +62,27 @@ class Player:
         self._restarts: float = FREE_RESTARTS
         self.retired_by = retired_by
         """Once this is set the bot is asked nothing more, and the substitute makes its moves."""
-        self._session = None if retired_by else launch()
+        self._process = None if retired_by else launch()
 
     def wait_until_ready(self) -> None:
         """A bot that fails to start twice running is retired."""
         try:
-            if self._session:
-                self._session.wait_until_ready()
+            if self._process:
+                self._process.wait_until_ready()
         except BotFailure as failure:
             self._restart(failure, tries=1)
 
     def stop(self) -> None:
-        if self._session:
-            self._session.stop()
+        if self._process:
+            self._process.stop()
 
     def retire(self, failure: BotFailure) -> None:
         self.stop()
-        self._session, self.retired_by = None, Retired(failure.kind, failure.summary, failure.evidence)
+        self._process, self.retired_by = None, Retired(failure.kind, failure.summary, failure.evidence)
 
     @property
     def wants_reports(self) -> bool:
-        return bool(self._session and self._session.wants_reports)
+        return bool(self._process and self._process.wants_reports)
 
     @property
     def timeouts(self) -> int:
@@ -93,21 +93,21 @@ class Player:
         """Say that the bot is about to play this many deals side by side."""
         self._clock.open_deals(count, rules)
 
-    def close_deals(self, seatings: Iterable[SeatInDeal]) -> bool:
+    def close_deals(self, seats: Iterable[SeatInDeal]) -> bool:
         """Say that the deals have all ended, and been reported. Returns whether the bot took more time than it earned.
 
         `seatings` is read only then, for the deals to fine.
         """
         fined = self._clock.close_deals()
-        for table, seat in islice(seatings, fined):
-            self._fine(table, seat, BotFailure(FaultKind.TIMEOUT, "took more time than its deals had earned"))
+        for live, seat in islice(seats, fined):
+            self._fine(live, seat, BotFailure(FaultKind.TIMEOUT, "took more time than its deals had earned"))
         return fined > 0
 
-    def move(self, phase: Phase, tables: Sequence[LiveDeal]) -> None:
+    def move(self, phase: Phase, live_deals: Sequence[LiveDeal]) -> None:
         """Make exactly one move at each table."""
         done = 0
-        while done < len(tables):
-            batch = tables[done : done + (1 if self.timeouts else self._sizes.turns(phase))]
+        while done < len(live_deals):
+            batch = live_deals[done : done + (1 if self.timeouts else self._sizes.turns(phase))]
             self._move_batch(phase, batch)
             done += len(batch)
 
@@ -122,7 +122,7 @@ class Player:
         if not self.wants_reports:
             return
         try:
-            if error := self._call("Report", [table.report(seat) for table, seat in batch], decisions=0).error:
+            if error := self._call("Report", [live.report(seat) for live, seat in batch], decisions=0).error:
                 self._fine(*batch[0], _reported(error))
         except BotFailure as failure:
             self._fine(*batch[0], failure)
@@ -130,12 +130,12 @@ class Player:
     def _move_batch(self, phase: Phase, batch: Sequence[LiveDeal]) -> bool:
         """Returns whether any turn had a fault."""
         if self.retired_by:
-            for table in batch:
-                self._substitute(table, self.retired_by)
+            for live in batch:
+                self._substitute(live, self.retired_by)
             return True
         began = time.monotonic()
         try:
-            answers = self._call(_METHODS[phase], [table.turn() for table in batch], len(batch)).answers
+            answers = self._call(_METHODS[phase], [live.turn() for live in batch], len(batch)).answers
         except BotFailure as failure:
             return self._find_culprit(phase, batch, failure)
         self._sizes.learn(phase, len(batch), time.monotonic() - began)
@@ -144,18 +144,18 @@ class Player:
 
         has_fault, field = False, _MOVE_FIELDS[phase]
         listed = answers[:]
-        for table, answer, move in zip(batch, listed, map(attrgetter(field), listed), strict=True):
+        for live, answer, move in zip(batch, listed, map(attrgetter(field), listed), strict=True):
             if answer.error:
-                self._substitute(table, _reported(answer.error))
+                self._substitute(live, _reported(answer.error))
                 has_fault = True
                 continue
             try:
-                table.move(move - 1)
+                live.move(move - 1)
             except IllegalMove as error:
-                self._substitute(table, BotFailure(FaultKind.ILLEGAL, f"made an illegal move: {error}"))
+                self._substitute(live, BotFailure(FaultKind.ILLEGAL, f"made an illegal move: {error}"))
                 has_fault = True
             if answer.note:
-                table.note(answer.note[:MAX_NOTE_CHARACTERS])
+                live.note(answer.note[:MAX_NOTE_CHARACTERS])
         return has_fault
 
     def _find_culprit(self, phase: Phase, batch: Sequence[LiveDeal], failure: BotFailure) -> bool:
@@ -165,27 +165,27 @@ class Player:
             return True
         first_seat = batch[0].deal.to_move
         assert first_seat is not None
-        faults = [self._move_batch(phase, [table]) for table in batch]
+        faults = [self._move_batch(phase, [live]) for live in batch]
         if not any(faults):
             self._fine(batch[0], first_seat, failure)
         return True
 
     def _call(self, method: str, messages: list[bytes], decisions: int) -> Any:
         """The response. Before a `BotFailure` is raised, the bot is restarted or retired."""
-        session, count = self._session, len(messages)
-        assert session
+        process, count = self._process, len(messages)
+        assert process
         allowance = self._clock.allowance(decisions, count)
         try:
-            reply = session.call(method, write_request(messages, allowance.seconds_left), decisions, allowance)
+            reply = process.call(method, write_request(messages, allowance.seconds_left), decisions, allowance)
         except BotFailure as failure:
             # To crash at the end of a long wait keeps the others waiting just as a timeout does.
-            if failure.kind is FaultKind.TIMEOUT or session.last_cost.wall_seconds > 2 * BATCH_SECONDS:
+            if failure.kind is FaultKind.TIMEOUT or process.last_cost.wall_seconds > 2 * BATCH_SECONDS:
                 self._clock.time_out()
                 self._stats.has_timed_out = True
             # Even a live process is replaced, or it could think through a batch, fail it, and be credited again.
             self._restart(failure, tries=2)
             raise
-        self._clock.charge(decisions, count, session.last_cost)
+        self._clock.charge(decisions, count, process.last_cost)
         return reply
 
     def _restart(self, failure: BotFailure, tries: int) -> None:
@@ -193,9 +193,9 @@ class Player:
         for _ in range(tries):
             if self._restarts < 1:
                 break
-            self._session = self._launch()
+            self._process = self._launch()
             try:
-                seconds = self._session.wait_until_ready()
+                seconds = self._process.wait_until_ready()
             except BotFailure as start_failure:
                 self._restarts -= 1
                 failure = start_failure
@@ -205,18 +205,18 @@ class Player:
                 return
         self.retire(failure)
 
-    def _substitute(self, table: LiveDeal, failure: BotFailure) -> None:
-        table.substitute(failure)
-        self._remember(table, failure)
+    def _substitute(self, live: LiveDeal, failure: BotFailure) -> None:
+        live.substitute(failure)
+        self._remember(live, failure)
 
-    def _fine(self, table: LiveDeal, seat: Seat, failure: BotFailure) -> None:
-        table.fine(seat, failure)
-        self._remember(table, failure)
+    def _fine(self, live: LiveDeal, seat: Seat, failure: BotFailure) -> None:
+        live.fine(seat, failure)
+        self._remember(live, failure)
 
-    def _remember(self, table: LiveDeal, failure: BotFailure) -> None:
-        self._on_fault(table, failure)
+    def _remember(self, live: LiveDeal, failure: BotFailure) -> None:
+        self._on_fault(live, failure)
         self._stats.first_fault = self._stats.first_fault or FirstFault(
-            table.board.match, table.board.number, table.rotation, failure.kind.value, failure.summary, failure.evidence
+            live.board.match, live.board.number, live.rotation, failure.kind.value, failure.summary, failure.evidence
         )
 
 

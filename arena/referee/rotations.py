@@ -11,24 +11,24 @@ from arena.rules import Rules
 
 
 def play_rotations(
-    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float | None, progress: OnProgress
+    boards: Sequence[Board], rules: Rules, new_player: NewPlayer, seconds: float | None, progress: OnProgress
 ) -> list[BoardRecord]:
     """Boards that do not fit in `seconds` are left out, from the end."""
-    dealt, first = _first_rotation(boards, rules, seat, seconds and seconds / ROTATIONS, progress)
+    dealt, first = _first_rotation(boards, rules, new_player, seconds and seconds / ROTATIONS, progress)
     rotations = [first]
     for rotation in range(1, ROTATIONS):
-        with Sitting(rules, seat, _after(rotation * len(dealt), progress)) as sitting:
-            tables = sitting.play((LiveDeal(each, rotation) for each in dealt), _entries(boards), None)
-            rotations.append([table.record() for table in tables])
+        with Sitting(rules, new_player, _after(rotation * len(dealt), progress)) as sitting:
+            live_deals = sitting.play((LiveDeal(each, rotation) for each in dealt), _entries(boards), None)
+            rotations.append([live.record() for live in live_deals])
     return _records(dealt, rotations)
 
 
 def play_arms(
-    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float, progress: OnProgress, whole: set[str]
+    boards: Sequence[Board], rules: Rules, new_player: NewPlayer, seconds: float, progress: OnProgress, whole: set[str]
 ) -> list[BoardRecord]:
     """The new bot plays whole deals, and the old one's are branches of those. `whole` is as for `play_branches`."""
     seconds_per_arm = seconds / Seating.ARMS.deals_per_board
-    dealt, first = _first_rotation(_until_repeated(boards), rules, seat, seconds_per_arm, progress)
+    dealt, first = _first_rotation(_until_repeated(boards), rules, new_player, seconds_per_arm, progress)
     branches = []
     for each, record in zip(dealt, first, strict=True):
         seated = each.board.seated(rotation=1)
@@ -36,7 +36,7 @@ def play_arms(
         # A fault may be one of time, and so need not come again at the same turn.
         whole.update(seated[fault.seat] for fault in record.faults if fault.seat != branches[-1].seat)
     # The old bot may be far slower than the new, so its arm is timed as well.
-    second = play_branches(branches, rules, seat, seconds_per_arm, _after(len(dealt), progress), whole, dealt)
+    second = play_branches(branches, rules, new_player, seconds_per_arm, _after(len(dealt), progress), whole, dealt)
     return _records(dealt, [first, [each.record for each in second]])
 
 
@@ -52,17 +52,17 @@ def _until_repeated(boards: Sequence[Board]) -> Sequence[Board]:
 
 
 def _first_rotation(
-    boards: Sequence[Board], rules: Rules, seat: NewPlayer, seconds: float | None, progress: OnProgress
+    boards: Sequence[Board], rules: Rules, new_player: NewPlayer, seconds: float | None, progress: OnProgress
 ) -> tuple[list[DealtBoard], list[DealRecord]]:
     dealt: list[DealtBoard] = []
 
-    def tables() -> Iterator[LiveDeal]:
+    def live_deals() -> Iterator[LiveDeal]:
         for board in boards:
             dealt.append(DealtBoard(board, rules))
             yield LiveDeal(dealt[-1], 0)
 
-    with Sitting(rules, seat, progress) as sitting:
-        records = [table.record() for table in sitting.play(tables(), _entries(boards), seconds)]
+    with Sitting(rules, new_player, progress) as sitting:
+        records = [live.record() for live in sitting.play(live_deals(), _entries(boards), seconds)]
     return dealt[: len(records)], records
 
 

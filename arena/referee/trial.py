@@ -25,13 +25,13 @@ def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> dic
     with Watchdog() as watchdog:
         while group := list(islice(waiting, STARTS_AT_ONCE)):
             with ExitStack() as processes:
-                sessions = {}
+                started = {}
                 for name, program in group:
-                    sessions[name] = BotProcess(program, conditions, Output(MB), stats[name], watchdog)
-                    processes.callback(sessions[name].stop)
-                for name, session in sessions.items():
+                    started[name] = BotProcess(program, conditions, Output(MB), stats[name], watchdog)
+                    processes.callback(started[name].stop)
+                for name, process in started.items():
                     try:
-                        session.wait_until_ready()
+                        process.wait_until_ready()
                     except BotFailure as failure:
                         raise _bad_start(name, failure, programs[name], conditions) from None
     return stats

@@ -33,7 +33,7 @@ class Watchdog:
 
     def _run(self) -> None:
         rng, load = SystemRandom(), LoadMeter()
-        # At uneven intervals, so that a bot cannot time its sleep or its load to fall between visits.
+        # The intervals are uneven, so that a bot cannot time its sleep or its load to fall between visits.
         while not self._is_done.wait(_TICK_SECONDS * rng.uniform(0.5, 1.5)):
             tick, busy = load.tick(), self.busy.copy()
             idle = list(self.checks.copy() - busy)

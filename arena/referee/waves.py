@@ -43,8 +43,8 @@ class _Pace:
 class Waves(Generic[T]):
     """Hands out tables in order, a wave at a time, until they or the `seconds` run out."""
 
-    def __init__(self, tables: Iterable[T], entries: int, seconds: float | None) -> None:
-        self._tables, self._seconds = iter(tables), seconds
+    def __init__(self, live_deals: Iterable[T], entries: int, seconds: float | None) -> None:
+        self._live_deals, self._seconds = iter(live_deals), seconds
         # A wave's turns are shared among the entries, and each should have a full batch.
         self._largest = MAX_BATCH * entries
         self._held_back: list[T] = []
@@ -60,17 +60,18 @@ class Waves(Generic[T]):
     def next(self, playing_seconds: float, starting_seconds: float) -> list[T]:
         """The next wave, which is empty at the end. The arguments say how the time so far has been spent."""
         if not self._last:
-            self._last = list(islice(self._tables, FIRST_WAVE))
+            self._last = list(islice(self._live_deals, FIRST_WAVE))
         elif self._seconds is None:
-            self._last = list(islice(self._tables, self._largest))
+            self._last = list(islice(self._live_deals, self._largest))
         else:
             self._count(self._last)
             seconds = min(self._seconds, _MOST_WITH_STARTS * self._seconds - starting_seconds)
-            self._last = self._fitting(seconds - playing_seconds, self._seconds / FIRST_WAVE / len(SEATS))
+            untimed_seconds = self._seconds / FIRST_WAVE / len(SEATS)
+            self._last = self._fitting(seconds - playing_seconds, untimed_seconds)
         return self._last
 
     def _count(self, ended: Sequence[LiveDeal]) -> None:
-        played_out = deals_of_each([table for table in ended if len(table.deal.played_ids) == len(PACK)])
+        played_out = deals_of_each([live for live in ended if len(live.deal.played_ids) == len(PACK)])
         for name, count in deals_of_each(ended).items():
             self._paces[name].deals += count
             self._paces[name].deals_played_out += played_out[name]
@@ -81,20 +82,20 @@ class Waves(Generic[T]):
         costs = {name: _MOVES_PER_SEAT * pace.seconds / pace.moves for name, pace in paces if pace.moves} | {NOBODY: 0}
         room = {name: pace.most_deals for name, pace in paces} | {NOBODY: len(SEATS) * self._largest}
         wave: list[T] = []
-        tables, self._held_back = chain(self._held_back, self._tables), []
-        for table in islice(tables, self._largest):
-            for name in table.seated:
+        live_deals, self._held_back = chain(self._held_back, self._live_deals), []
+        for live in islice(live_deals, self._largest):
+            for name in live.seated:
                 seconds -= costs.get(name, untimed_seconds)
                 room[name] = room.get(name, FIRST_WAVE) - 1
-            if seconds <= 0 or any(room[name] < 0 for name in table.seated):
-                self._held_back = [table]
+            if seconds <= 0 or any(room[name] < 0 for name in live.seated):
+                self._held_back = [live]
                 break
-            wave.append(table)
+            wave.append(live)
         return wave
 
 
-def deals_of_each(tables: Sequence[LiveDeal]) -> Counter[str]:
+def deals_of_each(live_deals: Sequence[LiveDeal]) -> Counter[str]:
     """The number of these tables at which each entry sits."""
-    deals = Counter(chain.from_iterable([table.seated for table in tables]))
+    deals = Counter(chain.from_iterable([live.seated for live in live_deals]))
     del deals[NOBODY]
     return deals

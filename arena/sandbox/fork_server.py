@@ -14,14 +14,15 @@ import traceback
 from multiprocessing.connection import Connection
 from typing import NoReturn
 
-import arena.sdk
+from arena.sdk import Bot
+from arena.sdk.server import serve_hook
 from arena.sdk.service import Service
 
 _LONGEST_MESSAGE = 16_384
 
 
 def _become(folder: str, script: str, output: int, channel: int) -> NoReturn:
-    def serve(bot: arena.sdk.Bot) -> NoReturn:
+    def serve(bot: Bot) -> NoReturn:
         """The same messages as over gRPC, each after its method's name, at a tenth of the cost for each call."""
         referee, methods = Connection(channel), Service(bot).methods
         while True:
@@ -34,8 +35,8 @@ def _become(folder: str, script: str, output: int, channel: int) -> NoReturn:
         os.chdir(folder)
         sys.path.insert(0, folder)
         sys.dont_write_bytecode = True
-        arena.sdk.serve = serve
-        runpy.run_path(script, run_name="__main__")
+        with serve_hook(serve):
+            runpy.run_path(script, run_name="__main__")
     except Exception:
         traceback.print_exc()
     finally:

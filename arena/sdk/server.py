@@ -3,8 +3,9 @@
 import gc
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from queue import SimpleQueue
 from typing import Any, NoReturn
 
@@ -13,6 +14,8 @@ import grpc
 from arena.protocol import ADDRESS_VARIABLE, SERVICE
 from arena.sdk.bot import Bot
 from arena.sdk.service import Service
+
+_hooks: list[Callable[[Bot], NoReturn]] = []
 
 
 class _MainThread:
@@ -32,10 +35,25 @@ class _MainThread:
             future.set_result(work())
 
 
+@contextmanager
+def serve_hook(hook: Callable[[Bot], NoReturn]) -> Iterator[None]:
+    """Within this context, `serve` hands its bot to `hook` and starts no server.
+
+    The arena uses this to get hold of the bot that a script would serve. A bot's author never needs it.
+    """
+    _hooks.append(hook)
+    try:
+        yield
+    finally:
+        _hooks.remove(hook)
+
+
 def serve(bot: Bot) -> NoReturn:
     """Answer the referee until it ends the process."""
     if not isinstance(bot, Bot):
         raise TypeError(f"serve() takes an instance of a subclass of Bot, as in serve(MyBot()), not {bot!r}")
+    if _hooks:
+        _hooks[-1](bot)
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
         sys.exit(f"A bot is started by the referee, which sets {ADDRESS_VARIABLE}. Try: arena match FILE_OR_FOLDER")

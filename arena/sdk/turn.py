@@ -24,7 +24,7 @@ class Turn(MessageView, Generic[M]):
     def __init__(self, message: pb.Turn, rules: Rules, seconds_left: float) -> None:
         self._message = message
         self.rules = rules
-        # Nearly every bot wants this, so it is not put off.
+        # Nearly every bot wants the legal moves, so they are not read lazily as the other fields are.
         self.legal = read_legal(message)
         self.seconds_left = seconds_left
         """This turn's even share of the CPU time that its batch has earned. The bank is left out."""

@@ -56,7 +56,8 @@ def _played(path: Path) -> Iterator[_Played]:
     for deals, seated, record in _rotations(path):
         first = 0
         for deal in deals:
-            moves = range(first, first := first + len(deal.move_ids))
+            moves = range(first, first + len(deal.move_ids))
+            first = moves.stop
             faults = [fault.move - moves.start for fault in record.faults if fault.substituted and fault.move in moves]
             yield _Played(deal, seated, faults, record.chips)
 

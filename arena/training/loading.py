@@ -7,7 +7,6 @@ from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
-from unittest.mock import patch
 
 from arena.bots.bundled import BUNDLED, shipped
 from arena.bots.manifest import read_manifest
@@ -16,6 +15,7 @@ from arena.errors import InputError
 from arena.limits import Limits
 from arena.rules import STANDARD, Rules
 from arena.sdk import Bot, Game
+from arena.sdk.server import serve_hook
 from arena.spelling import unknown
 
 _HOME_ATTRIBUTE = "_arena_home"
@@ -81,10 +81,10 @@ def load_unstarted(bot: str | PathLike[str]) -> Bot:
     home = _home_of(bot)
     script = home.script
 
-    def serve(served: Bot) -> NoReturn:
+    def hand_over(served: Bot) -> NoReturn:
         raise _Served(served)
 
-    with home.entered(), patch("arena.sdk.serve", serve):
+    with home.entered(), serve_hook(hand_over):
         try:
             exec(compile(script.read_bytes(), script, "exec"), {"__name__": "__main__", "__file__": str(script)})
         except _Served as served:

@@ -22,17 +22,17 @@ class Scripted:
     def __init__(self, *calls):
         self.calls, self.turns, self.reports = [Call.parse(call) for call in calls], [], []
 
-    def move(self, table):
-        view = table.deal.view()
-        self.turns.append(table.turn())
-        if table.deal.phase is Phase.AUCTION:
-            table.move(next((call for call in self.calls if call in view.legal), Call.PASS))
+    def move(self, live):
+        view = live.deal.view()
+        self.turns.append(live.turn())
+        if live.deal.phase is Phase.AUCTION:
+            live.move(next((call for call in self.calls if call in view.legal), Call.PASS))
         else:
-            table.move(view.rng.choice(view.legal))
-        table.note(" ".join(map(str, view.hand)))
+            live.move(view.rng.choice(view.legal))
+        live.note(" ".join(map(str, view.hand)))
 
-    def report(self, table, seat):
-        self.reports.append(table.report(seat))
+    def report(self, live, seat):
+        self.reports.append(live.report(seat))
 
 
 def game_of(*opponents, seed="test", rules=STANDARD, seat=Seat.S, coach=None, limit=None, **more):

@@ -8,9 +8,7 @@ from typing import NamedTuple
 from arena.analysis.brancher import Brancher
 from arena.analysis.faults import FaultCount, failing_in, what_happened
 from arena.errors import FailingBot
-from arena.referee.branches import NEVER, Branch, Branched, Choices
-from arena.referee.live_deal import NOBODY
-from arena.referee.records import DealRecord
+from arena.referee.branches import Branch, Branched, Choices
 from arena.results.habits import Habit, habit_of, move_named
 from arena.rules import Contract, Deal, Move, Rules
 
@@ -36,7 +34,7 @@ class Coached(NamedTuple):
 
 def quiz(deals: Sequence[Branch], coach: str, brancher: Brancher, rules: Rules) -> list[Coached]:
     """Put each of the bot's turns to the coach. No other bot is started."""
-    quizzes = [deal._replace(seated=_with((NOBODY,) * 4, deal.seat, coach), start=NEVER) for deal in deals]
+    quizzes = [deal.quiz(coach) for deal in deals]
     return [
         Coached(deal, list(_disagreements(deal, dict(each.choices), rules)), each.choices)
         for deal, each in zip(deals, _play_with_coach(quizzes, coach, brancher), strict=True)
@@ -50,9 +48,7 @@ def with_losses(deals: Sequence[Coached], coach: str, brancher: Brancher, faults
     losses of a deal add up to the coach's chips less the bot's.
     """
     branches = [
-        deal._replace(seated=_with(deal.seated, deal.seat, coach), start=each.move, choices=choices)
-        for deal, disagreements, choices in deals
-        for each in disagreements
+        deal.takeover(coach, each.move, choices) for deal, disagreements, choices in deals for each in disagreements
     ]
     played, valued = iter(_play_with_coach(branches, coach, brancher)), []
     for deal, disagreements, choices in deals:
@@ -75,7 +71,9 @@ def gains_from_advice(
     """
     firsts = [{each.habit: each for each in reversed(deal.disagreements) if each.habit in habits} for deal in deals]
     branches = [
-        _advised(coached.deal, each) for coached, first in zip(deals, firsts, strict=True) for each in first.values()
+        coached.deal.with_move(each.move, each.advised)
+        for coached, first in zip(deals, firsts, strict=True)
+        for each in first.values()
     ]
     played, gains = iter(brancher.play(branches)), []
     for (deal, _, _), first in zip(deals, firsts, strict=True):
@@ -87,12 +85,6 @@ def gains_from_advice(
     return gains
 
 
-def _advised(deal: Branch, at: Disagreement) -> Branch:
-    """Make the branch in which the coach's move is made at one turn, and the bot plays the rest."""
-    record = DealRecord(deal.record.moves[: at.move] + bytes([at.advised]), None, (), ())
-    return deal._replace(record=record, start=at.move + 1, choices=((at.move, int(at.chosen)),))
-
-
 def _play_with_coach(branches: Sequence[Branch], coach: str, brancher: Brancher) -> list[Branched]:
     """Play branches that seat the coach. Raises `FailingBot` if it fails, since every figure rests on its moves."""
     played = brancher.play(branches)
@@ -102,10 +94,6 @@ def _play_with_coach(branches: Sequence[Branch], coach: str, brancher: Brancher)
             "Mend it, or name another with --coach."
         )
     return played
-
-
-def _with(seated: tuple[str, ...], seat: int, name: str) -> tuple[str, ...]:
-    return (*seated[:seat], name, *seated[seat + 1 :])
 
 
 def _disagreements(deal: Branch, choices: dict[int, int], rules: Rules) -> Iterator[Disagreement]:

@@ -19,8 +19,7 @@ from arena.execution.settings import Settings
 from arena.files import locked, refuse_existing
 from arena.ratings.shares import worth
 from arena.referee.boards import PAIRED_CYCLE, new_seed
-from arena.referee.branches import NEVER, Branch
-from arena.referee.live_deal import NOBODY
+from arena.referee.branches import Branch
 from arena.results.plan import Entry, Plan
 from arena.rules import Phase, Rules
 from arena.tournament import runs
@@ -193,10 +192,7 @@ class _Search:
         return dataclasses.replace(field, bots={**field.bots, self._name: tried})
 
     def _changes_play(self, setting: Setting) -> bool:
-        quizzes = [
-            deal._replace(seated=tuple(name if name == self._name else NOBODY for name in deal.seated), start=NEVER)
-            for deal in self._deals
-        ]
+        quizzes = [deal.quiz(self._name) for deal in self._deals]
         answers = zip(self._deals, self._brancher.play(quizzes, self._field_with(setting)), strict=True)
         # A setting that fails gives no answers, so it cannot show that the play is safe to skip.
         return any(
@@ -231,4 +227,4 @@ def _gains_of(trials: Sequence[Trial]) -> list[tuple[Setting, float]]:
 
 def _until_play(deal: Branch, rules: Rules) -> Branch:
     positions = enumerate(deal.board.cards.positions(deal.board.number, rules, deal.record.moves))
-    return deal._replace(stop=next((index for index, (each, _) in positions if each.phase is Phase.PLAY), NEVER))
+    return deal.until(next((index for index, (each, _) in positions if each.phase is Phase.PLAY), None))

@@ -11,24 +11,26 @@ from django.utils.crypto import salted_hmac
 from arena.bots.bundled import HOUSE_BOT
 from arena.play import page
 from arena.play.game import BoardSource, GameProgress, PracticeGame
-from arena.play.movers import TrustedMover
+from arena.play.movers import PlayerMover
 from arena.rules import Rules, Seat
+from arena.sdk import Bot
 from arena.training import load
+from arena.training.in_process import in_process_player
 
 OPPONENTS = (HOUSE_BOT, "random")
 """Those that answer within a millisecond, so that no request can take much from the ladder."""
 _loading = threading.Lock()
 
 
-def quick_bots() -> dict[str, TrustedMover]:
+def quick_bots() -> dict[str, Bot]:
     """Loading changes the process's working folder for a moment, so wsgi.py has it done before there are threads."""
     with _loading:
         return _loaded()
 
 
 @cache
-def _loaded() -> dict[str, TrustedMover]:
-    return {name: TrustedMover(name, load(name)) for name in OPPONENTS}
+def _loaded() -> dict[str, Bot]:
+    return {name: load(name) for name in OPPONENTS}
 
 
 def answer(rules: Rules, opponent: str, request: page.Request) -> dict[str, Any]:
@@ -44,7 +46,9 @@ def answer(rules: Rules, opponent: str, request: page.Request) -> dict[str, Any]
         name, progress, request = token_hex(16), GameProgress(), page.Request(action="show")
     # From the site's key, and not the competition's secret, which seeds the final and is then published.
     seed = salted_hmac("arena.practice.cards", name, algorithm="sha256").hexdigest()
-    bots = quick_bots()
+    bots = {
+        name: PlayerMover(name, in_process_player(bot, rules, is_shared=True)) for name, bot in quick_bots().items()
+    }
     game = PracticeGame(BoardSource(seed), rules, Seat.S, [bots[opponent]] * 3, bots[HOUSE_BOT], progress=progress)
     told = page.answer(game, request)
     now = game.progress

@@ -7,24 +7,23 @@ from math import ceil
 from arena.errors import ArenaError
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field
-from arena.execution.jobs import BranchJob, BranchOutcome, Job
+from arena.execution.jobs import BranchJob, BranchOutcome
 from arena.execution.retries import Blame
 from arena.referee.branches import Branch, Branched
-from arena.referee.live_deal import NOBODY
 from arena.referee.records import FirstFault
 from arena.tournament.formats.base import Format
 
-_MOST_IN_A_SITTING = 10_000
+_MOST_BRANCHES_IN_A_JOB = 10_000
 
 
-class Branches(Format):
+class Branches(Format[BranchJob, BranchOutcome]):
     """Keeps its results in memory. `whole` has the entries that need whole deals, and any that is found to is added."""
 
     def __init__(self, branches: Sequence[Branch], field: Field, capacity: Capacity, whole: set[str]) -> None:
         self._branches, self._field, self._capacity, self._whole = branches, field, capacity, whole
-        self._waiting = deque(self._sittings())
-        self._running: dict[Job, list[int]] = {}
-        self._failure: ArenaError | None = None
+        self._waiting = deque(self._shares())
+        self._running: dict[BranchJob, list[int]] = {}
+        self.failure: ArenaError | None = None
         self.played: dict[int, Branched] = {}
         """By index."""
         self.first_faults: dict[str, FirstFault] = {}
@@ -32,20 +31,18 @@ class Branches(Format):
 
     @property
     def is_done(self) -> bool:
-        if self._failure:
-            raise self._failure
-        return len(self.played) == len(self._branches)
+        return self.failure is not None or len(self.played) == len(self._branches)
 
     def next_job(self, waiting: Collection[str]) -> BranchJob | None:
         if not self._waiting:
             return None
         branches = [self._branches[index] for index in self._waiting[0]]
-        names = {name for branch in branches for name in branch.seated} - {NOBODY}
+        names = {name for branch in branches for name in branch.entries}
         job = BranchJob(self._field.only(names), branches, self._whole & names)
         self._running[job] = self._waiting.popleft()
         return job
 
-    def store(self, job: Job, result: BranchOutcome) -> None:
+    def store(self, job: BranchJob, result: BranchOutcome) -> None:
         self.played.update(zip(self._running.pop(job), result.branches, strict=True))
         self._capacity.learn(result.stats)
         self._whole.update(name for name, stats in result.stats.items() if stats.needs_whole_deals)
@@ -53,10 +50,10 @@ class Branches(Format):
             if fault := stats.first_fault:
                 self.first_faults[name] = min(fault, self.first_faults.get(name, fault))
 
-    def blame(self, job: Job, blame: Blame) -> None:
-        self._failure = ArenaError(f'bot "{blame.entry}" {blame.failure.summary}')
+    def blame(self, job: BranchJob, blame: Blame) -> None:
+        self.failure = ArenaError(f'bot "{blame.entry}" {blame.failure.summary}')
 
-    def _sittings(self) -> Iterator[list[int]]:
+    def _shares(self) -> Iterator[list[int]]:
         """The largest first. Each is a list of indices."""
         met = Counter[bytes]()
         generations: defaultdict[int, list[int]] = defaultdict(list)
@@ -66,18 +63,18 @@ class Branches(Format):
             generations[met[cards]].append(index)
             met[cards] += 1
         for indices in generations.values():
-            share = round(self._capacity.jobs * len(indices) / len(self._branches))
-            size = ceil(len(indices) / max(share, ceil(len(indices) / _MOST_IN_A_SITTING)))
+            jobs = round(self._capacity.jobs * len(indices) / len(self._branches))
+            size = ceil(len(indices) / max(jobs, ceil(len(indices) / _MOST_BRANCHES_IN_A_JOB)))
             for start in range(0, len(indices), size):
                 yield from self._within_memory(indices[start : start + size])
 
     def _within_memory(self, indices: Sequence[int]) -> Iterator[list[int]]:
-        sitting, entries = list[int](), set[str]()
+        share, entries = list[int](), set[str]()
         for index in indices:
-            names = set(self._branches[index].seated) - {NOBODY}
-            if sitting and not names <= entries and not self._capacity.fits(entries | names):
-                yield sitting
-                sitting, entries = [], set()
-            sitting.append(index)
+            names = self._branches[index].entries
+            if share and not names <= entries and not self._capacity.fits(entries | names):
+                yield share
+                share, entries = [], set()
+            share.append(index)
             entries |= names
-        yield sitting
+        yield share
