@@ -1,8 +1,23 @@
+"""The address and the name of each page. The API's addresses are in `api/operations.py`."""
+
 from django.urls import include, path
 
 from arena.site.api.operations import api
 from arena.site.api.page import api_docs
-from arena.site.views import accounts, entrants, erasing, errors, finals, organisers, people, practice, public
+from arena.site.views import (
+    accounts,
+    entrants,
+    erasing,
+    errors,
+    finals,
+    matches,
+    organisers,
+    overview,
+    people,
+    planning,
+    practice,
+    public,
+)
 
 handler404 = errors.not_found
 handler500 = errors.server_error
@@ -16,7 +31,7 @@ _competition = [
     path("start/", public.start, name="start"),
     path("play/", practice.play, name="play"),
     path("play/turn/", practice.turn, name="play_turn"),
-    path("matches/", public.matches, name="matches"),
+    path("matches/", matches.matches, name="matches"),
     path("final/", finals.final, name="final"),
     path("final/plan.json", finals.plan, name="final_plan"),
     path("final.csv", finals.table, name="final_csv"),
@@ -36,8 +51,8 @@ _competition = [
     path("manage/people/<int:number>/", people.person, name="person"),
     path("manage/people/import/", people.start_import, name="start_import"),
     path("manage/people/import/<int:number>/", people.import_list, name="import_list"),
-    path("manage/final/", organisers.plan_final, name="plan_final"),
-    path("manage/final/value/", organisers.public_value, name="public_value"),
+    path("manage/final/", planning.plan_final, name="plan_final"),
+    path("manage/final/value/", planning.public_value, name="public_value"),
     path("manage/grading.csv", organisers.grading_sheet, name="grading_sheet"),
     path("manage/sources.zip", organisers.sources, name="sources"),
 ]
@@ -51,10 +66,10 @@ urlpatterns = [
     path("bots/<int:number>/", public.version, name="version"),
     path("bots/<int:number>/source.zip", entrants.source, name="source"),
     path("bots/<int:number>/activate/", entrants.activate, name="activate"),
-    path("matches/<int:number>/", public.match, name="match"),
-    path("matches/<int:number>/boards/<int:board>/", public.match, name="replay"),
-    path("matches/<int:number>/boards/<int:board>.json", public.board_data, name="board_data"),
-    path("matches/<int:number>/deals.jsonl", public.match_lines, name="match_lines"),
+    path("matches/<int:number>/", matches.match, name="match"),
+    path("matches/<int:number>/boards/<int:board>/", matches.match, name="replay"),
+    path("matches/<int:number>/boards/<int:board>.json", matches.board_data, name="board_data"),
+    path("matches/<int:number>/deals.jsonl", matches.match_lines, name="match_lines"),
     path("matches/<int:number>/logs/<int:index>/", entrants.match_log, name="match_log"),
     path("sign-up/", accounts.sign_up, name="sign_up"),
     path("sign-in/", accounts.sign_in, name="sign_in"),
@@ -62,14 +77,14 @@ urlpatterns = [
     path("welcome/<slug:secret>/", accounts.ticket, name="ticket"),
     path("join/<slug:code>/", accounts.invitation, name="invitation"),
     path("account/", accounts.account, name="account"),
-    path("account/made/<slug:receipt>/", accounts.secret, name="secret"),
+    path("account/made/<slug:nonce>/", accounts.secret, name="secret"),
     path("account/tokens/", accounts.new_token, name="new_token"),
     path("account/tokens/<int:number>/revoke/", accounts.revoke_token, name="revoke_token"),
-    path("manage/", organisers.overview, name="overview"),
+    path("manage/", overview.overview, name="overview"),
     path("manage/new/", organisers.edit, name="new_competition"),
-    path("manage/failures/clear/", organisers.clear_failures, name="clear_failures"),
-    path("manage/queue/<int:number>/reject/", organisers.reject, name="reject"),
-    path("manage/users/<int:number>/", organisers.change_user, name="change_user"),
+    path("manage/failures/clear/", overview.clear_failures, name="clear_failures"),
+    path("manage/queue/<int:number>/reject/", overview.reject, name="reject"),
+    path("manage/users/<int:number>/", overview.change_user, name="change_user"),
     path("manage/users/<int:number>/delete/", erasing.delete_account, name="delete_account"),
     path("manage/teams/<int:number>/", organisers.manage_team, name="manage_team"),
     path("api/docs", api_docs, name="api_docs"),

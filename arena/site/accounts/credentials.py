@@ -43,11 +43,11 @@ def hold_unchanged(user: User) -> None:
 
 
 @transaction.atomic
-def new_token(user: User, name: str, receipt: str = "") -> tuple[Token, str]:
+def new_token(user: User, name: str, nonce: str = "") -> tuple[Token, str]:
     hold_unchanged(user)
     if user.tokens.count() >= MOST_TOKENS:
         raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one on your account's page.", HTTPStatus.CONFLICT)
-    secret = _TOKEN_PREFIX + _secret(user, receipt)
+    secret = _TOKEN_PREFIX + _secret(user, nonce)
     return user.tokens.create(name=name, hash=hash_of(secret)), secret
 
 
@@ -59,35 +59,34 @@ def token_of(request: HttpRequest) -> Token | None:
 
 
 @transaction.atomic
-def new_ticket(user: User | None, made_by: User | None = None, receipt: str = "") -> str:
+def new_ticket(user: User | None, made_by: User | None = None, nonce: str = "") -> str:
     """The path of a link, which replaces any earlier one."""
     if made_by:
         hold_unchanged(made_by)
-    secret, expires = _secret(made_by, receipt), timezone.now() + timedelta(days=TICKET_DAYS)
+    secret, expires = _secret(made_by, nonce), timezone.now() + timedelta(days=TICKET_DAYS)
     Ticket.objects.filter(user=user).delete()
     Ticket.objects.create(user=user, made_by=made_by, hash=hash_of(secret), expires=expires)
     return reverse("ticket", args=[secret])
 
 
-def new_receipt() -> str:
+def new_nonce() -> str:
     """With this, the person who has just made a token or a link can be shown it, though only its hash is stored."""
     return secrets.token_hex(16)
 
 
-def _secret(maker: User | None, receipt: str) -> str:
-    return salted_hmac(__name__, f"{maker and maker.pk} {receipt or new_receipt()}", algorithm="sha256").hexdigest()[
-        :48
-    ]
+def _secret(maker: User | None, nonce: str) -> str:
+    source = f"{maker and maker.pk} {nonce or new_nonce()}"
+    return salted_hmac(__name__, source, algorithm="sha256").hexdigest()[:48]
 
 
-def token_just_made(user: User, receipt: str) -> str | None:
-    secret = _TOKEN_PREFIX + _secret(user, receipt)
+def token_just_made(user: User, nonce: str) -> str | None:
+    secret = _TOKEN_PREFIX + _secret(user, nonce)
     return secret if user.tokens.filter(hash=hash_of(secret), created__gt=timezone.now() - SHOWN_FOR).exists() else None
 
 
-def link_just_made(made_by: User, receipt: str) -> tuple[Ticket, str] | None:
+def link_just_made(made_by: User, nonce: str) -> tuple[Ticket, str] | None:
     """With its path."""
-    secret, latest = _secret(made_by, receipt), timezone.now() + timedelta(days=TICKET_DAYS) - SHOWN_FOR
+    secret, latest = _secret(made_by, nonce), timezone.now() + timedelta(days=TICKET_DAYS) - SHOWN_FOR
     ticket = Ticket.objects.filter(hash=hash_of(secret), expires__gt=latest).first()
     return (ticket, reverse("ticket", args=[secret])) if ticket else None
 

@@ -12,12 +12,11 @@ from ninja.security import HttpBearer
 
 from arena.site.accounts import credentials
 from arena.site.api import schemas as out
-from arena.site.api.description import described
 from arena.site.competitions import teams
 from arena.site.competitions.access import Visitor, competition_at, log_of, own_team, private_version, visible_version
 from arena.site.competitions.admission import may_enter
 from arena.site.competitions.hiding import visible_competitions
-from arena.site.competitions.listings import matches_of, rated_versions
+from arena.site.competitions.listings import ladder_rows, matches_of, rated_versions
 from arena.site.competitions.publishing import with_table
 from arena.site.competitions.replays import export_of, replay_of
 from arena.site.models import Final, Match, Team, Token, Version
@@ -73,15 +72,33 @@ _MAY_NOT_CHANGE = (
     "You cannot change this entry: it is not yours, the deadline has passed, or the competition is paused."
 )
 _TOO_OFTEN = {429: "You have tried too often. The detail says when you may again."}
+_BUSY = {503: "The site is busy with requests of this kind, so nothing was done. Retry-After says when to try again."}
+"""An operation can give this error if `counters.py` lists it as costly."""
+_OF_ANY = {413: "The request is too large.", 422: "A value is missing, or of the wrong type."}
+_PROBLEM = {"application/json": {"schema": out.Problem.model_json_schema()}}
+_RETRY_AFTER = {"description": "The seconds to wait before trying again.", "schema": {"type": "integer"}}
+
+
+def _described(
+    tag: str, errors: dict[int, str] | None = None, *, is_public: bool = False, gives: tuple[str, str] | None = None
+) -> dict[str, Any]:
+    """The options for its decorator. `gives` has the media type of an answer that is not JSON, and what that holds."""
+    errors = _OF_ANY | ({} if is_public else {401: "The token is missing, or has been revoked."}) | (errors or {})
+    responses: dict[int, Any] = {status: {"description": text, "content": _PROBLEM} for status, text in errors.items()}
+    if 503 in responses:
+        responses[503]["headers"] = {"Retry-After": _RETRY_AFTER}
+    if gives:
+        responses[200] = {"description": gives[1], "content": {gives[0]: {"schema": {"type": "string"}}}}
+    return {"tags": [tag], "openapi_extra": {"responses": responses}, **({"auth": None} if is_public else {})}
 
 
 @api.post(
     "/tokens",
     response={201: out.NewToken},
     url_name="tokens",
-    **described(
+    **_described(
         "account",
-        _NOT_JSON | _TOO_OFTEN | {401: "The password is wrong.", 409: "You have too many tokens."},
+        _NOT_JSON | _TOO_OFTEN | _BUSY | {401: "The password is wrong.", 409: "You have too many tokens."},
         is_public=True,
     ),
 )
@@ -92,20 +109,20 @@ def make_token(request: HttpRequest, body: out.Credentials) -> Any:
     return Status(201, {"id": token.pk, "token": secret})
 
 
-@api.get("/tokens", response=list[out.TokenOut], url_name="tokens", **described("account"))
+@api.get("/tokens", response=list[out.TokenOut], url_name="tokens", **_described("account"))
 def list_tokens(request: WithToken) -> Any:
     """List your tokens."""
     return request.auth.user.tokens.order_by("pk")
 
 
-@api.delete("/tokens/{int:number}", response={204: None}, **described("account", {404: "You have no such token."}))
+@api.delete("/tokens/{int:number}", response={204: None}, **_described("account", {404: "You have no such token."}))
 def revoke_token(request: WithToken, number: int) -> Any:
     """Revoke one of your tokens."""
     get_object_or_404(request.auth.user.tokens, pk=number).delete()
     return Status(204, None)
 
 
-@api.get("/me", response=out.Me, **described("account"))
+@api.get("/me", response=out.Me, **_described("account"))
 def me(request: WithToken) -> Any:
     """Say whose token this is, and which teams they are in."""
     user, visible = request.auth.user, visible_competitions(request)
@@ -118,14 +135,14 @@ def me(request: WithToken) -> Any:
     }
 
 
-@api.get("/competitions", response=list[out.CompetitionOut], **described("competitions", is_public=True))
+@api.get("/competitions", response=list[out.CompetitionOut], **_described("competitions", is_public=True))
 @paged
 def competitions(request: HttpRequest) -> Any:
     """List the competitions, the latest first."""
     return visible_competitions(request).order_by("-pk")
 
 
-_OF_A_COMPETITION = described("competitions", _NO_COMPETITION, is_public=True)
+_OF_A_COMPETITION = _described("competitions", _NO_COMPETITION, is_public=True)
 
 
 @api.get(_COMPETITION, response=out.CompetitionOut, **_OF_A_COMPETITION)
@@ -134,7 +151,10 @@ def competition(request: HttpRequest, slug: str) -> Any:
     return competition_at(slug)
 
 
-@api.get(f"{_COMPETITION}/rules", **described("competitions", _NO_COMPETITION, True, ("text/plain", "TOML.")))
+@api.get(
+    f"{_COMPETITION}/rules",
+    **_described("competitions", _NO_COMPETITION, is_public=True, gives=("text/plain", "TOML.")),
+)
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
     """Give its rules and limits, as a settings file for --config."""
     return plain_text(competition_at(slug).settings.to_toml())
@@ -144,10 +164,14 @@ def rules(request: HttpRequest, slug: str) -> HttpResponse:
 @paged
 def standings(request: HttpRequest, slug: str) -> Any:
     """List the ladder, the best first."""
-    return competition_at(slug).leaderboard.rows
+    return ladder_rows(competition_at(slug))
 
 
-@api.get(f"{_COMPETITION}/final", response=out.FinalOut, **described("competitions", {404: "It has no final."}, True))
+@api.get(
+    f"{_COMPETITION}/final",
+    response=out.FinalOut,
+    **_described("competitions", _BUSY | {404: "It has no final."}, is_public=True),
+)
 def final(request: HttpRequest, slug: str) -> Any:
     """Give the final's progress, and its table once it has ended."""
     found = get_object_or_404(Final.objects.defer("plan"), competition=competition_at(slug))
@@ -160,7 +184,7 @@ def final(request: HttpRequest, slug: str) -> Any:
     f"{_COMPETITION}/team",
     response={201: out.TeamOut},
     url_name="team",
-    **described(
+    **_described(
         "teams",
         _NO_COMPETITION
         | {400: "That cannot name a team.", 403: _MAY_NOT_ENTER, 409: "The name is taken, or you have a team."},
@@ -171,7 +195,7 @@ def start_team(request: WithToken, slug: str, body: out.TeamName) -> Any:
     return Status(201, teams.start_team(request.auth.user, competition_at(slug), body.name))
 
 
-@api.get(f"{_COMPETITION}/team", response=out.TeamOut, url_name="team", **described("teams", _NO_TEAM))
+@api.get(f"{_COMPETITION}/team", response=out.TeamOut, url_name="team", **_described("teams", _NO_TEAM))
 def team(request: WithToken, slug: str) -> Any:
     """Give your team, with its join code and what it has left."""
     return own_team(request.auth.user, competition_at(slug))
@@ -181,7 +205,7 @@ def team(request: WithToken, slug: str) -> Any:
     f"{_COMPETITION}/team",
     response={204: None},
     url_name="team",
-    **described("teams", _NO_TEAM | {403: "You have no team, or it has uploaded.", 409: "It has just been deleted."}),
+    **_described("teams", _NO_TEAM | {403: "You have no team, or it has uploaded.", 409: "It has just been deleted."}),
 )
 def leave_team(request: WithToken, slug: str) -> Any:
     """Leave a team that has uploaded nothing."""
@@ -192,7 +216,7 @@ def leave_team(request: WithToken, slug: str) -> Any:
 @api.post(
     f"{_COMPETITION}/team/join",
     response=out.TeamOut,
-    **described(
+    **_described(
         "teams",
         _NOT_JSON
         | _TOO_OFTEN
@@ -207,7 +231,7 @@ def join_team(request: WithToken, slug: str, body: out.JoinCode) -> Any:
     return teams.join_team(request.auth.user, competition_at(slug), body.code)
 
 
-@api.get(f"{_COMPETITION}/team/versions", response=list[out.OwnVersionOut], **described("teams", _NO_TEAM))
+@api.get(f"{_COMPETITION}/team/versions", response=list[out.OwnVersionOut], **_described("teams", _NO_TEAM))
 @paged
 def versions(request: WithToken, slug: str) -> Any:
     """List your team's versions, the latest first."""
@@ -217,16 +241,16 @@ def versions(request: WithToken, slug: str) -> Any:
 @api.post(
     f"{_COMPETITION}/uploads",
     response={201: out.VersionOut},
-    **described(
+    **_described(
         "bots",
         _NO_COMPETITION
         | _TOO_OFTEN
+        | _BUSY
         | {
             400: "That is not a bot that the competition takes.",
             403: _MAY_NOT_CHANGE,
             409: "The server lacks its toolchain.",
             413: "It passes the limit of a bot, or your team's storage.",
-            503: "Too many uploads are waiting. Send it again in a minute.",
             507: "The site's disk is full.",
         },
     ),
@@ -242,7 +266,7 @@ def upload(request: WithToken, slug: str, file: File[UploadedFile], message: For
     return Status(201, Version.objects.get(pk=taken.pk))
 
 
-@api.get("/versions/{int:number}", response=out.VersionOut, **described("bots", _NO_VERSION, is_public=True))
+@api.get("/versions/{int:number}", response=out.VersionOut, **_described("bots", _NO_VERSION, is_public=True))
 def version(request: HttpRequest, number: int) -> Any:
     """Give a version and its record.
 
@@ -251,7 +275,7 @@ def version(request: HttpRequest, number: int) -> Any:
     return visible_version(_visitor(request), number)
 
 
-@api.get("/versions/{int:number}/check", response=out.CheckOut, **described("bots", _NOT_YOUR_VERSION))
+@api.get("/versions/{int:number}/check", response=out.CheckOut, **_described("bots", _NOT_YOUR_VERSION))
 def check(request: WithToken, number: int) -> Any:
     """Give the verdict of its check, and all that it printed there."""
     return private_version(request.auth.user, number)
@@ -259,7 +283,7 @@ def check(request: WithToken, number: int) -> Any:
 
 @api.get(
     "/versions/{int:number}/source",
-    **described("bots", _NOT_YOUR_VERSION | {410: "It has been deleted."}, gives=("application/zip", "Its files.")),
+    **_described("bots", _NOT_YOUR_VERSION | {410: "It has been deleted."}, gives=("application/zip", "Its files.")),
 )
 def source(request: WithToken, number: int) -> FileResponse:
     """Download its code."""
@@ -269,7 +293,7 @@ def source(request: WithToken, number: int) -> FileResponse:
 @api.post(
     "/versions/{int:number}/activate",
     response={204: None},
-    **described(
+    **_described(
         "bots",
         _NO_VERSION
         | _TOO_OFTEN
@@ -285,7 +309,7 @@ def activate(request: WithToken, number: int) -> Any:
 @api.get(
     f"{_COMPETITION}/matches",
     response=list[out.MatchOut],
-    **described("matches", {404: "There is no such competition or version."}, is_public=True),
+    **_described("matches", {404: "There is no such competition or version."}, is_public=True),
 )
 @paged
 def matches(request: HttpRequest, slug: str, version: int | None = None) -> Any:
@@ -293,14 +317,19 @@ def matches(request: HttpRequest, slug: str, version: int | None = None) -> Any:
     return matches_of(competition_at(slug), None if version is None else get_object_or_404(Version, pk=version))
 
 
-@api.get("/matches/{int:number}", response=out.MatchOut, **described("matches", {404: "There is no such match."}, True))
+@api.get(
+    "/matches/{int:number}",
+    response=out.MatchOut,
+    **_described("matches", {404: "There is no such match."}, is_public=True),
+)
 def match(request: HttpRequest, number: int) -> Any:
     """Give a match, and how each bot did."""
     return get_object_or_404(Match, pk=number)
 
 
 @api.get(
-    "/matches/{int:number}/export", **described("matches", _NO_REPLAY, True, ("application/jsonl", "A deal a line."))
+    "/matches/{int:number}/export",
+    **_described("matches", _NO_REPLAY | _BUSY, is_public=True, gives=("application/jsonl", "A deal a line.")),
 )
 def export(request: HttpRequest, number: int, board: int | None = None) -> HttpResponse:
     """Give a match's deals, or one board's, as export lines.
@@ -310,7 +339,11 @@ def export(request: HttpRequest, number: int, board: int | None = None) -> HttpR
     return HttpResponse(export_of(_visitor(request), number, board), "application/jsonl")
 
 
-@api.get("/matches/{int:number}/boards/{int:board}", response=dict[str, Any], **described("matches", _NO_REPLAY, True))
+@api.get(
+    "/matches/{int:number}/boards/{int:board}",
+    response=dict[str, Any],
+    **_described("matches", _NO_REPLAY | _BUSY, is_public=True),
+)
 def board(request: HttpRequest, number: int, board: int) -> Any:
     """Give a board in all its rotations, as the replay viewer reads it.
 
@@ -321,7 +354,7 @@ def board(request: HttpRequest, number: int, board: int) -> Any:
 
 @api.get(
     "/matches/{int:number}/logs/{int:index}",
-    **described(
+    **_described(
         "matches",
         {403: "It is another team's.", 404: "There is no such match or place.", 410: "It has been pruned."},
         gives=("text/plain", "Its first fault, and its output."),

@@ -41,14 +41,10 @@ def _operation(method: str, path: str, operation: dict[str, Any]) -> dict[str, A
     ]
     for body in operation.get("requestBody", {}).get("content", {}).values():
         takes += _fields(body["schema"]) or [_Field("a body of JSON", _shape(body["schema"]), True, "")]
-    answers = [
-        (
-            str(status),
-            answer["description"],
-            next((_shape(each["schema"]) for each in answer.get("content", {}).values()), None),
-        )
-        for status, answer in sorted(operation["responses"].items())
-    ]
+    answers = []
+    for status, answer in sorted(operation["responses"].items()):
+        shapes = (_shape(each["schema"]) for each in answer.get("content", {}).values())
+        answers.append((str(status), answer["description"], next(shapes, None)))
     return {
         "tag": operation["tags"][0],
         "method": method.upper(),

@@ -131,6 +131,11 @@ class VersionOut(Schema):
     faults: int
     fines: int
 
+    resolve_boards = staticmethod(lambda version: version.figures.boards)
+    resolve_chips = staticmethod(lambda version: version.figures.chips)
+    resolve_faults = staticmethod(lambda version: version.figures.faults)
+    resolve_fines = staticmethod(lambda version: version.figures.fines)
+
     @staticmethod
     def resolve_queue_place(version: Version) -> int | None:
         return place_of(version)

@@ -3,9 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from arena.site.class_lists.reading import Line, Person
+from arena.site.competitions.teams import mark_stale
 from arena.site.models import Competition, Invitation
+from arena.site.models.competitions import new_code
+from arena.site.refusal import Refused
 
 TAKE, SKIP, SAME = "take", "skip", "same"
 """What an organiser may say of a row. The last is that it is the same person as a namesake on the list."""
@@ -120,10 +124,36 @@ def apply(competition: Competition, changes: Iterable[Change]) -> None:
     new = []
     for change in (change for change in changes if change.is_taken):
         line, listed = change.line, change.listed
-        columns = [list(pair) for pair in (dict(listed.course_columns if listed else ()) | line.course_columns).items()]
+        cells = dict(listed.course_columns if listed else ()) | line.course_columns
+        columns = [list(pair) for pair in cells.items()]
         if not listed:
             new.append(Invitation(competition=competition, course_columns=columns, **line.person._asdict()))
         elif change.differences or columns != listed.course_columns:
             fields = {field: after for field, (_, after) in change.differences.items()}
             Invitation.objects.filter(pk=listed.pk).update(course_columns=columns, **fields)
     Invitation.objects.bulk_create(new)
+
+
+def save_person(invitation: Invitation, person: Person) -> None:
+    if person.problem:
+        raise Refused(person.problem)
+    for other in invitation.competition.invitations.exclude(pk=invitation.pk):
+        if shared := set(person.keys).intersection(person_of(other).keys):
+            field = FIELD_NAMES[min(shared)[0]]
+            raise Refused(f"{person_of(other).label} already has that {field}.", HTTPStatus.CONFLICT)
+    # The grading sheet's copy of a cell follows it.
+    renamed = {old: new for old, new in zip(person_of(invitation), person, strict=True) if old}
+    invitation.course_columns = [[heading, renamed.get(cell, cell)] for heading, cell in invitation.course_columns]
+    vars(invitation).update(person._asdict())
+    invitation.save()
+
+
+def renew_link(invitation: Invitation) -> None:
+    """The old link stops working, and an account that accepted it is no longer on the list."""
+    Invitation.objects.filter(pk=invitation.pk).update(code=new_code(), user=None)
+    mark_stale(invitation.competition)
+
+
+def remove_person(invitation: Invitation) -> None:
+    mark_stale(invitation.competition)
+    invitation.delete()

@@ -45,12 +45,10 @@ def known_headings(cells: Sequence[str]) -> int:
 
 def meanings_of_headings(headings: Sequence[str]) -> list[str]:
     found = [_KNOWN.get(_bare(heading), ("", 0)) for heading in headings]
-    best = {
-        meaning: index for index, (meaning, _) in sorted(enumerate(found), key=lambda each: (-each[1][1], -each[0]))
-    }
-    meanings = [
-        meaning if best[meaning] == index or not meaning else "kept" for index, (meaning, _) in enumerate(found)
-    ]
+    ranked = sorted((rank, index, meaning) for index, (meaning, rank) in enumerate(found))
+    # Of several columns with one meaning, the best ranked has it, and the others are only kept for the grading sheet.
+    best = {meaning: index for _, index, meaning in reversed(ranked)}
+    meanings = [each if best[each] == index or not each else "kept" for index, (each, _) in enumerate(found)]
     # Beside "Surname" or "Vorname", "Name" is the other half.
     halves = {"first", "last"} - set(meanings)
     if len(halves) == 1 and "name" in meanings and _bare(headings[best["name"]]) in ("name", "naam"):

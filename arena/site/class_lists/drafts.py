@@ -37,11 +37,11 @@ class Preview:
     def __init__(self, draft: ListDraft) -> None:
         self.draft = draft
         self.sheet = _sheet_of(draft, draft.encoding)
-        self.table = HeadedSheet.of(self.sheet)
-        self.meanings: list[str] = draft.meanings or self.table.guessed_meanings()
+        self.headed = HeadedSheet.of(self.sheet)
+        self.meanings: list[str] = draft.meanings or self.headed.guessed_meanings()
         listed = list(draft.competition.invitations.order_by("pk"))
         choices = {int(number): choice for number, choice in draft.choices.items()}
-        self.changes = changes.changes_of(map(self._edited, self.table.lines(self.meanings)), choices, listed)
+        self.changes = changes.changes_of(map(self._edited, self.headed.lines(self.meanings)), choices, listed)
         self.absent = changes.absent(self.changes, listed)
         self.counts = Counter(change.outcome for change in self.changes)
 
@@ -58,10 +58,10 @@ class Preview:
 
     def columns(self) -> list[tuple[str, str, list[str]]]:
         """Each one's heading, meaning and first few cells."""
-        rows = [row.cells for row in self.table.rows[: 5 * _SAMPLES]]
+        rows = [row.cells for row in self.headed.rows[: 5 * _SAMPLES]]
         return [
             (
-                self.table.headings[index] if self.table.headings else f"Column {index + 1}",
+                self.headed.headings[index] if self.headed.headings else f"Column {index + 1}",
                 meaning,
                 [row[index][:40] for row in rows if index < len(row) and row[index]][:_SAMPLES],
             )

@@ -17,12 +17,11 @@ from arena.site.refusal import Refused
 def shown_to_organisers(competition: Competition) -> dict[str, Any]:
     """The suspicions on the ladder and in a finished final, and each recount that could be ordered or undone."""
     final = _finished_final(competition)
+    recountable, ordered = (_recountable(final), final.recounts) if final else ([], {})
     return {
         "on_ladder": competition.leaderboard.suspicions,
         "in_final": suspicions_of(final) if final else [],
-        "recounts": [(*each, each[1] in final.recounts.get(each[0], ())) for each in _recountable(final)]
-        if final
-        else [],
+        "recounts": [(name, stage, stage in ordered.get(name, ())) for name, stage in recountable],
     }
 
 

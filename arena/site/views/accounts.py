@@ -113,21 +113,22 @@ def account(request: SignedIn) -> HttpResponse:
 @require_POST
 @signed_in
 def new_token(request: SignedIn) -> HttpResponse:
-    name, receipt = typed_text(request.POST.get("name", ""))[:80] or "token", credentials.new_receipt()
-    credentials.new_token(request.user, name, receipt)
-    return redirect("secret", receipt)
+    name, nonce = typed_text(request.POST.get("name", ""))[:80] or "token", credentials.new_nonce()
+    credentials.new_token(request.user, name, nonce)
+    return redirect("secret", nonce)
 
 
 @signed_in
-def secret(request: SignedIn, receipt: str) -> HttpResponse:
+def secret(request: SignedIn, nonce: str) -> HttpResponse:
     """A token or a link that this person has just made."""
     copy_it = f"Copy it now. It is shown for {credentials.SHOWN_FOR.seconds // 60} minutes, and never again."
-    if token := credentials.token_just_made(request.user, receipt):
+    if token := credentials.token_just_made(request.user, nonce):
         return page(request, "secret", title="Your new token", hint=copy_it, secret=token)
-    if made := credentials.link_just_made(request.user, receipt):
-        hint = f"Give this link to {made[0].user}. It works once, within {credentials.TICKET_DAYS} days. {copy_it}"
+    if made := credentials.link_just_made(request.user, nonce):
+        link, path = made
+        hint = f"Give this link to {link.user}. It works once, within {credentials.TICKET_DAYS} days. {copy_it}"
         return page(
-            request, "secret", title="A link to set a password", hint=hint, secret=request.build_absolute_uri(made[1])
+            request, "secret", title="A link to set a password", hint=hint, secret=request.build_absolute_uri(path)
         )
     raise Refused("That is no longer shown. If you did not copy it, make another.", HTTPStatus.NOT_FOUND)
 

@@ -31,7 +31,7 @@ def team(request: SignedIn, slug: str) -> HttpResponse:
         "team",
         competition=competition,
         team=own,
-        versions=own.versions.defer(*Version.LONG_FIELDS).order_by("-number"),
+        versions=own.versions.select_related("fitted").defer(*Version.LONG_FIELDS).order_by("-number"),
         obstacle=uploads.obstacle(request.user, own),
         may_activate=not uploads.obstacle(request.user, own, is_new=False),
         removable=teams.removable(request.user, own),

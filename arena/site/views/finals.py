@@ -21,8 +21,7 @@ from arena.site.competitions.access import Visitor, competition_at, require_insi
 from arena.site.competitions.finals import folder_of
 from arena.site.models import Final, Team, User, Version
 from arena.site.views.guards import signed_in
-from arena.site.views.helpers import SignedIn, attachment, page, spreadsheet
-from arena.site.views.public import ROWS_PER_PAGE
+from arena.site.views.helpers import ROWS_PER_PAGE, SignedIn, attachment, page, spreadsheet
 
 
 def final(request: HttpRequest, slug: str) -> HttpResponse:
@@ -59,9 +58,8 @@ def plan(request: HttpRequest, slug: str) -> HttpResponse:
 def table(request: HttpRequest, slug: str) -> HttpResponse:
     rows = publishing.with_table(_finished(slug)).standings
     # Columns are only ever added at the end.
-    return spreadsheet(
-        [dict(sorted(row.items(), key=lambda cell: cell[0] == "stage")) for row in rows], f"{slug}-final.csv"
-    )
+    stage_last = [dict(sorted(row.items(), key=lambda cell: cell[0] == "stage")) for row in rows]
+    return spreadsheet(stage_last, f"{slug}-final.csv")
 
 
 def download(request: HttpRequest, slug: str) -> FileResponse:

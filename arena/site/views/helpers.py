@@ -18,6 +18,7 @@ from arena.site.accounts import receipts
 from arena.site.models import User
 from arena.text import for_terminal
 
+ROWS_PER_PAGE = 100
 _MOST_TYPED = 20
 V = TypeVar("V", bound=Callable[..., Any])
 

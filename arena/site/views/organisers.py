@@ -1,93 +1,25 @@
 """Running the site and its competitions."""
 
-import os
-import re
 from http import HTTPStatus
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import F
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from arena.errors import InputError
-from arena.execution.jobs import Checked
-from arena.site.accounts import credentials
 from arena.site.competitions import admission, finals, hiding, sheets, suspicions, teams
 from arena.site.competitions.access import competition_at
 from arena.site.competitions.settings_form import CompetitionForm, ask_the_server_first
-from arena.site.forms import ExtensionForm, FinalForm, PublicValueForm
-from arena.site.models import Competition, Failure, Final, Team, User, Version
+from arena.site.forms import ExtensionForm
+from arena.site.models import Competition, Team, User, Version
 from arena.site.refusal import Refused
 from arena.site.submissions import uploads
-from arena.site.submissions.checks import store_check
 from arena.site.views.guards import for_organisers
-from arena.site.views.helpers import SignedIn, page, posted, spreadsheet, typed_text
+from arena.site.views.helpers import ROWS_PER_PAGE, SignedIn, page, spreadsheet, typed_text
 from arena.site.views.shown import digest, has_changed, note_saved, posted_since_saving, require_unchanged
-
-_PER_PAGE = 100
-_FAILURES = 10
-
-
-@for_organisers
-def overview(request: SignedIn) -> HttpResponse:
-    queue = Version.objects.filter(status=Version.QUEUED).select_related("team__competition").order_by("pk")
-    users = User.objects.filter(username__contains=typed_text(request.GET.get("find", "")).casefold()).order_by(
-        "username"
-    )
-    benched = Version.objects.filter(team__active=F("pk")).exclude(benched="").select_related("team__competition")
-    return page(
-        request,
-        "overview",
-        competitions=Competition.objects.order_by("-deadline"),
-        queue=queue[:_PER_PAGE],
-        queued=queue.count(),
-        benched=benched.defer(*Version.LONG_FIELDS).order_by("-pk")[:_PER_PAGE],
-        fining=Final.objects.exclude(fined={}).select_related("competition").only("fined", "competition__slug"),
-        failures=Failure.objects.order_by("-latest")[:_FAILURES],
-        users=Paginator(users, 25).get_page(request.GET.get("page")),
-    )
-
-
-@require_POST
-@for_organisers
-def clear_failures(request: SignedIn) -> HttpResponse:
-    """Clear those that the page showed. Any others then take their place."""
-    shown = [
-        int(each) for each in request.POST.get("shown", "").split()[:_FAILURES] if re.fullmatch("[0-9]{1,18}", each)
-    ]
-    Failure.objects.filter(pk__in=shown).delete()
-    return redirect("overview")
-
-
-@require_POST
-@for_organisers
-def reject(request: SignedIn, number: int) -> HttpResponse:
-    version = get_object_or_404(Version, pk=number)
-    if version.status != Version.QUEUED:
-        raise Refused(f"{version.label} has been checked meanwhile, so nothing was done.", HTTPStatus.CONFLICT)
-    store_check(version, Checked("The server could not check it. Ask an organiser why."))
-    return redirect("overview")
-
-
-@require_POST
-@for_organisers
-def change_user(request: SignedIn, number: int) -> HttpResponse:
-    user = get_object_or_404(User, pk=number)
-    if (action := request.POST.get("action")) == "reset":
-        credentials.new_ticket(user, request.user, receipt := credentials.new_receipt())
-        return redirect("secret", receipt)
-    if user == request.user or action not in ("promote", "demote"):
-        raise Refused("Organisers can change each other's role, but not their own.")
-    with transaction.atomic():
-        # In a fixed order, or two organisers who change each other at once would wait for each other.
-        list(User.objects.filter(pk__in=(user.pk, request.user.pk)).order_by("pk").select_for_update(no_key=True))
-        credentials.hold_unchanged(request.user)
-        user.set_role(is_organiser=action == "promote")
-    return redirect("overview")
 
 
 @for_organisers
@@ -112,17 +44,14 @@ def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
 @for_organisers
 def manage(request: SignedIn, slug: str) -> HttpResponse:
     competition = competition_at(slug)
-    listed = (
-        competition.teams.filter(is_house=False, is_erased=False)
-        .select_related("active", "merged_into")
-        .order_by("folded_name")
-    )
-    listed = listed.defer("active__log", "active__verdict").prefetch_related("members__user")
+    listed = competition.teams.filter(is_house=False, is_erased=False).order_by("folded_name")
+    listed = listed.select_related("active", "merged_into").prefetch_related("members__user")
+    listed = listed.defer("active__log", "active__verdict")
     return page(
         request,
         "manage",
         competition=competition,
-        teams=Paginator(listed, _PER_PAGE).get_page(request.GET.get("page")),
+        teams=Paginator(listed, ROWS_PER_PAGE).get_page(request.GET.get("page")),
         exclusions=admission.exclusions(competition),
         outsiders=set(admission.outsiders(competition).values_list("user", flat=True)),
         invited=competition.invitations.count(),
@@ -199,7 +128,7 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
         team.versions.update(benched="", bench_evidence="", strikes=0)
         teams.mark_stale(team.competition)
     else:
-        versions = team.versions.defer(*Version.LONG_FIELDS).order_by("-number")
+        versions = team.versions.select_related("fitted").defer(*Version.LONG_FIELDS).order_by("-number")
         context = {"team": team, "form": form, "versions": versions, "removable": teams.removable(request.user, team)}
         return page(request, "manage_team", competition=team.competition, shown=shown, **context)
     messages.success(request, "Saved.")
@@ -207,64 +136,9 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
 
 
 @for_organisers
-def plan_final(request: SignedIn, slug: str) -> HttpResponse:
-    competition = competition_at(slug)
-    if competition.has_final:
-        return redirect("final", slug)
-    candidates, forecast = finals.candidates(competition), None
-    form = FinalForm(competition, candidates, posted(request))
-    terms = (competition.settings, competition.time_zone, competition.public_source, finals.announced_draw(competition))
-    shown = digest(*terms, sorted(each.pk for each in candidates))
-    if has_changed(request, shown):
-        form.add_error(
-            None, "The entries, the settings or the draw have changed since you opened that page. Look again."
-        )
-    if form.is_valid():
-        chosen = set(form.cleaned_data["finalists"])
-        finalists = [each for each in candidates if each.pk in chosen]
-        jobs = int(os.environ.get("ARENA_JOBS", 1))
-        stages = form.cleaned_data["stages"] or finals.usual_stages(competition, finalists)
-        try:
-            forecast = finals.forecast(competition, finalists, form.cleaned_data["deals_each"], jobs, stages)
-            if request.POST.get("action") == "start":
-                finals.fix_plan(competition, finalists, forecast, form.draw)
-                return redirect("final", slug)
-        except (Refused, InputError) as refusal:
-            form.add_error(None, str(refusal))
-    return page(
-        request,
-        "plan_final",
-        competition=competition,
-        form=form,
-        forecast=forecast,
-        shown=shown,
-        why_not_frozen=finals.why_not_frozen(competition),
-        announced=finals.announced_draw(competition),
-    )
-
-
-@for_organisers
-def public_value(request: SignedIn, slug: str) -> HttpResponse:
-    competition, form = competition_at(slug), PublicValueForm(posted(request))
-    final = get_object_or_404(Final.objects.defer("plan"), competition=competition)
-    require_unchanged(request, "The final's plan", final.plan_hash)
-    if form.is_valid():
-        try:
-            finals.enter_public_value(competition, form.cleaned_data["public_value"])
-            return redirect("final", slug)
-        except Refused as refusal:
-            form.add_error(None, str(refusal))
-    source = final.public_source
-    hint = f"As it was drawn: {source}. Play begins at once. To correct it later throws the deals away, in public."
-    words = {"title": "Enter the public value", "hint": hint, "button": "Start the final"}
-    return page(request, "form", competition=competition, form=form, shown=final.plan_hash, **words)
-
-
-@for_organisers
 def grading_sheet(request: SignedIn, slug: str) -> HttpResponse:
-    return spreadsheet(
-        sheets.grading_sheet(competition_at(slug), request.build_absolute_uri("/")), f"{slug}-grading.csv"
-    )
+    rows = sheets.grading_sheet(competition_at(slug), request.build_absolute_uri("/"))
+    return spreadsheet(rows, f"{slug}-grading.csv")
 
 
 @for_organisers

@@ -8,8 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from arena.site.class_lists import people as listed
-from arena.site.class_lists.changes import FIELD_NAMES, person_of
+from arena.site.class_lists.changes import FIELD_NAMES, SKIP, Change, person_of, remove_person, renew_link, save_person
 from arena.site.class_lists.columns import MEANINGS
 from arena.site.class_lists.drafts import Preview, start_draft
 from arena.site.class_lists.files import ENCODINGS
@@ -20,10 +19,9 @@ from arena.site.forms import PersonForm
 from arena.site.models import Invitation, Member
 from arena.site.refusal import Refused
 from arena.site.views.guards import for_organisers
-from arena.site.views.helpers import SignedIn, page, posted, typed_text
+from arena.site.views.helpers import ROWS_PER_PAGE, SignedIn, page, posted, typed_text
 from arena.site.views.shown import require_unchanged
 
-_PER_PAGE = 100
 _OUTCOMES = ("left out", "changed", "new", "unchanged")
 """In the order in which they need looking at."""
 
@@ -37,7 +35,7 @@ def people(request: SignedIn, slug: str) -> HttpResponse:
         request,
         "people",
         competition=competition,
-        people=Paginator(found, _PER_PAGE).get_page(request.GET.get("page")),
+        people=Paginator(found, ROWS_PER_PAGE).get_page(request.GET.get("page")),
         teams=dict(Member.objects.filter(competition=competition).values_list("user", "team__name")),
         label_of=lambda invitation: person_of(invitation).label,
         find=find,
@@ -54,18 +52,18 @@ def person(request: SignedIn, slug: str, number: int | None = None) -> HttpRespo
     if action in ("renew", "remove"):
         require_unchanged(request, "This person, or their link,", link)
     if number and action == "renew":
-        listed.renew_link(found)
+        renew_link(found)
         messages.success(request, f"{shown.label} has a new link, and the old one no longer works.")
         return redirect("person", slug, number)
     if number and action == "remove":
-        listed.remove_person(found)
+        remove_person(found)
         messages.success(request, f"{shown.label} is off the list.")
         return redirect("people", slug)
     form = PersonForm(posted(request), initial=shown._asdict())
     if form.is_valid():
         require_unchanged(request, "This person", shown)
         try:
-            listed.save_person(found, Person.of(form.cleaned_data))
+            save_person(found, Person.of(form.cleaned_data))
             messages.success(request, "Saved.")
             return redirect("person", slug, found.pk)
         except Refused as refusal:
@@ -92,9 +90,8 @@ def import_list(request: SignedIn, slug: str, number: int) -> HttpResponse:
         return redirect("people", slug)
     if request.method == "POST":
         with transaction.atomic():
-            return _corrected(
-                request, Preview(get_object_or_404(locked_competition(competition).list_drafts, pk=number))
-            )
+            draft = get_object_or_404(locked_competition(competition).list_drafts, pk=number)
+            return _corrected(request, Preview(draft))
     preview = Preview(get_object_or_404(competition.list_drafts, pk=number))
     changes = sorted(preview.changes, key=lambda change: _OUTCOMES.index(change.outcome))
     return page(
@@ -102,7 +99,7 @@ def import_list(request: SignedIn, slug: str, number: int) -> HttpResponse:
         "import_list",
         competition=competition,
         preview=preview,
-        changes=Paginator(changes, _PER_PAGE).get_page(request.GET.get("page")),
+        changes=Paginator(changes, ROWS_PER_PAGE).get_page(request.GET.get("page")),
         absent=[person_of(each).label for each in preview.absent],
         outcomes=_OUTCOMES,
         meanings=MEANINGS,
@@ -124,12 +121,7 @@ def _corrected(request: SignedIn, shown: Preview) -> HttpResponse:
     is_read_anew = shown.correct(request.POST.dict())
     preview = Preview(draft)
     # A row whose outcome the organiser did not choose, and has not seen, is never imported.
-    pairs = zip(shown.changes, preview.changes, strict=False)
-    has_surprise = any(
-        (now.choice != "skip" and now.obstacle not in ("", before.obstacle if before.choice != "skip" else ""))
-        or (now.is_taken and now.listed not in (before.listed, before.namesake))
-        for before, now in pairs
-    )
+    has_surprise = any(map(_is_surprise, shown.changes, preview.changes))
     if action == "import" and not (is_stale or is_read_anew or has_surprise):
         # A correction that comes with the import can leave someone else absent, whom the page did not list.
         listed_absent = set(shown.absent) if "remove" in request.POST else set()
@@ -143,3 +135,10 @@ def _corrected(request: SignedIn, shown: Preview) -> HttpResponse:
             request, "Nothing is imported yet, since the outcome has changed. Look it over, and import again."
         )
     return redirect(f"{request.path}?page={action if action.isdecimal() and len(action) < 5 else 1}")
+
+
+def _is_surprise(before: Change, now: Change) -> bool:
+    """Whether the corrections gave a row a new obstacle, or matched it to someone whom the page did not show."""
+    known_obstacle = "" if before.choice == SKIP else before.obstacle
+    has_new_obstacle = now.choice != SKIP and now.obstacle not in ("", known_obstacle)
+    return has_new_obstacle or (now.is_taken and now.listed not in (before.listed, before.namesake))

@@ -4,15 +4,13 @@ import functools
 import re
 import shutil
 import tempfile
-from collections import Counter
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from django.core.cache import cache
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -20,26 +18,19 @@ from markupsafe import Markup
 from arena.bots.bundled import LANGUAGES, shipped
 from arena.bots.kits import make_kit
 from arena.play.explaining import VARIANTS
-from arena.referee.boards import ROTATIONS
-from arena.referee.records import BoardRecord
 from arena.report.contracts import role_rows
 from arena.site.competitions.access import competition_at, is_insider, visible_version
 from arena.site.competitions.admission import exclusions
 from arena.site.competitions.hiding import visible_competitions
 from arena.site.competitions.history_chart import current_points, history_chart
-from arena.site.competitions.listings import matches_of, scored_places
-from arena.site.competitions.replays import boards_of, export_of, names_in, replay_of
+from arena.site.competitions.listings import ladder_rows, matches_of
 from arena.site.competitions.runtimes import offered
-from arena.site.models import Leaderboard, Match
+from arena.site.models import Leaderboard
 from arena.site.operations.wheel import own_wheel
 from arena.site.refusal import Refused
 from arena.site.submissions.queue import progress_of
-from arena.site.views.helpers import attachment, page, shared, spreadsheet
+from arena.site.views.helpers import ROWS_PER_PAGE, attachment, page, shared, spreadsheet
 from arena.text import hash_of
-
-ROWS_PER_PAGE = 100
-_MATCHES_PER_PAGE = 25
-_FAULTS_LISTED = 5
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -80,7 +71,7 @@ def _ladder(slug: str, number: str) -> dict[str, Any]:
         edition = hash_of(f"{competition.hash} {fit} {final} {status}")[:16]
 
         def drawn() -> str:
-            rows = Paginator(board.get().rows, ROWS_PER_PAGE).get_page(number)
+            rows = Paginator(ladder_rows(competition), ROWS_PER_PAGE).get_page(number)
             return render_to_string("site/table.html", {"rows": rows, "competition": competition, "has_ended": final})
 
         table = Markup(cache.get_or_set(f"{edition}:{number}", drawn))
@@ -90,7 +81,9 @@ def _ladder(slug: str, number: str) -> dict[str, Any]:
 
 
 def standings_csv(request: HttpRequest, slug: str) -> HttpResponse:
-    return spreadsheet(competition_at(slug).leaderboard.rows, f"{slug}-ladder.csv")
+    # The house bot's rating is zero by definition, so it is written with no decimals.
+    rows = [row | {"rating": 0} if row["filler"] else row for row in ladder_rows(competition_at(slug))]
+    return spreadsheet(rows, f"{slug}-ladder.csv")
 
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
@@ -156,7 +149,7 @@ def version(request: HttpRequest, number: int) -> HttpResponse:
         "version",
         competition=competition,
         version=found,
-        row=next((row for row in competition.leaderboard.rows if row["version"] == found.pk), None),
+        row=ladder_rows(competition).filter(version=found).first(),
         latest=history[-1] if history else None,
         chart=history_chart(history),
         contract_deals=sum(record.deals for record in role_rows(found.contracts).values()),
@@ -167,55 +160,3 @@ def version(request: HttpRequest, number: int) -> HttpResponse:
         versions=others if is_private else others.filter(status=found.PASSED),
         matches=Paginator(matches_of(competition, found), 10).get_page(request.GET.get("page")),
     )
-
-
-def matches(request: HttpRequest, slug: str) -> HttpResponse:
-    competition = competition_at(slug)
-    listed = Paginator(matches_of(competition), _MATCHES_PER_PAGE).get_page(request.GET.get("page"))
-    return page(request, "matches", competition=competition, matches=listed)
-
-
-def match(request: HttpRequest, number: int, board: int | None = None) -> HttpResponse:
-    found = get_object_or_404(Match, pk=number)
-    context: dict[str, Any] = {"competition": found.competition, "match": found}
-    if board is None and re.fullmatch("[0-9]{1,9}", chosen := request.GET.get("board", "")):
-        return redirect("replay", number, chosen)
-    if board is not None:
-        if board >= found.boards:
-            raise Http404
-        return page(request, "replay", board=board, **context)
-    places = [
-        (place, name, is_insider(request.user, place.version.team))
-        for place, name in zip(scored_places().filter(match=found), names_in(found), strict=True)
-    ]
-    boards = boards_of(found)
-    scores = [
-        [sum(each.deals[turn].score(each.places(turn).index(place)) for turn in range(ROTATIONS)) for place in range(4)]
-        for each in boards
-    ]
-    widest = sorted(enumerate(scores), key=lambda numbered: min(numbered[1]) - max(numbered[1]))[:10]
-    return page(request, "match", places=places, widest=widest, faults=_faults(found, boards), **context)
-
-
-def _faults(found: Match, boards: list[BoardRecord]) -> list[dict[str, Any]]:
-    """Where each bot's first few are."""
-    names, rules, faults = names_in(found), found.competition.settings.rules, []
-    listed = Counter[str]()
-    for board in boards:
-        for rotation, deal in enumerate(board.deals):
-            for seat, fault in {fault.seat: fault for fault in reversed(deal.faults)}.items():
-                listed[name := names[board.places(rotation)[seat]]] += 1
-                if listed[name] <= _FAULTS_LISTED:
-                    place = {"rotation": rotation, "move": fault.move + 1}
-                    place["goulash"] = board.goulash_of(rotation, rules, fault.move)
-                    faults.append({"name": name, "kind": fault.kind, "board": board.number, "place": place})
-    return faults
-
-
-def match_lines(request: HttpRequest, number: int) -> HttpResponse:
-    return attachment(export_of(request.user, number), f"match-{number}.jsonl", "application/jsonl")
-
-
-def board_data(request: HttpRequest, number: int, board: int) -> JsonResponse:
-    """For the viewer. The API has the same, but heeds no cookie."""
-    return JsonResponse(replay_of(request.user, number, board))
