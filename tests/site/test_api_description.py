@@ -1,6 +1,9 @@
 """The API's OpenAPI file agrees with how the site is served."""
 
-from tests.site.cast import openapi
+import pytest
+from cast import openapi
+
+pytestmark = pytest.mark.database
 
 
 def test_exactly_the_costly_operations_say_that_they_may_be_busy(site):

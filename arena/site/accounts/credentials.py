@@ -1,4 +1,9 @@
-"""Signing in, API tokens and one-time links. Only hashes of secrets are stored."""
+"""This module checks passwords, and makes API tokens and one-time links (tickets).
+
+Only the hash of a token's or a link's secret is stored. Yet the form that makes a secret redirects to a page that must
+show it. So the secret is derived from the site's key, the maker's id and a random nonce, and the nonce goes in that
+page's address. The page derives the secret again, for its maker alone and only for `SHOWN_FOR`.
+"""
 
 import secrets
 from datetime import timedelta
@@ -23,6 +28,7 @@ _TOKEN_PREFIX = "arena_"
 
 
 def checked_user(request: HttpRequest, username: str, password: str) -> User:
+    """Return the user who has this name and password, or raise `Refused`. Failed tries are throttled."""
     username, address = User.normalize_username(username), throttle.address_of(request)
     with (
         throttle.SIGN_INS_FROM_ONE_ADDRESS.refunded_unless_failed(address) as from_address,
@@ -36,7 +42,10 @@ def checked_user(request: HttpRequest, username: str, password: str) -> User:
 
 
 def hold_unchanged(user: User) -> None:
-    """Refuse if the password or the role has changed since this request read it, and let neither change meanwhile."""
+    """Lock the user's row until the transaction ends, so that neither their password nor their role can change.
+
+    Raises `Refused` if either has changed since this request read the user.
+    """
     same = User.objects.filter(pk=user.pk, password=user.password, is_organiser=user.is_organiser)
     if not same.select_for_update(no_key=True).first():
         raise Refused("Your password or your role has just changed. Sign in again.", HTTPStatus.UNAUTHORIZED)
@@ -44,6 +53,7 @@ def hold_unchanged(user: User) -> None:
 
 @transaction.atomic
 def new_token(user: User, name: str, nonce: str = "") -> tuple[Token, str]:
+    """Make an API token, and return its row and its secret. Give a `nonce` if a page is to show the secret later."""
     hold_unchanged(user)
     if user.tokens.count() >= MOST_TOKENS:
         raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one on your account's page.", HTTPStatus.CONFLICT)
@@ -52,6 +62,7 @@ def new_token(user: User, name: str, nonce: str = "") -> tuple[Token, str]:
 
 
 def token_of(request: HttpRequest) -> Token | None:
+    """Return the token in the request's Authorization header, or None if the header holds no valid token."""
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         return None
@@ -60,7 +71,10 @@ def token_of(request: HttpRequest) -> Token | None:
 
 @transaction.atomic
 def new_ticket(user: User | None, made_by: User | None = None, nonce: str = "") -> str:
-    """The path of a link, which replaces any earlier one."""
+    """Make a one-time link that sets the user's password, and return its path.
+
+    With no user, the link makes an organiser's account. Any earlier link for the same user stops working.
+    """
     if made_by:
         hold_unchanged(made_by)
     secret, expires = _secret(made_by, nonce), timezone.now() + timedelta(days=TICKET_DAYS)
@@ -70,7 +84,7 @@ def new_ticket(user: User | None, made_by: User | None = None, nonce: str = "") 
 
 
 def new_nonce() -> str:
-    """With this, the person who has just made a token or a link can be shown it, though only its hash is stored."""
+    """Return a random value from which a secret is derived, so that its maker can be shown the secret later."""
     return secrets.token_hex(16)
 
 
@@ -80,24 +94,27 @@ def _secret(maker: User | None, nonce: str) -> str:
 
 
 def token_just_made(user: User, nonce: str) -> str | None:
+    """Return the secret of the token that the user made with this nonce, or None once it is no longer shown."""
     secret = _TOKEN_PREFIX + _secret(user, nonce)
     return secret if user.tokens.filter(hash=hash_of(secret), created__gt=timezone.now() - SHOWN_FOR).exists() else None
 
 
 def link_just_made(made_by: User, nonce: str) -> tuple[Ticket, str] | None:
-    """With its path."""
+    """Return the ticket that was made with this nonce and its link's path, or None once it is no longer shown."""
     secret, latest = _secret(made_by, nonce), timezone.now() + timedelta(days=TICKET_DAYS) - SHOWN_FOR
     ticket = Ticket.objects.filter(hash=hash_of(secret), expires__gt=latest).first()
     return (ticket, reverse("ticket", args=[secret])) if ticket else None
 
 
 def ticket_for(secret: str) -> Ticket:
+    """Return the ticket that a link's secret stands for. Raises `Refused` if the link is used or has expired."""
     if ticket := Ticket.objects.filter(hash=hash_of(secret), expires__gt=timezone.now()).first():
         return ticket
     raise _spent()
 
 
 def use_up(ticket: Ticket) -> None:
+    """Delete a ticket, so that its link works only once. Raises `Refused` if another request used it first."""
     if not Ticket.objects.filter(pk=ticket.pk).delete()[0]:
         raise _spent()
 

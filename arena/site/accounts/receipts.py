@@ -1,7 +1,10 @@
-"""A form that is sent twice is done once. The second sending is answered as the first was.
+"""This module makes sure that a form which is sent twice is done once, and that both sendings get the same answer.
 
-Django masks the CSRF token afresh for each page, so the same token with the same values is the same sending.
-`forms.js` adds a value that changes each time that the page is shown, so a form that is sent after Back is a new one.
+The first sending stores a `Receipt` under a hash of all that was sent. A second sending finds that receipt, waits until
+the first has been answered, and is redirected to the same place.
+
+Django masks the CSRF token afresh for each page, so the same token with the same values is the same sending. `forms.js`
+adds a value that changes each time that the page is shown, so a form that is sent after Back counts as new.
 """
 
 import hashlib
@@ -20,13 +23,19 @@ from arena.site.refusal import Refused
 
 KEPT_FOR = timedelta(minutes=10)
 REPEAT_COOKIE = "repeated"
-"""Has the next page say that a form was sent again. The session cannot, since the first sending may be saving it."""
+"""This cookie tells the next page to say that a form was sent again.
+
+The session cannot carry that news, since the first sending may be saving the session at the same moment.
+"""
 _PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.05
 
 
 def claim(request: HttpRequest) -> Receipt | HttpResponse:
-    """A new receipt, which must be settled, or else the answer to the first sending."""
+    """Return a new receipt if this is the form's first sending, and otherwise the answer that the first sending got.
+
+    The caller must `settle` a new receipt. Raises `Refused` if the first sending takes too long to be answered.
+    """
     key, deadline = _key_of(request), time.monotonic() + _PATIENCE_SECONDS
     while time.monotonic() < deadline:
         if not (first := Receipt.objects.select_related("user").filter(key=key).first()):
@@ -50,7 +59,10 @@ def claim(request: HttpRequest) -> Receipt | HttpResponse:
 
 
 def settle(receipt: Receipt, request: HttpRequest, location: str | None) -> None:
-    """With no `location` nothing was done, so the form may be sent again."""
+    """Record where the first sending was redirected to, and whom it signed in if the form had a password.
+
+    A `location` of None means that nothing was done, so the receipt is deleted and the form may be sent again.
+    """
     row = Receipt.objects.filter(pk=receipt.pk)
     if not location:
         row.delete()
@@ -61,6 +73,7 @@ def settle(receipt: Receipt, request: HttpRequest, location: str | None) -> None
 
 
 def _key_of(request: HttpRequest) -> str:
+    """Return a keyed hash of the request's path, values and files."""
     digests = []
     for name in request.FILES:
         for file in request.FILES.getlist(name):

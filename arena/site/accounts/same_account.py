@@ -17,8 +17,11 @@ FIELD = "account"
 
 
 def form_inputs(request: HttpRequest) -> dict[str, object]:
-    """Add the account to the templates' `csrf_input`, which no form can do without. This is a context processor."""
-    # Lazy, since a page that is shared by all visitors must not look at the session.
+    """Add a hidden input that names the account to the templates' `csrf_input`, which every form includes.
+
+    This function is a context processor.
+    """
+    # The value is lazy, since a page that is shared by all visitors must not look at the session.
     return {"csrf_input": _lazy_inputs(request)}
 
 
@@ -32,10 +35,10 @@ _lazy_inputs = lazy(_inputs, SafeString, str)
 
 
 def refusal_of_another_account(request: HttpRequest) -> HttpResponse | None:
-    """The page that refuses a form from another account's page, or None if the form may act.
+    """Return a refusal if the form came from a page that was shown to another account, or None if the form may act.
 
-    A script's request comes from no page and names no account, so it acts for whoever is signed in. An upload
-    names its account in its address too, so that it can be refused before its body is read.
+    A script's request comes from no page and names no account, so it acts for whoever is signed in. An upload names its
+    account in its address too, so that it can be refused before its body is read.
     """
     named = request.GET[FIELD] if FIELD in request.GET else request.POST.get(FIELD)
     if request.method != "POST" or named is None or named == (now := request.user.get_username()):

@@ -1,4 +1,4 @@
-"""Limits on how often something may be tried. They are in the database, so all processes share them."""
+"""This module limits how often something may be tried. Tries are kept in the database, which all processes share."""
 
 import hashlib
 import ipaddress
@@ -18,24 +18,25 @@ from arena.site.refusal import Refused
 
 
 class Try:
-    """One try at a password."""
+    """A try is one guess at a password. The caller sets `has_failed` if the guess was wrong."""
 
     has_failed = False
 
 
 class Throttle(NamedTuple):
-    """A limit on how often one person or address may try something."""
+    """A throttle lets one person or address try something `most` times in any `minutes` minutes."""
 
     what: str
+    """These words name the tries in the refusal, after "Too many"."""
     most: int
     minutes: int
 
     def spend(self, *who: object) -> Attempt:
-        """Count one try, or raise `Refused`."""
+        """Count one try by `who` and return its row. Raises `Refused` if they have no try left."""
         key, now = hashlib.sha256(repr((self, who)).encode()).hexdigest(), timezone.now()
         live = Attempt.objects.filter(key=key, expires__gt=now)
         if live.count() < self.most:
-            # Counted again once this one is in, so that tries at the same instant cannot all slip through.
+            # The tries are counted again after this one is stored, so that simultaneous tries cannot all pass.
             with transaction.atomic():
                 attempt = Attempt.objects.create(key=key, expires=now + timedelta(minutes=self.minutes))
             if live.count() <= self.most:
@@ -45,7 +46,10 @@ class Throttle(NamedTuple):
 
     @contextmanager
     def refunded_unless_failed(self, *who: object) -> Iterator[Try]:
-        """It counts while it lasts, so that guesses which are sent together cannot all slip through."""
+        """Count a try for the length of the block, and take it back afterwards unless it is marked as failed.
+
+        The try is counted before its outcome is known, so that guesses which are sent together cannot all slip through.
+        """
         attempt, outcome = self.spend(*who), Try()
         try:
             yield outcome
@@ -54,7 +58,8 @@ class Throttle(NamedTuple):
                 attempt.delete()
 
 
-# A whole class may share one address, and nobody should be able to lock another out from their own.
+# A whole class may share one address, so an address gets many tries. Tries as one user are counted for each address
+# apart, so that nobody can lock another person out from elsewhere.
 SIGN_INS_AS_ONE_USER = Throttle("failed sign-ins", 10, 15)
 SIGN_INS_FROM_ONE_ADDRESS = Throttle("failed sign-ins", 100, 15)
 SIGN_UPS = Throttle("sign-ups from your address", 30, 10)
@@ -63,9 +68,10 @@ UPLOADS = Throttle("uploads", 20, 10)
 
 
 def address_of(request: HttpRequest) -> str:
+    """Return the visitor's network address, as the throttles and the counters know it."""
     address = str(request.META.get("REMOTE_ADDR", ""))
     if settings.PUBLIC_URL:
-        # The last is the one that our own proxy added.
+        # The last address is the one that our own proxy added. The visitor could have forged the others.
         address = request.headers.get("X-Forwarded-For", address).rpartition(",")[2].strip()
     with suppress(ValueError):
         # One subscriber has a whole IPv6 network.

@@ -1,4 +1,7 @@
-"""The JSON API. It heeds tokens only, never cookies, so no other site can make a browser use it."""
+"""This module has the API's operations.
+
+They heed tokens and never cookies, so no other site can make a browser use them.
+"""
 
 from typing import Any
 
@@ -29,20 +32,20 @@ from arena.text import for_terminal
 
 
 class WithToken(HttpRequest):
-    """A request whose token has been checked."""
+    """This is the type of a request whose token has been checked."""
 
     auth: Token
 
 
 class Bearer(HttpBearer):
-    """Finds a request's token."""
+    """This class tells Django Ninja how to find a request's token."""
 
     def authenticate(self, request: HttpRequest, token: str) -> Token | None:
         return credentials.token_of(request)
 
 
 class Pages(PageNumberPagination):
-    """Cuts a long list into numbered pages."""
+    """This paginator cuts a long list into numbered pages, and bounds the page's number."""
 
     class Input(Schema):
         page: int = Field(1, ge=1, le=10**9)
@@ -82,7 +85,11 @@ _RETRY_AFTER = {"description": "The seconds to wait before trying again.", "sche
 def _described(
     tag: str, errors: dict[int, str] | None = None, *, is_public: bool = False, gives: tuple[str, str] | None = None
 ) -> dict[str, Any]:
-    """The options for its decorator. `gives` has the media type of an answer that is not JSON, and what that holds."""
+    """Return the options for an operation's decorator, which describe the operation in the OpenAPI file.
+
+    `errors` says what each status means, beyond the errors that any operation can give. A public operation needs no
+    token. For an answer that is not JSON, `gives` has the media type and a description of the content.
+    """
     errors = _OF_ANY | ({} if is_public else {401: "The token is missing, or has been revoked."}) | (errors or {})
     responses: dict[int, Any] = {status: {"description": text, "content": _PROBLEM} for status, text in errors.items()}
     if 503 in responses:
@@ -366,6 +373,6 @@ def log(request: WithToken, number: int, index: int) -> HttpResponse:
 
 
 def _visitor(request: HttpRequest) -> Visitor:
-    """For what anyone may ask, and a token's owner is told more."""
+    """Return the owner of the request's token, if any. A public operation may tell a team more than a stranger."""
     token = credentials.token_of(request)
     return token.user if token else AnonymousUser()

@@ -1,4 +1,4 @@
-"""The API's page, drawn from its OpenAPI file."""
+"""This module draws the page that documents the API, from the API's OpenAPI file."""
 
 from typing import Any, NamedTuple
 
@@ -9,11 +9,15 @@ from arena.site.views.helpers import page
 
 
 class _Shape(NamedTuple):
+    """A shape is a value's type in words, with the name of the schema that the words link to, if any."""
+
     text: str
     link: str = ""
 
 
 class _Field(NamedTuple):
+    """A field is a parameter of an operation, or a property of a schema."""
+
     name: str
     shape: _Shape
     is_required: bool
@@ -21,6 +25,7 @@ class _Field(NamedTuple):
 
 
 def api_docs(request: HttpRequest) -> HttpResponse:
+    """Show every operation of the API, and every schema."""
     document = api.get_openapi_schema()
     operations = [
         _operation(method, path, operation)
@@ -34,6 +39,7 @@ def api_docs(request: HttpRequest) -> HttpResponse:
 
 
 def _operation(method: str, path: str, operation: dict[str, Any]) -> dict[str, Any]:
+    """Return what the template shows of one operation."""
     summary, _, description = operation["description"].partition("\n")
     takes = [
         _Field(each["name"], _shape(each["schema"]), each["required"], each.get("description", ""))

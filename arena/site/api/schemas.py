@@ -1,4 +1,4 @@
-"""The shapes of the API's requests and answers."""
+"""This module has the shapes of the API's requests and answers. Their docstrings are shown to users."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal

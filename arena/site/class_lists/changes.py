@@ -1,4 +1,7 @@
-"""What an import would do to a competition's list, row by row, and doing it."""
+"""This module changes a class list, by an import or for one person, and works out what an import would do.
+
+A function that changes the list must be called with the competition locked.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,34 +15,36 @@ from arena.site.models.competitions import new_code
 from arena.site.refusal import Refused
 
 TAKE, SKIP, SAME = "take", "skip", "same"
-"""What an organiser may say of a row. The last is that it is the same person as a namesake on the list."""
+"""These are an organiser's choices for a row. `SAME` says that the row is the same person as a namesake on the list."""
 FIELD_NAMES = dict(zip(Person._fields, ("name", "email", "student id", "login"), strict=True))
 
 
 def person_of(invitation: Invitation) -> Person:
+    """Return the person whom an invitation is for."""
     return Person(*(getattr(invitation, field) for field in Person._fields))
 
 
 @dataclass
 class Change:
-    """One row's part in an import."""
+    """A change is what an import would do with one row."""
 
     line: Line
     choice: str
     listed: Invitation | None = None
-    """Who it updates."""
+    """This is the person on the list whom the row updates, or None if the row adds a person."""
     namesake: Invitation | None = None
-    """Who it might be, though nothing but the name says so."""
+    """This is a person on the list whom the row might be, though only the name matches."""
     obstacle: str = ""
-    """Why it cannot be taken as it stands."""
+    """This says why the row cannot be imported as it stands. It is empty if the row can be."""
 
     @property
     def is_taken(self) -> bool:
+        """Whether the row would be imported."""
         return self.choice != SKIP and not self.obstacle
 
     @property
     def differences(self) -> dict[str, tuple[str, str]]:
-        """By field, before and after. An empty cell removes nothing."""
+        """The old and the new value of each field that the row changes. An empty cell removes nothing."""
         before = person_of(self.listed) if self.listed else self.line.person
         pairs = zip(Person._fields, before, self.line.person, strict=True)
         return {field: (old, new) for field, old, new in pairs if new and new != old}
@@ -52,6 +57,7 @@ class Change:
 
     @property
     def why(self) -> str:
+        """The sentences that explain the row's outcome to the organiser."""
         if not self.is_taken:
             return self.obstacle or self.line.doubt or "You left it out."
         if self.namesake and not self.listed:
@@ -63,7 +69,12 @@ class Change:
 
 
 def changes_of(lines: Iterable[Line], choices: Mapping[int, str], listed: Sequence[Invitation]) -> list[Change]:
-    """No two rows come to one person, and a name alone joins two people only if nothing else tells them apart."""
+    """Work out what importing each line would do to the people who are `listed`.
+
+    `choices` has the organiser's choices, by line number. Without a choice, a line is taken unless there is a doubt
+    about it. Lines are matched to people by their keys (email, id or login) first, and those left over by name. No two
+    lines are matched to one person, and a name alone makes a match only if nothing else tells the two apart.
+    """
     changes, names = [], dict[str, int]()
     for line in lines:
         first = line.number if line.person.keys else names.setdefault(line.person.name.casefold(), line.number)
@@ -79,6 +90,7 @@ def changes_of(lines: Iterable[Line], choices: Mapping[int, str], listed: Sequen
 
 
 def _match_by_keys(changes: Sequence[Change], listed: Sequence[Invitation]) -> None:
+    """Match each row to the person who shares a key with it. A row that clashes with another gets an obstacle."""
     by_key = {key: each for each in listed for key in person_of(each).keys}
     line_of: dict[object, int] = {}
     for change in changes:
@@ -96,6 +108,11 @@ def _match_by_keys(changes: Sequence[Change], listed: Sequence[Invitation]) -> N
 
 
 def _match_by_names(changes: Sequence[Change], unclaimed: Sequence[Invitation]) -> None:
+    """Match rows by name to the people whom no key has matched.
+
+    The match is made if neither side has a key, or if there is one namesake and only one side has a key. If both sides
+    have keys, those keys differ, so the row is a new person unless the organiser has chosen `SAME`.
+    """
     by_name = defaultdict[str, list[Invitation]](list)
     for each in reversed(unclaimed):
         by_name[each.name.casefold()].append(each)
@@ -114,13 +131,13 @@ def _match_by_names(changes: Sequence[Change], unclaimed: Sequence[Invitation]) 
 
 
 def absent(changes: Iterable[Change], listed: Sequence[Invitation]) -> list[Invitation]:
-    """Those on the list whom no row that is taken matches."""
+    """Return the people on the list whom no imported row matches."""
     matched = {change.listed for change in changes if change.is_taken}
     return [each for each in listed if each not in matched]
 
 
 def apply(competition: Competition, changes: Iterable[Change]) -> None:
-    """The competition must be locked. People keep their links and their accounts."""
+    """Add and update the people of the rows that are taken. People keep their links and their accounts."""
     new = []
     for change in (change for change in changes if change.is_taken):
         line, listed = change.line, change.listed
@@ -135,13 +152,17 @@ def apply(competition: Competition, changes: Iterable[Change]) -> None:
 
 
 def save_person(invitation: Invitation, person: Person) -> None:
+    """Store a person's details in an invitation.
+
+    Raises `Refused` if they are invalid, or someone else has a key of theirs.
+    """
     if person.problem:
         raise Refused(person.problem)
     for other in invitation.competition.invitations.exclude(pk=invitation.pk):
         if shared := set(person.keys).intersection(person_of(other).keys):
             field = FIELD_NAMES[min(shared)[0]]
             raise Refused(f"{person_of(other).label} already has that {field}.", HTTPStatus.CONFLICT)
-    # The grading sheet's copy of a cell follows it.
+    # The grading sheet repeats the course system's cells, so a cell that held an old value gets the new value.
     renamed = {old: new for old, new in zip(person_of(invitation), person, strict=True) if old}
     invitation.course_columns = [[heading, renamed.get(cell, cell)] for heading, cell in invitation.course_columns]
     vars(invitation).update(person._asdict())
@@ -149,11 +170,12 @@ def save_person(invitation: Invitation, person: Person) -> None:
 
 
 def renew_link(invitation: Invitation) -> None:
-    """The old link stops working, and an account that accepted it is no longer on the list."""
+    """Give an invitation a new link. The old link stops working, and an account that accepted it leaves the list."""
     Invitation.objects.filter(pk=invitation.pk).update(code=new_code(), user=None)
     mark_stale(invitation.competition)
 
 
 def remove_person(invitation: Invitation) -> None:
+    """Take a person off the list, and have the ladder fitted again in case their team no longer counts."""
     mark_stale(invitation.competition)
     invitation.delete()

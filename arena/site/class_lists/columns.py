@@ -1,4 +1,4 @@
-"""What each column of a class list holds, going by the headings that course systems give them."""
+"""This module guesses what each column of a class list holds, from the headings that course systems use."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from arena.spelling import plain
 
 TITLE_LINES = 10
-"""The headings must be among this many rows."""
+"""The headings are looked for in this many rows at the top of a sheet."""
 MEANINGS = {
     "name": "Name",
     "first": "First name",
@@ -18,7 +18,9 @@ MEANINGS = {
     "kept": "Grading sheet only",
     "": "Not used",
 }
-# Without case, accents, spaces or punctuation. Where a list has two with one meaning, the earlier here is taken.
+"""These are the meanings that a column can have, each with the label that the organiser sees."""
+# These are the known headings for each meaning, without case, accents, spaces or punctuation. If a list has two
+# headings with one meaning, the heading that comes earlier here is taken.
 _HEADINGS = {
     "name": "fullname studentname name student displayname vollstandigername nomcomplet nombrecompleto naam",
     "first": "firstname givenname forename first vorname prenom nombre voornaam fornavn fornamn",
@@ -30,7 +32,7 @@ _HEADINGS = {
     "matriculationnumber idnummer numerodidentification numerodeid studentnummer id userid",
     "login": "sisloginid username loginid login netid anmeldename benutzername identifier githubusername",
     "role": "role availability",
-    # A course system wants these back beside the marks.
+    # A course system wants these columns back beside the marks.
     "kept": "integrationid rootaccount section endoflineindicator githubid",
 }
 _KNOWN = {
@@ -40,16 +42,18 @@ _LONGEST_HEADING = 60
 
 
 def known_headings(cells: Sequence[str]) -> int:
+    """Return how many different known headings a row holds."""
     return len({_bare(cell) for cell in cells[:100]} & _KNOWN.keys())
 
 
 def meanings_of_headings(headings: Sequence[str]) -> list[str]:
+    """Return the meaning of each column, going by its heading. An unknown heading has the empty meaning."""
     found = [_KNOWN.get(_bare(heading), ("", 0)) for heading in headings]
     ranked = sorted((rank, index, meaning) for index, (meaning, rank) in enumerate(found))
     # Of several columns with one meaning, the best ranked has it, and the others are only kept for the grading sheet.
     best = {meaning: index for _, index, meaning in reversed(ranked)}
     meanings = [each if best[each] == index or not each else "kept" for index, (each, _) in enumerate(found)]
-    # Beside "Surname" or "Vorname", "Name" is the other half.
+    # Beside "Surname" or "Vorname", a column headed "Name" holds the other half of the name.
     halves = {"first", "last"} - set(meanings)
     if len(halves) == 1 and "name" in meanings and _bare(headings[best["name"]]) in ("name", "naam"):
         meanings[best["name"]] = halves.pop()
@@ -57,7 +61,10 @@ def meanings_of_headings(headings: Sequence[str]) -> list[str]:
 
 
 def with_guesses(meanings: Sequence[str], rows: Sequence[Sequence[str]], has_headings: bool) -> list[str]:
-    """An address is plain to see in any language. With no headings at all, so are an id and a name."""
+    """Return the meanings, with guesses for the unknown columns in which at least half the cells have a telling look.
+
+    An email address can be recognised in any language. An id and a name are guessed only if the sheet has no headings.
+    """
     looks = {"email": r"\S+@\S+"} | ({} if has_headings else {"student_id": r"\S*\d\S*", "name": r"\D+"})
     guessed = list(meanings)
     for meaning, pattern in looks.items():

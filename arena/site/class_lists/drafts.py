@@ -1,4 +1,7 @@
-"""An import that an organiser is still looking over. Nothing changes until it is finished."""
+"""A draft is an import that an organiser is still looking over.
+
+The list does not change until the draft is finished.
+"""
 
 import json
 from collections import Counter
@@ -18,7 +21,10 @@ _SAMPLES = 3
 
 
 def start_draft(competition: Competition, name: str, data: bytes) -> ListDraft:
-    """A workbook is opened only here, and its cells are kept for the pages that follow."""
+    """Store an uploaded file as a draft. Raises `Refused` if the file cannot be read.
+
+    Opening a workbook is costly, so it is done only here, and the cells are stored for the pages that follow.
+    """
     sheet = read_sheet(data)
     cells = json.dumps([sheet.rows, sheet.unread]) if is_workbook(data) else ""
     return competition.list_drafts.create(name=for_terminal(name)[:200], data=data, workbook=cells)
@@ -32,7 +38,7 @@ def _sheet_of(draft: ListDraft, encoding: str) -> Sheet:
 
 
 class Preview:
-    """A draft, read with its corrections, beside the list as it now stands."""
+    """A preview is what a draft, with the organiser's corrections, would do to the list as the list now stands."""
 
     def __init__(self, draft: ListDraft) -> None:
         self.draft = draft
@@ -47,17 +53,17 @@ class Preview:
 
     @property
     def fingerprint(self) -> str:
-        """Changes if the import would do anything else."""
+        """A hash of all that the import would do, by which a page that is out of date is recognised."""
         outcomes = [(each.line.person, each.outcome, each.why, each.listed and each.listed.pk) for each in self.changes]
         return hash_of(repr((outcomes, [(each.pk, changes.person_of(each)) for each in self.absent])))
 
     @property
     def reading(self) -> str:
-        """Changes if the file is read in another way."""
+        """A text that changes whenever the columns' meanings or the encoding change."""
         return repr((self.meanings, self.draft.encoding))
 
     def columns(self) -> list[tuple[str, str, list[str]]]:
-        """Each one's heading, meaning and first few cells."""
+        """Return each column's heading, its meaning and its first few cells."""
         rows = [row.cells for row in self.headed.rows[: 5 * _SAMPLES]]
         return [
             (
@@ -69,7 +75,11 @@ class Preview:
         ]
 
     def correct(self, typed: Mapping[str, str]) -> bool:
-        """Keep whatever differs from what was shown. Returns whether the file must now be read in another way."""
+        """Store in the draft whatever the organiser typed that differs from this preview.
+
+        Return whether the columns' meanings or the encoding have changed, so that the file is now read in another way.
+        This preview is not updated: make a new `Preview` to see the result.
+        """
         draft = self.draft
         for change in self.changes:
             number, shown = change.line.number, change.line.person
@@ -88,13 +98,19 @@ class Preview:
         if twice := next((each for each in meanings if each not in ("", "kept") and meanings.count(each) > 1), None):
             raise Refused(f'Only one column can be "{MEANINGS[twice]}".')
         is_read_anew = (meanings, encoding) != (self.meanings, draft.encoding)
+        # This raises `Refused`, before the encoding is stored, if the file cannot be read in that encoding.
         _sheet_of(draft, encoding)
-        draft.meanings, draft.encoding = meanings if encoding == draft.encoding else None, encoding
+        # In another encoding the headings read differently, so their meanings are guessed again.
+        draft.meanings = meanings if encoding == draft.encoding else None
+        draft.encoding = encoding
         draft.save(update_fields=["edits", "choices", "meanings", "encoding"])
         return is_read_anew
 
     def finish(self, removed: Iterable[Invitation]) -> None:
-        """Import the rows, and take these people off the list. The competition must be locked."""
+        """Import the rows, take the `removed` people off the list, and delete the draft.
+
+        The competition must be locked.
+        """
         competition = self.draft.competition
         for invitation in removed:
             invitation.delete()

@@ -1,4 +1,4 @@
-"""The cells of a class list, from a workbook or from text with commas, semicolons or tabs."""
+"""This module reads the cells of a class list, from a workbook or from text with commas, semicolons or tabs."""
 
 import csv
 import io
@@ -32,34 +32,37 @@ ENCODINGS = {
 }
 _USUAL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MOST_TEXT_MB = 10
-"""A workbook can show one long text in every cell, so its own size says nothing of this."""
+"""This limits the text in all the cells. A small workbook can show one long text in every cell."""
 _XLSX, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DELIMITERS = ",;\t"
 
 
 class Row(NamedTuple):
-    """One that is not empty."""
+    """A row is a line of the file that is not empty, with its line number."""
 
     line: int
     cells: list[str]
 
 
 class Sheet(NamedTuple):
-    """All that a file holds."""
+    """A sheet is the rows of a text file, or of the first sheet of a workbook."""
 
     rows: list[Row]
     is_text: bool
     unread: list[str]
-    """The names of a workbook's other sheets."""
+    """These are the names of a workbook's other sheets, which are not imported."""
 
 
 def is_workbook(data: bytes) -> bool:
-    """This goes by the content, since Blackboard calls its text files .xls."""
+    """Whether a file is an Excel workbook. The content decides, since Blackboard calls its text files .xls."""
     return data.startswith((_XLSX, _XLS))
 
 
 def read_sheet(data: bytes, encoding: str = "") -> Sheet:
-    """Read a file of either kind. A workbook is opened in another process, so not within a transaction."""
+    """Read a workbook or a text file, or raise `Refused`.
+
+    A workbook is opened in another process, under limits. That is slow, so do not read a workbook within a transaction.
+    """
     if not is_workbook(data):
         return Sheet(_filled(_text_rows(data, encoding)), True, [])
     try:
@@ -95,6 +98,7 @@ def _xls(data: bytes) -> Sheet:
 
 
 def _text_rows(data: bytes, encoding: str) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row of a text file, with the number of the line on which the row begins."""
     candidates = [encoding] if encoding else _USUAL_ENCODINGS
     if not (decoded := charset_normalizer.from_bytes(data, threshold=100, cp_isolation=candidates).best()):
         raise Refused('That is not text in those characters. In a spreadsheet, save it as .xlsx or "CSV UTF-8".')
@@ -112,7 +116,7 @@ def _text_rows(data: bytes, encoding: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _delimiter(text: str) -> str:
-    """The one that gives the most known headings, or else the most cells."""
+    """Return the delimiter that gives the most known headings or, between equals, the most cells."""
     start = text[: 64 * 1024]
 
     def merit(delimiter: str) -> tuple[int, int]:
@@ -124,6 +128,7 @@ def _delimiter(text: str) -> str:
 
 
 def _filled(numbered: Iterable[tuple[int, Iterable[object]]]) -> list[Row]:
+    """Return the rows that are not empty, as text. Raises `Refused` if there are none, or if they pass a limit."""
     rows, characters = [], 0
     for line, values in numbered:
         cells = [_text(value) for value in islice(values, MOST_COLUMNS)]
@@ -144,6 +149,6 @@ def _filled(numbered: Iterable[tuple[int, Iterable[object]]]) -> list[Row]:
 
 
 def _text(value: object) -> str:
-    """A workbook holds an id such as 1001 as a fraction."""
+    """Return a cell as text. A workbook may hold the id 1001 as 1001.0, so a whole number loses its fraction."""
     whole = int(value) if isinstance(value, float) and value.is_integer() else value
     return "" if whole is None else str(whole).strip()

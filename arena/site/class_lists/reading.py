@@ -1,4 +1,4 @@
-"""The people in a class list's rows, and why a row may be nobody."""
+"""This module turns a sheet's rows into people, and says why a row may not be a student."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -16,7 +16,7 @@ _NOT_A_STUDENT = re.compile(r"(?i)(non-editing )?teacher|instructor|ta|teaching 
 
 
 class Person(NamedTuple):
-    """What the site knows of someone who is invited."""
+    """A person is what the site knows of someone who is invited."""
 
     name: str = ""
     email: str = ""
@@ -25,21 +25,23 @@ class Person(NamedTuple):
 
     @staticmethod
     def of(cells: Mapping[str, str]) -> "Person":
+        """Make a person from cells by field name, with the spaces tidied and the email in lower case."""
         name, email, student_id, login = (" ".join(cells.get(field, "").split()) for field in Person._fields)
         return Person(name, email.lower(), student_id, login)
 
     @property
     def keys(self) -> list[tuple[str, str]]:
-        """What tells them from everyone else, as a name does not."""
+        """The fields that identify the person, each with its value. A name is no key, since two people may share it."""
         return [(field, value.casefold()) for field, value in self._asdict().items() if value and field != "name"]
 
     @property
     def label(self) -> str:
+        """The first field that is filled in, by which pages refer to the person."""
         return next(filter(None, self), "")
 
     @property
     def problem(self) -> str:
-        """Why they cannot be stored."""
+        """The reason why the person cannot be stored, or an empty string if they can be."""
         if not any(self):
             return "It has no name, email, id or login."
         if any(len(cell) > LONGEST_CELL or not is_printable(cell) for cell in self):
@@ -48,26 +50,27 @@ class Person(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A row below the headings."""
+    """A line is a row below the headings, read as a person."""
 
     number: int
     person: Person
     course_columns: dict[str, str]
-    """The cells by which the course system knows them, exactly as they were, by heading."""
+    """These are the cells by which the course system knows the person, by heading and as the file had them."""
     doubt: str
-    """Why it seems not to be a student."""
+    """This says why the row seems not to be a student. It is empty if there is no doubt."""
 
 
 class HeadedSheet(NamedTuple):
-    """A sheet, divided at its headings."""
+    """A headed sheet is a sheet divided into any title rows, the headings, and the rows below the headings."""
 
     titles: list[Row]
     headings: list[str]
-    """Empty if it has none."""
+    """This list is empty if the sheet has no headings."""
     rows: list[Row]
 
     @staticmethod
     def of(sheet: Sheet) -> "HeadedSheet":
+        """Divide a sheet at whichever of its first rows has the most known headings."""
         index = max(range(min(TITLE_LINES, len(sheet.rows))), key=lambda each: known_headings(sheet.rows[each].cells))
         if not known_headings(sheet.rows[index].cells):
             return HeadedSheet([], [], sheet.rows)
@@ -79,10 +82,12 @@ class HeadedSheet(NamedTuple):
         return len(self.headings) or max(len(row.cells) for row in self.rows)
 
     def guessed_meanings(self) -> list[str]:
+        """Guess the meaning of each column, from its heading or else from its cells."""
         meanings = meanings_of_headings(self.headings) or [""] * self.width
         return with_guesses(meanings, [row.cells for row in self.rows[:_ROWS_SAMPLED]], bool(self.headings))
 
     def lines(self, meanings: Sequence[str]) -> list[Line]:
+        """Read each row as a person, given the meaning of each column."""
         used = [(index, meaning) for index, meaning in enumerate(meanings) if meaning]
         return [self._line(row, used) for row in self.rows]
 

@@ -1,1 +1,10 @@
-"""Competitions, their teams and their finals, as people set them up and see them."""
+"""This package holds the rules of a competition that the pages, the API and the scheduler share.
+
+- Who may see and enter: `access.py`, `hiding.py` and `admission.py`.
+- Teams, and the lock on a competition: `teams.py`.
+- Settings: `settings_form.py`, and `runtimes.py` for what the server can provide.
+- The ladder: `listings.py`, `replays.py`, `history_chart.py` and `tallies.py`.
+- The final: `finals.py` plans it, `authors.py` records who was in each team, and `publishing.py` gives its results.
+- For organisers: `suspicions.py` reports cheating, and `sheets.py` makes the downloads for grading.
+- The Play page's game: `practice.py`.
+"""

@@ -1,4 +1,7 @@
-"""Who may enter. It is worked out from the competition as it now stands, so it holds for teams of any age."""
+"""This module decides who may enter a competition, and which teams count.
+
+Each answer is worked out from the competition as it now stands, so a change of its terms applies to older teams too.
+"""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -9,21 +12,23 @@ RUNTIME_NOT_TAKEN = "runtime not taken"
 
 
 def may_enter(user: User, competition: Competition) -> bool:
+    """Whether the competition is open to all, or the user is on its class list."""
     return competition.is_open or competition.invitations.filter(user=user).exists()
 
 
 def outsiders(competition: Competition) -> QuerySet[Member]:
-    """The members of teams who may not enter."""
+    """Return the members of teams who may not enter, since they are not on the class list."""
     members = Member.objects.filter(competition=competition)
     listed = competition.invitations.filter(user=OuterRef("user"))
     return members.none() if competition.is_open else members.exclude(Exists(listed))
 
 
 def listed_teams(competition: Competition) -> QuerySet[Team]:
-    """The teams that have someone on the class list, whether or not the competition is now limited to that list.
+    """Return the teams that have someone on the class list, whether or not the competition is now limited to that list.
 
-    A team can outlive its members. One that was merged goes by the team that its members are in now, and one that was
-    erased goes by how it stood at that moment. Once a final's plan has recorded a team's authors, it goes by them.
+    A team can outlive its members. A merged team is listed if the team that took its members is listed. An erased team
+    is listed if it was listed when it was erased. Once a final's plan has recorded a team's authors, those authors
+    decide, in place of its members.
     """
     listed_users = competition.invitations.exclude(user=None).values("user")
     members = Member.objects.filter(competition=competition, user__in=listed_users).values("team")
@@ -35,7 +40,7 @@ def listed_teams(competition: Competition) -> QuerySet[Team]:
 
 
 def admitted_teams(competition: Competition) -> QuerySet[Team]:
-    """The teams whose matches count: those that are not disqualified, and not made up of outsiders alone."""
+    """Return the teams whose matches count: those that are neither disqualified nor made up of outsiders alone."""
     teams = competition.teams.filter(disqualified="")
     if competition.is_open:
         return teams
@@ -43,12 +48,17 @@ def admitted_teams(competition: Competition) -> QuerySet[Team]:
 
 
 def playing_teams(competition: Competition) -> QuerySet[Team]:
-    """Those that are admitted, and have an active version of a kind that the competition takes."""
+    """Return the admitted teams whose active version has a runtime that the competition takes, and the house bot's
+    team.
+    """
     return admitted_teams(competition).filter(Q(is_house=True) | Q(active__runtime__in=competition.runtimes))
 
 
 def exclusions(competition: Competition) -> dict[int, str]:
-    """Why each team that is out is out, in a few words, by its id. A disqualified team has a reason of its own."""
+    """Return a short reason for each team that is out of the competition, by the team's id.
+
+    Disqualified teams are left out, since each stores its own reason.
+    """
     admitted = admitted_teams(competition)
     unlisted = competition.teams.filter(disqualified="").exclude(pk__in=admitted.values("pk"))
     not_taken = admitted.exclude(active=None).exclude(pk__in=playing_teams(competition).values("pk"))

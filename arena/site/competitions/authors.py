@@ -1,4 +1,7 @@
-"""A final's plan records who was in each team. Marks and places go by that record, whatever becomes of the teams."""
+"""This module records who was in each team when the final's plan was fixed.
+
+Marks and places go by that record, whatever becomes of the teams afterwards.
+"""
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -15,13 +18,16 @@ def record_authors(competition: Competition) -> None:
 
 
 def _listed_authors() -> QuerySet[Author]:
-    """The authors who are now on the class list of their competition."""
+    """Return the authors who are now on the class list of their competition."""
     invitations = Invitation.objects.filter(competition=OuterRef("competition"), user=OuterRef("user"))
     return Author.objects.filter(Exists(invitations))
 
 
 def keep_places_without(user: User) -> None:
-    """Call this before an account leaves the class lists by being deleted, so that no team loses its place by that."""
+    """Mark each team that this user alone keeps on a class list, so that the team keeps its place in the final.
+
+    Call this before the user's account is deleted, which takes the user off every class list.
+    """
     for author in _listed_authors().filter(user=user):
         if not _listed_authors().filter(version=author.version_id).exclude(user=user).exists():
             Author.objects.filter(pk=author.pk).update(was_last_listed=True)

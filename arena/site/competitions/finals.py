@@ -1,4 +1,9 @@
-"""Setting up a final: its plan is fixed first, and its public value is entered once that has been drawn."""
+"""This module sets up a final.
+
+The final's boards come from the competition's secret and a public value that nobody can know beforehand, such as a
+lottery's draw. The plan is fixed before the draw and the value is entered after it, so that not even an organiser, who
+has the secret, can choose a plan that suits the boards.
+"""
 
 import shutil
 from collections.abc import Sequence
@@ -30,12 +35,12 @@ from arena.tournament.formats.final import Pace, StageForecast
 from arena.tournament.schedule import schedule
 from arena.tournament.stages import LARGE_FIELD, later_stages, stage_sizes
 
-# For when the ladder has nothing to say.
+# A forecast uses these figures when the ladder has too few boards, or no timing of a bot.
 _BOARD_DEVIATION = 2.5
 
 
 def candidates(competition: Competition) -> list[Version]:
-    """The active versions, in the ladder's order."""
+    """Return the versions that could play in the final: each playing team's active version, in the ladder's order."""
     order = {row["version"]: index for index, row in enumerate(ladder_rows(competition))}
     teams = playing_teams(competition).select_related("active__team", "active__fitted")
     versions = [team.active for team in teams.defer("active__log", "active__verdict") if team.active]
@@ -43,7 +48,7 @@ def candidates(competition: Competition) -> list[Version]:
 
 
 def why_not_frozen(competition: Competition) -> str | None:
-    """Why the entries are not yet frozen."""
+    """Return the reason why the entries can still change, or None if they cannot and a final may be planned."""
     if not competition.has_closed:
         return "The deadline has not passed."
     teams = admitted_teams(competition).filter(merged_into=None)
@@ -56,9 +61,9 @@ def why_not_frozen(competition: Competition) -> str | None:
 
 
 def usual_stages(competition: Competition, finalists: Sequence[Version]) -> int:
-    """Two for a large field that enters by class list, and otherwise one.
+    """Return the default number of stages: two for a large field that enters by class list, and otherwise one.
 
-    A small last stage makes a strong accomplice worth more, and where anyone may enter, anyone may bring one.
+    A small last stage makes a strong accomplice worth more, and where anyone may enter, anyone may bring an accomplice.
     """
     return 2 if not competition.is_open and _entrants(finalists) >= LARGE_FIELD else 1
 
@@ -66,7 +71,10 @@ def usual_stages(competition: Competition, finalists: Sequence[Version]) -> int:
 def forecast(
     competition: Competition, finalists: Sequence[Version], deals_each: int, jobs: int, stages: int = 1
 ) -> list[StageForecast]:
-    """Forecast each stage. `finalists` are in the ladder's order. Raises `InputError` if they are too few for that."""
+    """Forecast each stage of a final among `finalists`, who must be in the ladder's order.
+
+    Raises `InputError` if the finalists are too few for that many stages.
+    """
     later_sizes, finalists = stage_sizes(_entrants(finalists), stages), _filled(competition, finalists)
     whole_clock = competition.settings.limits.decision_seconds * DECISIONS_PER_DEAL
     paces = [
@@ -78,7 +86,7 @@ def forecast(
 
 
 def announced_draw(competition: Competition) -> Draw | None:
-    """The one in the competition's settings, if it is still to come."""
+    """Return the draw that the competition's settings announce, or None unless that draw is still to come."""
     time = competition.draw_time
     return Draw(source=competition.public_source, time=time) if time and time > timezone.now() else None
 
@@ -86,7 +94,11 @@ def announced_draw(competition: Competition) -> Draw | None:
 def fix_plan(
     competition: Competition, finalists: Sequence[Version], stages: Sequence[StageForecast], draw: Draw | None
 ) -> Final:
-    """`draw` is for a competition that has none to come. With no draw at all, play begins at once."""
+    """Store the final's plan, and record each team's authors. Raises `Refused` if the plan cannot be fixed now.
+
+    `draw` is the draw that the organiser typed, for a competition with no announced draw to come. With no draw at all,
+    play begins at once.
+    """
     versions = sorted(_filled(competition, finalists), key=lambda version: (version.digest, version.pk))
     names = entry_names([version.team.name for version in versions])
     entries = [Entry(name, "", each.digest, each.team.is_house) for name, each in zip(names, versions, strict=True)]
@@ -124,7 +136,7 @@ def fix_plan(
 
 @transaction.atomic
 def enter_public_value(competition: Competition, value: str) -> None:
-    """This starts the play."""
+    """Store the value that was drawn, which lets the scheduler start the final's play."""
     final = Final.objects.filter(competition=locked_competition(competition)).first()
     if not (final and final.awaits_value):
         raise Refused("No final is waiting for its public value.", HTTPStatus.CONFLICT)
@@ -135,10 +147,10 @@ def enter_public_value(competition: Competition, value: str) -> None:
 
 @transaction.atomic
 def abandon_final(competition: Competition) -> None:
-    """Throw its deals away, which is counted in public.
+    """Throw away an unfinished final's deals, and add one to the public count of abandoned finals.
 
-    Once its draw is made the plan stays, and only the value can be entered again. An organiser who has the secret could
-    otherwise try one plan after another until they liked the boards.
+    Before the draw, the plan is thrown away too. After the draw the plan stays, and only the value can be entered
+    again. An organiser who has the secret could otherwise try one plan after another until they liked the boards.
     """
     competition = locked_competition(competition)
     final = Final.objects.select_for_update().filter(competition=competition, finished=None).first()
@@ -149,7 +161,7 @@ def abandon_final(competition: Competition) -> None:
     transaction.on_commit(partial(shutil.rmtree, folder_of(final), ignore_errors=True))
     Final.objects.filter(pk=final.pk).delete()
     if final.is_drawn:
-        # As a new row, so that whatever is still being played for the old one comes to nothing.
+        # The final is saved as a new row, so that blocks still being played for the old row come to nothing.
         final.pk, final.public_value, final.deals_played, final.fined, final.marks = None, "", 0, {}, None
         final.save()
     else:
@@ -158,10 +170,12 @@ def abandon_final(competition: Competition) -> None:
 
 
 def folder_of(final: Final) -> Path:
+    """Return the final's results folder. A final that follows an abandoned final gets a new folder."""
     return Path(settings.FOLDER.finals, f"{final.competition.pk}-{final.competition.finals_abandoned}")
 
 
 def _draw_to_come(competition: Competition, typed: Draw | None) -> Draw | None:
+    """Return the draw that the plan will name: the announced draw if it is still to come, or else the typed draw."""
     if announced := announced_draw(competition):
         if typed and typed != announced:
             raise Refused("This competition has announced its draw, which the plan cannot change.", HTTPStatus.CONFLICT)
@@ -180,12 +194,13 @@ def _entrants(finalists: Sequence[Version]) -> int:
 
 
 def _filled(competition: Competition, finalists: Sequence[Version]) -> list[Version]:
+    """Return the finalists, with as many copies of the house bot as it takes to fill one table."""
     house = Version.objects.get(team__competition=competition, team__is_house=True)
     return [*finalists, *[house] * (4 - len(finalists))]
 
 
 def _deviation(competition: Competition, finalists: Sequence[Version]) -> float:
-    """Of a finalist's chips on one board, about its mean at that table."""
+    """Return the standard deviation of a finalist's chips on one board, about its mean in that ladder match."""
     _, ladder = ladder_tallies(competition)
     theirs = np.isin(ladder.entries, [version.pk for version in finalists])
     squares = (

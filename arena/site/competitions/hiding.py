@@ -1,4 +1,7 @@
-"""A hidden competition is not there, for anyone but an organiser. Every request is held to that in one place."""
+"""This module makes a hidden competition look absent to everyone but organisers.
+
+The middleware checks every request.
+"""
 
 from http import HTTPStatus
 from typing import Any
@@ -18,15 +21,17 @@ _BY_ADDRESS = {
     ("bots/", "api/versions/"): ("number", "teams__versions"),
     ("matches/", "api/matches/"): ("number", "matches"),
 }
-"""For addresses that begin so: the argument that leads to a competition, and how."""
+"""This maps the beginnings of addresses to the URL argument that leads to a competition, and the lookup for it."""
 
 
 def visible_competitions(request: HttpRequest) -> QuerySet[Competition]:
+    """Return the competitions that the sender of this request may know of."""
     return Competition.objects.all() if _is_organiser(request) else Competition.objects.filter(is_hidden=False)
 
 
 def require_unhidden(request: HttpRequest, arguments: dict[str, Any]) -> None:
-    # The leaderboard is read a thousand times a second, so this is asked only once in each.
+    """Refuse with a 404 if the address leads into a hidden competition, unless an organiser is asking."""
+    # The leaderboard may be read a thousand times a second, so the hidden slugs are cached for a second.
     hidden = Competition.objects.filter(is_hidden=True)
     slugs = cache.get_or_set(_KEY, lambda: set(hidden.values_list("slug", flat=True)), 1)
     for beginnings, (argument, lookup) in _BY_ADDRESS.items():
@@ -38,6 +43,7 @@ def require_unhidden(request: HttpRequest, arguments: dict[str, Any]) -> None:
 
 
 def set_hidden(competition: Competition, is_hidden: bool) -> None:
+    """Hide a competition or show it again, and forget the cached slugs."""
     Competition.objects.filter(pk=competition.pk).update(is_hidden=is_hidden)
     cache.delete(_KEY)
 

@@ -1,4 +1,4 @@
-"""The drawing of a version's rating as its deals mount up."""
+"""This module lays out the chart of a version's rating against the number of deals that it has played."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,18 +10,27 @@ _WIDTH, _HEIGHT = 1000, 100
 
 
 class Chart(NamedTuple):
-    """Points are in a box of 1000 by 100, and labels at percentages."""
+    """A chart is what the template needs in order to draw the SVG. Its points are in a box of 1000 by 100."""
 
     line: str
+    """These are the points of the rating's line."""
     band: str
+    """These are the corners of the shape that the rating's intervals cover."""
     ticks: list[tuple[str, float]]
+    """Each tick is a label, with its distance from the top as a percentage."""
     zero: float
+    """This is the distance from the top to a rating of zero."""
     last: tuple[float, float]
+    """This is the latest point of the line."""
     deals: int
 
 
 def current_points(version: Version) -> list[RatingPoint]:
-    """Oldest first, without those that had more deals than now count, as after a rival is disqualified."""
+    """Return a version's rating history, oldest first.
+
+    The number of boards that count can fall, as when a rival is disqualified. A point is left out if it has more boards
+    than count now, or no fewer than a later point.
+    """
     points, most = [], version.figures.boards
     for point in version.history.order_by("-pk"):
         if point.boards <= most:
@@ -31,9 +40,10 @@ def current_points(version: Version) -> list[RatingPoint]:
 
 
 def history_chart(points: Sequence[RatingPoint]) -> Chart | None:
+    """Lay out the chart of these points, or return None if there are no points."""
     if not points:
         return None
-    # The first intervals are very wide, and would flatten all the rest.
+    # The early intervals are very wide and would flatten the rest, so only the later intervals set the scale.
     ends = [end for point in points[len(points) // 2 :] for end in (point.low, point.high) if end is not None]
     values = [0, *ends, *(point.rating for point in points)]
     margin = max(1, (max(values) - min(values)) / 8)

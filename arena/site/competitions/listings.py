@@ -1,4 +1,4 @@
-"""The long lists that both the pages and the API show."""
+"""This module has the queries for the long lists that both the pages and the API show."""
 
 from typing import Any
 
@@ -28,21 +28,21 @@ def ladder_rows(competition: Competition) -> QuerySet[Any, Any]:
 
 
 def scored_places() -> QuerySet[Place]:
-    """The places of matches, each with its `score`: its chips less its fines, which is what says who did best."""
+    """Return the places of all matches, each with a `score`: its chips less its fines, which decides who did best."""
     long_fields = ["contracts", *(f"version__{name}" for name in Version.LONG_FIELDS)]
     places = Place.objects.select_related("version__team").defer(*long_fields)
     return places.annotate(score=F("chips") - FINE * F("faults"))
 
 
 def matches_of(competition: Competition, version: Version | None = None) -> QuerySet[Match]:
-    """The ladder's matches, the latest first, with their scored places."""
+    """Return the ladder's matches, or one version's, the latest first and with their scored places."""
     places = Prefetch("places", scored_places())
     matches = competition.matches.defer("tally").order_by("-pk").prefetch_related(places)
     return matches.filter(pk__in=version.places.values("match")) if version else matches
 
 
 def rated_versions(team: Team) -> QuerySet[Version]:
-    """Latest first, each with the `rating`, `low` and `high` at the end of its history."""
+    """Return a team's versions, the latest first, each with its latest `rating`, `low` and `high`."""
     latest = RatingPoint.objects.filter(version=OuterRef("pk")).order_by("-pk")
     figures = {name: Subquery(latest.values(name)[:1]) for name in ("rating", "low", "high")}
     return team.versions.select_related("fitted").defer(*Version.LONG_FIELDS).annotate(**figures).order_by("-number")

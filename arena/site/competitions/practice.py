@@ -1,4 +1,4 @@
-"""A visitor's game against bundled bots. The page holds its state, signed, so the site stores nothing."""
+"""This module plays a visitor's game against bundled bots. The page holds the signed state, so the site stores none."""
 
 import threading
 from functools import cache
@@ -18,12 +18,15 @@ from arena.training import load
 from arena.training.in_process import in_process_player
 
 OPPONENTS = (HOUSE_BOT, "random")
-"""Those that answer within a millisecond, so that no request can take much from the ladder."""
+"""These bots answer within a millisecond, so no request can take much time from the ladder."""
 _loading = threading.Lock()
 
 
 def quick_bots() -> dict[str, Bot]:
-    """Loading changes the process's working folder for a moment, so wsgi.py has it done before there are threads."""
+    """Return the opponents by name, loading them on the first call.
+
+    Loading changes the process's working folder for a moment, so `wsgi.py` calls this before any thread is started.
+    """
     with _loading:
         return _loaded()
 
@@ -34,8 +37,11 @@ def _loaded() -> dict[str, Bot]:
 
 
 def answer(rules: Rules, opponent: str, request: page.Request) -> dict[str, Any]:
-    """Raises `RulesError` if what is asked cannot be done."""
-    # The moves that were made under one set of rules may be illegal under another.
+    """Carry out one request of the Play page, and return the answer with the game's new signed state.
+
+    If the request has no valid state, a new game begins. Raises `RulesError` if what is asked cannot be done.
+    """
+    # The signature covers the rules, since moves that were made under one set may be illegal under another.
     signer, notice = signing.Signer(salt=f"arena.practice.state {rules!r} {opponent}"), {}
     try:
         name, number, moves, totals, is_scored = signer.unsign_object(request.game)
@@ -44,7 +50,7 @@ def answer(rules: Rules, opponent: str, request: page.Request) -> dict[str, Any]
         if request.game:
             notice = {"notice": "That game cannot go on, perhaps because the rules have changed. Here is a new one."}
         name, progress, request = token_hex(16), GameProgress(), page.Request(action="show")
-    # From the site's key, and not the competition's secret, which seeds the final and is then published.
+    # The cards come from the site's key. The competition's secret seeds the final, and is then published.
     seed = salted_hmac("arena.practice.cards", name, algorithm="sha256").hexdigest()
     bots = {
         name: PlayerMover(name, in_process_player(bot, rules, is_shared=True)) for name, bot in quick_bots().items()

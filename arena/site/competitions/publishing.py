@@ -1,4 +1,7 @@
-"""What anyone may have of a final that has been played: its table, a zip and a report, without the teams' notes."""
+"""This module makes what anyone may have of a finished final: its table, a zip and a report.
+
+The zip and the report leave out the teams' notes. A team gets its own notes from `notes_of`.
+"""
 
 import dataclasses
 import json
@@ -23,7 +26,7 @@ DOWNLOAD, REPORT = "final.zip", "report"
 
 
 def with_table(final: Final) -> Final:
-    """The same final, with its table made again if the organisers' rulings have changed since."""
+    """Return the same final, after making and storing its table again if the organisers' rulings have changed."""
     rulings = rulings_on(final)
     left_out = {str(stage): names for stage, names in rulings.left_out.items()}
     if (rulings.marks, left_out) != (final.marks, final.left_out):
@@ -43,7 +46,7 @@ def with_table(final: Final) -> Final:
 
 
 def rulings_on(final: Final) -> Rulings:
-    """Who has no place in the final as things now stand, and whose matches are left out of which stages."""
+    """Return which finalists have no place as things now stand, and whose matches are left out of which stages."""
     competition = final.competition
     versions = Version.objects.filter(team__competition=competition)
     # A final of the first method was planned when only disqualification could cost a place, and it keeps its places.
@@ -60,6 +63,7 @@ def rulings_on(final: Final) -> Rulings:
 
 
 def _stored_rows(final: Final, rows: Iterable[Standing]) -> list[dict[str, Any]]:
+    """Return a table's rows as the database keeps them, each with the id of its version."""
     versions = {entry["name"]: entry["version"] for entry in final.entries}
     # The fillers' one line has a name of its own, and they are all one version.
     house = next((entry["version"] for entry in final.entries if entry["filler"]), None)
@@ -67,9 +71,12 @@ def _stored_rows(final: Final, rows: Iterable[Standing]) -> list[dict[str, Any]]
 
 
 def public_folder(final: Final) -> Path:
-    """It holds `DOWNLOAD` and `REPORT`, which are made from the stored results. Each table has a folder of its own."""
+    """Return the folder that holds the final's `DOWNLOAD` and `REPORT`, making them from the results if need be.
+
+    The folder is named by a hash of the rulings, so a change of rulings leads to a new folder.
+    """
     editions = folder_of(final) / "public"
-    # No name has a slash.
+    # No finalist's name has a slash, so the stages' keys cannot clash with the names.
     rulings = {**(with_table(final).marks or {}), **{f"/{stage}": names for stage, names in final.left_out.items()}}
     folder = editions / hash_of(json.dumps(rulings, sort_keys=True))[:16]
     if not folder.exists():
@@ -81,7 +88,7 @@ def public_folder(final: Final) -> Path:
 
 
 def notes_of(final: Final, name: str) -> Iterator[dict[str, Any]]:
-    """One finalist's, with their moves numbered as in `arena replay`."""
+    """Yield the notes that one finalist wrote, with their moves numbered as in `arena replay`."""
     with Results(folder_of(final)) as results:
         for match in range(len(results.plan.matches)):
             if name not in (names := results.plan.names(match)):
@@ -93,6 +100,9 @@ def notes_of(final: Final, name: str) -> Iterator[dict[str, Any]]:
 
 
 def _publish(final: Final, folder: Path) -> None:
+    """Write the zip and the report in a scratch folder and then move them, so that `folder` appears whole or not at
+    all.
+    """
     competition = final.competition
     description = FinalFile(
         hash=competition.hash,

@@ -1,4 +1,4 @@
-"""Reading a ladder match's boards."""
+"""This module reads the stored boards of a ladder match, for the replay viewer and for export."""
 
 from http import HTTPStatus
 from typing import Any
@@ -18,23 +18,25 @@ from arena.site.refusal import Refused
 
 
 def boards_of(match: Match) -> list[BoardRecord]:
-    """None, once the replay is pruned."""
+    """Return a match's boards, with every team's notes. The list is empty once the replay has been pruned."""
     replay = Replay.objects.filter(match=match).first()
     return Chunk(match.pk, 0, match.boards, "", bytes(replay.records)).unpack() if replay else []
 
 
 def names_in(match: Match) -> list[str]:
+    """Return a distinct name for each of the match's four places, in order."""
     return entry_names([place.version.label for place in match.places.select_related("version__team")])
 
 
 def replay_of(visitor: Visitor, number: int, board: int) -> dict[str, Any]:
+    """Return one board of match `number`, as the replay viewer reads it."""
     match = get_object_or_404(Match, pk=number)
     (record,) = _readable_boards(visitor, match, board)
     return board_data(record, names_in(match), match.competition.settings.rules)
 
 
 def export_of(visitor: Visitor, number: int, board: int | None = None) -> str:
-    """As the lines of `arena export`."""
+    """Return the deals of match `number`, or of one of its boards, as the lines of `arena export`."""
     match = get_object_or_404(Match, pk=number)
     names, rules = names_in(match), match.competition.settings.rules
     return json_lines(
@@ -46,7 +48,7 @@ def export_of(visitor: Visitor, number: int, board: int | None = None) -> str:
 
 
 def _readable_boards(visitor: Visitor, match: Match, board: int | None) -> list[BoardRecord]:
-    """One, or all, with only the notes that are the visitor's to read."""
+    """Return one board, or all if `board` is None, with only the notes that the visitor may read."""
     if board is not None and not 0 <= board < match.boards:
         raise Http404
     if not (boards := boards_of(match)):

@@ -1,4 +1,4 @@
-"""Which languages and packages this server can really provide. Asking takes seconds, so the answers are kept."""
+"""This module finds which languages and packages the server can provide. That takes seconds, so answers are cached."""
 
 import subprocess
 import sys
@@ -16,11 +16,12 @@ _PIP_SECONDS = 40
 
 
 def lacking(runtimes: Iterable[str]) -> list[str]:
-    """Those that have no toolchain here. Docker and a cluster bring their own."""
+    """Return those of the runtimes that have no toolchain on this server. Docker and a cluster bring their own."""
     return [name for name in runtimes if name != "docker" and settings.USES_OWN_TOOLCHAINS and _lacks(name)]
 
 
 def offered(runtimes: Sequence[str]) -> list[str]:
+    """Return those of the runtimes that this server can provide."""
     missing = lacking(runtimes)
     return [name for name in runtimes if name not in missing]
 
@@ -36,7 +37,7 @@ def _lacks(name: str) -> bool:
 
 
 def package_problem(pins: Sequence[str]) -> str:
-    """Why these could not be fetched, in pip's words."""
+    """Return pip's reason why these pinned packages cannot be fetched, or an empty string if it gives none."""
     if (problem := cache.get(key := f"packages:{hash_of(repr(pins))}")) is None:
         problem = _pip_complaint(pins) if pins and settings.USES_OWN_TOOLCHAINS else ""
         cache.set(key, problem, _KEEP_NO_SECONDS if problem else _KEEP_YES_SECONDS)
@@ -51,7 +52,7 @@ def _pip_complaint(pins: Sequence[str]) -> str:
             command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_PIP_SECONDS
         )
     except subprocess.TimeoutExpired:
-        # A version that does not exist is found out at once. This is a large download.
+        # pip finds out at once if a version does not exist, so a timeout only means a large download.
         return ""
     errors = [line.removeprefix("ERROR: ") for line in run.stderr.splitlines() if line.startswith("ERROR: ")]
     return errors[-1][:300] if errors else ""

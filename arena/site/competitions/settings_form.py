@@ -1,8 +1,11 @@
-"""A competition's settings, as an organiser types them.
+"""This module has the form in which an organiser types a competition's settings.
 
-The form carries what it showed when it was opened. Only what the organiser changed from that is saved, so a form that
-has been open for a while cannot undo what has been done since. A time that is left as it was shown stays the same
-moment, whatever becomes of the time zone.
+The form carries, signed, what it showed when it was opened. Each setting therefore has three values: the one shown, the
+one typed, and the one stored now. A setting is saved only if the typed value differs from the shown value, so a form
+that has been open for a while cannot undo what has been done since. If the stored value has changed as well, the
+organiser is told, and must save again.
+
+A time that is left as it was shown stays the same moment, whatever becomes of the time zone.
 """
 
 import dataclasses
@@ -35,7 +38,7 @@ _ZONES = sorted(available_timezones() - {"localtime", "Factory"}, key=zone_label
 _VALUES = {f"value_{contract}": contract for contract in Contract}
 _RUNTIMES = {**{name: name for name in LANGUAGES}, "system": "system, for prebuilt programs"}
 _LEAST_MEMORY_MB = 64
-"""The house bot needs about half of this."""
+"""This is the lowest memory limit that may be set. The house bot needs about half as much."""
 _LIMIT_LABELS = {
     "decision_ms": "Time for a decision, in ms",
     "bank_seconds": "Time in hand, in seconds",
@@ -52,7 +55,7 @@ _SALT = "settings and times"
 
 
 class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
-    """To change a competition, give it one that is locked until the form is saved."""
+    """This form makes or changes a competition. An existing competition must stay locked until the form is saved."""
 
     deadline = MomentField()
     draw_time = MomentField(
@@ -118,34 +121,34 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         self.initial["deadline"] = self._stored["deadline"] or timezone.now() + timedelta(days=30)
         self.initial["runtimes"] = self._stored["runtimes"] or offered(LANGUAGES)
         if not competition.pk:
-            # A script puts in the browser's own.
+            # `forms.js` selects the browser's own time zone.
             self.fields["time_zone"].widget.attrs["data-own-zone"] = not self.is_bound
         self.initial["packages"] = " ".join(self._stored["packages"])
         for name in _MOMENTS:
             self.initial[name] = self.initial[name] and wall_time(self.initial[name], competition.time_zone)
         self._shown, self._times = self._read_shown() or self._first_shown()
-        # The same as `_shown` at first, and then as it would be if the page were drawn with what was typed.
+        # `_typed` starts as `_shown`. Cleaning makes it what `_shown` would be on a page drawn with the typed values.
         self._typed = dict(self._shown)
         for name, field in self.fields.items():
             field.disabled = name not in self._shown
         for name in _MOMENTS:
-            # A field that is disabled is not sent, so it is read as it is now drawn.
+            # A browser does not send a disabled field, so such a field is read as it is now drawn.
             text, moment = (self._first_shown()[1] if self.fields[name].disabled else self._times)[name]
             self.fields[name].shown = {text: datetime.fromisoformat(moment)} if moment else {}  # type: ignore[attr-defined]
 
     @property
     def shown(self) -> str:
-        """For a hidden input: each setting that could be changed, as it was when the form was opened."""
+        """The signed value of a hidden input, which holds each changeable setting as the form first showed it."""
         return signing.dumps([self._shown, self._times], salt=_SALT, compress=True)
 
     @property
     def shown_once_saved(self) -> str:
-        """What `shown` would be for a page that has what was typed in its fields."""
+        """The value that `shown` would have on a page whose fields held what was typed."""
         times = {name: (self.data.get(name), self._typed.get(name)) for name in _MOMENTS}
         return signing.dumps([self._typed, times], salt=_SALT, compress=True)
 
     def report(self) -> str:
-        """Say what was saved, and name anything that is now other than the page has it."""
+        """Return a notice that says what was saved, and names each setting that was changed elsewhere and kept."""
         now, said = _settings_of(self.instance), ["Saved."]
         if any(now[name] != self._stored[name] for name in ("deadline", "time_zone")):
             said.append(f"The deadline is {when(now['deadline'], now['time_zone'])}.")
@@ -155,12 +158,13 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         return " ".join(said)
 
     def _first_shown(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """Each setting that can be changed, and each time's text with the moment that it stands for."""
+        """Return what a new page shows: each changeable setting, and each time's text with the moment that it means."""
         stored = {name: _comparable(value) for name, value in self._stored.items()}
         times = {name: (self.initial[name], stored[name]) for name in _MOMENTS}
         return {name: stored[name] for name in stored if name not in self._fixed or name in self.data}, times
 
     def _read_shown(self) -> list[dict[str, Any]] | None:
+        """Return the same pair as `_first_shown` from the hidden input, or None if the input was not sent."""
         try:
             return list(signing.loads(self.data["shown"], salt=_SALT)) if "shown" in self.data else None
         except signing.BadSignature:
@@ -183,6 +187,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
             )
 
     def full_clean(self) -> None:
+        """Clean the form, reading its times in the time zone that the form itself names."""
         zone = self.initial["time_zone"] if self.fields["time_zone"].disabled else self.data.get("time_zone")
         with timezone.override(zone if zone in _ZONES else "UTC"):
             super().full_clean()
@@ -212,7 +217,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         return data
 
     def _unworkable(self, changed: set[str]) -> list[tuple[str, str]]:
-        """The settings that could not work, each with the reason."""
+        """Return each of the changed settings that could not work, with the reason."""
         data, found = self.cleaned_data, []
         changed = changed & data.keys()
         if "deadline" in changed and not self.instance.pk and data["deadline"] <= timezone.now():
@@ -230,7 +235,10 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         return found
 
     def _is_changed(self, name: str) -> bool:
-        """Whether what was typed is to be saved. If not, the setting stays as it is stored, or has an error."""
+        """Return whether the typed value of a setting is to be saved.
+
+        If it is not, this method puts the stored value back in `cleaned_data`, or else adds an error to the field.
+        """
         typed, stored = _comparable(self.cleaned_data[name]), _comparable(self._stored[name])
         if name in self._shown:
             self._typed[name] = typed
@@ -261,7 +269,10 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 def ask_the_server_first(typed: Any, competition: Competition | None) -> None:
-    """The form will want these answers, which take too long to wait for while the competition is locked."""
+    """Look up the toolchains and the typed packages, so that the form finds the answers cached.
+
+    Call this before locking the competition, since the answers take too long to wait for under the lock.
+    """
     lacking(_RUNTIMES)
     with suppress(ValueError):
         if typed and (pins := _pins(typed.get("packages", "")[:2000])) != (competition and competition.packages):
@@ -273,7 +284,7 @@ def _pins(text: str) -> list[str]:
 
 
 def _settings_of(competition: Competition) -> dict[str, Any]:
-    """By the form's names for them, and as it would clean them."""
+    """Return the competition's stored settings, by the form's names for them and as the form would clean them."""
     names = (*CompetitionForm.Meta.fields, "runtimes", "variants", "packages")
     return (
         {name: getattr(competition, name) for name in names}
@@ -283,7 +294,10 @@ def _settings_of(competition: Competition) -> dict[str, Any]:
 
 
 def _fixed_settings(competition: Competition) -> dict[str, str]:
-    """What can no longer change without making results or promises untrue, each with the event that fixed it."""
+    """Return the settings that are now fixed, each with the event that fixed it.
+
+    To change a fixed setting would make results or promises untrue.
+    """
     if competition.has_final:
         return {name: "the final's plan" for name in _settings_of(competition) if name not in ("name", "description")}
     fixed = {"slug": "the making of the competition"}
@@ -295,7 +309,7 @@ def _fixed_settings(competition: Competition) -> dict[str, str]:
 
 
 def _comparable(value: Any) -> Any:
-    """As JSON can hold it, and without the differences that a trip through a browser makes."""
+    """Return a value in a form that JSON can hold, without the differences that a trip through a browser makes."""
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat(timespec="minutes")
     if isinstance(value, str):

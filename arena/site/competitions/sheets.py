@@ -1,4 +1,4 @@
-"""What an organiser downloads."""
+"""This module makes what an organiser downloads for grading: the grading sheet, and the teams' code."""
 
 import tempfile
 import zipfile
@@ -16,7 +16,10 @@ _RESULT_KEYS = ("rank", "rating", "low", "high", "deals")
 
 
 def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any]]:
-    """A row for each person on the class list or in a team, and for each who was in one when the final was planned."""
+    """Return the rows of the grading sheet.
+
+    There is a row for each person who is on the class list, is in a team, or was in a team when the final was planned.
+    """
     members = Member.objects.filter(competition=competition).select_related("user", "team__active")
     authors = list(competition.authors.exclude(user=None).select_related("user", "version__team"))
     version_of = {author.user: author.version for author in authors}
@@ -34,7 +37,7 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
     excluded = admission.exclusions(competition)
     unlisted = set() if competition.is_open else set(others)
 
-    # Under their own headings, which the course system looks for when it takes marks back.
+    # The course system's columns keep their own headings, which it looks for when it takes the marks back.
     headings = dict.fromkeys(heading for invitation in invitations for heading, _ in invitation.course_columns)
 
     rows: list[dict[str, Any]] = []
@@ -71,7 +74,10 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
 
 
 def final_sources(competition: Competition) -> IO[bytes]:
-    """A zip with a zip of each team's active version or, once the final is planned, of the version that it had then."""
+    """Return a temporary zip that holds a zip of each team's code.
+
+    The code is the team's active version or, once the final is planned, the version that the team had then.
+    """
     file = tempfile.TemporaryFile(dir=settings.FOLDER.scratch)  # noqa: SIM115
     with zipfile.ZipFile(file, "w") as archive:
         chosen = Q(pk__in=competition.authors.values("version")) if competition.has_final else Q(team__active=F("pk"))

@@ -1,4 +1,4 @@
-"""What organisers are told of entries that feed others, and the recount that they may order in a final."""
+"""This module tells organisers of entries that seem to feed chips to others, and lets them recount a final."""
 
 from http import HTTPStatus
 from typing import Any
@@ -15,7 +15,10 @@ from arena.site.refusal import Refused
 
 
 def shown_to_organisers(competition: Competition) -> dict[str, Any]:
-    """The suspicions on the ladder and in a finished final, and each recount that could be ordered or undone."""
+    """Return what the Manage page shows: the suspicions on the ladder and in a finished final, and the recounts.
+
+    Each recount is a finalist's name, a stage, and whether that recount has been ordered.
+    """
     final = _finished_final(competition)
     recountable, ordered = (_recountable(final), final.recounts) if final else ([], {})
     return {
@@ -26,7 +29,7 @@ def shown_to_organisers(competition: Competition) -> dict[str, Any]:
 
 
 def suspicions_of(final: Final) -> list[dict[str, Any]]:
-    """The suspicions in a final whose deals are all played. They are kept until its table changes."""
+    """Return the suspicions in a final whose deals are all played. They are stored until the final's table changes."""
     if with_table(final).suspicions is None:
         team_of = dict(Version.objects.filter(team__competition=final.competition_id).values_list("pk", "team"))
         teams = {entry["name"]: team_of[entry["version"]] for entry in final.entries}
@@ -54,7 +57,10 @@ def _finished_final(competition: Competition) -> Final | None:
 
 
 def _recountable(final: Final) -> list[tuple[str, int]]:
-    """Each disqualified finalist's name, with each stage that it played. One that sat at every table has none."""
+    """Return each disqualified finalist's name with each stage that could be counted without its matches.
+
+    A stage of four entries cannot be, since each of them sat at every table.
+    """
     tables = enumerate(with_table(final).stage_tables or [final.standings], 1)
     return [
         (row["name"], stage)

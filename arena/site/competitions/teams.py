@@ -1,4 +1,4 @@
-"""Forming teams, and what organisers may do to them."""
+"""This module forms and changes teams, for entrants and organisers. It also has the lock on a competition."""
 
 import math
 import re
@@ -22,6 +22,7 @@ from arena.site.refusal import Refused
 
 @transaction.atomic
 def start_team(user: User, competition: Competition, name: str) -> Team:
+    """Make a team with the user as its only member, or raise `Refused`."""
     competition = locked_competition(competition)
     _require_free(user, competition)
     if competition.has_closed:
@@ -42,6 +43,7 @@ def start_team(user: User, competition: Competition, name: str) -> Team:
 
 
 def join_team(user: User, competition: Competition, code: str) -> Team:
+    """Add the user to the team that has this join code, or raise `Refused`. Tries at a code are throttled."""
     throttle.CODES.spend(user.pk)
     with transaction.atomic():
         competition = locked_competition(competition)
@@ -60,8 +62,9 @@ def join_team(user: User, competition: Competition, code: str) -> Team:
 
 @transaction.atomic
 def leave_team(user: User, team: Team) -> None:
+    """Take the user out of a team that has uploaded nothing, and delete the team if that leaves it empty."""
     team = locked(team)
-    # A team that was merged into this one uploaded too.
+    # The uploads of a team that was merged into this team count too.
     if Version.objects.filter(Q(team=team) | Q(team__merged_into=team)).exists() or team.disqualified:
         # Otherwise one author could have several entries, which could then help each other.
         raise Refused("A team that has uploaded cannot be left. An organiser can merge teams.", HTTPStatus.FORBIDDEN)
@@ -72,7 +75,11 @@ def leave_team(user: User, team: Team) -> None:
 
 
 def removable(user: User, team: Team) -> list[Member]:
-    """An organiser can remove any member but the last, and a member those who came later and have uploaded nothing."""
+    """Return the members whom this user may remove from the team.
+
+    An organiser may remove any member but the last. A member may remove those who joined later and have uploaded
+    nothing.
+    """
     members = list(team.members.select_related("user").order_by("pk"))
     if user.is_organiser:
         return members if len(members) > 1 else []
@@ -84,7 +91,7 @@ def removable(user: User, team: Team) -> list[Member]:
 
 @transaction.atomic
 def remove_member(user: User, team: Team, username: str) -> None:
-    """The join code changes too, or they could come straight back."""
+    """Remove a member on behalf of `user`. The join code changes too, or the member could come straight back."""
     team = locked(team)
     if not (member := next((each for each in removable(user, team) if each.user.username == username), None)):
         raise Refused("You cannot remove that member. An organiser can remove any but the last.", HTTPStatus.FORBIDDEN)
@@ -94,11 +101,13 @@ def remove_member(user: User, team: Team, username: str) -> None:
 
 
 def renew_code(team: Team) -> None:
+    """Give the team a new join code, so that the old code stops working."""
     Team.objects.filter(pk=team.pk).update(join_code=new_code())
 
 
 @transaction.atomic
 def accept(user: User, invitation: Invitation) -> None:
+    """Put the user on the class list, as the person whom the invitation is for."""
     mark_stale(locked_competition(invitation.competition))
     if invitation.user == user:
         return
@@ -109,15 +118,15 @@ def accept(user: User, invitation: Invitation) -> None:
 
 
 class TeamMove(NamedTuple):
-    """Some accounts that a merge would move together."""
+    """A team move is a group of accounts that a merge would move together."""
 
     usernames: list[str]
     team: str | None
-    """The name of the team that they would leave, and which would stop playing."""
+    """This names the team that the accounts would leave, which would stop playing. It is None if they have none."""
 
 
 def moves_of_a_merge(team: Team, users: Sequence[User]) -> list[TeamMove]:
-    """What `merge` would do, for the organiser to look over."""
+    """Return what `merge` would do, for the organiser to look over."""
     moves = []
     for user in users:
         if (old := team_of(user, team.competition)) != team:
@@ -137,7 +146,7 @@ def merge(team: Team, users: Sequence[User]) -> None:
             Member.objects.create(competition=team.competition, user=user, team=team)
         elif old != team:
             if barred := next((each for each in (old, team) if each.disqualified), None):
-                # A merge cannot be undone, and a disqualification must always be open to that.
+                # A disqualification must always be reversible, and a merge is not.
                 raise Refused(f'"{barred.name}" is disqualified. Reinstate it before you merge.', HTTPStatus.CONFLICT)
             if old.active_id and not team.active_id:
                 text = f'"{team.name}" has no bot, so that would end the only entry. Merge into "{old.name}" instead.'
@@ -152,13 +161,13 @@ def merge(team: Team, users: Sequence[User]) -> None:
 
 @transaction.atomic
 def disqualify(team: Team, reason: str) -> None:
-    """An empty reason lets the team back in."""
+    """Disqualify a team for this reason or, if the reason is empty, reinstate the team."""
     Team.objects.filter(pk=team.pk).update(disqualified=reason)
     mark_stale(team.competition)
 
 
 def locked_competition(competition: Competition) -> Competition:
-    """As it now stands, held until the transaction ends.
+    """Lock the competition until the transaction ends, and return it as it now stands.
 
     Whatever changes who has entered, or on what terms, takes this one lock first and makes its checks under it.
     """
@@ -167,29 +176,35 @@ def locked_competition(competition: Competition) -> Competition:
 
 
 def locked(team: Team) -> Team:
-    """The team as it now stands, with its competition locked."""
+    """Lock the team's competition, and return the team as it now stands. Raises `Refused` if the team is gone."""
     if found := locked_competition(team.competition).teams.filter(pk=team.pk).first():
         return found
     raise Refused("That team has just been left by its last member.", HTTPStatus.CONFLICT)
 
 
 def settle_active(team: Team) -> None:
-    """Checks may end in any order, so this goes by the order of the uploads."""
+    """Make the team's active version that of its latest upload which has passed its check.
+
+    Checks may end in any order, so the order of the uploads decides.
+    """
     latest = team.uploads.filter(version__status=Version.PASSED).order_by("id").last()
     Team.objects.filter(pk=team.pk, merged_into=None, is_erased=False).update(active=latest.version if latest else None)
     mark_stale(team.competition)
 
 
 def mark_stale(competition: Competition) -> None:
+    """Mark the ladder's table as out of date, so that the scheduler fits it again."""
     Leaderboard.objects.filter(competition=competition).update(is_stale=True)
 
 
 def require_admitted(user: User, competition: Competition) -> None:
+    """Raise `Refused` unless the user may enter the competition."""
     if not may_enter(user, competition):
         raise Refused("This competition is for a class list. Open the link that you were sent.", HTTPStatus.FORBIDDEN)
 
 
 def _require_free(user: User, competition: Competition) -> None:
+    """Raise `Refused` unless the user may enter the competition and has no team in it yet."""
     require_admitted(user, competition)
     if team_of(user, competition):
         raise Refused("You are already in a team.", HTTPStatus.CONFLICT)

@@ -1,13 +1,15 @@
-// Asks before a step that cannot be undone, tells a repeat after Back from a double click, and keeps a chosen file
-// through a sign-in that has lapsed.
+// This script does four things for the site's forms. It asks before a step that cannot be undone (data-confirm), tells
+// a repeat after Back from a double click, keeps a chosen file through a sign-in that has lapsed, and selects the
+// browser's time zone for a new competition.
 "use strict";
 
 {
   const csrfCookie = () => document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  // The account's page redirects anyone who is signed out.
   const isSignedIn = async () => (await fetch("/account/", { method: "HEAD", redirect: "manual" }).catch(() => null))?.type !== "opaqueredirect";
   const pageAt = async (...request) => new DOMParser().parseFromString(await (await fetch(...request)).text(), "text/html");
 
-  /** The sign-in page's own form, in a dialog. Resolves to whether they signed in. */
+  /** Show the sign-in page's own form in a dialog, and resolve to whether the visitor signed in. */
   const signIn = async () => {
     const dialog = document.body.appendChild(document.createElement("dialog"));
     const show = (page) => {
@@ -28,7 +30,8 @@
     return Boolean(dialog.returnValue);
   };
 
-  // The server does a form once, however often it is sent. After Back this value differs, so the form is a new one.
+  // The server does a form once, however often it is sent (accounts/receipts.py). This value changes each time that the
+  // page is shown, so a form that is sent after Back counts as new.
   let showing;
   addEventListener("pageshow", () => (showing = crypto.getRandomValues(new Uint32Array(2)).join("-")));
   document.addEventListener("formdata", ({ target, formData }) => {
@@ -41,11 +44,13 @@
     const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
     if (question && !confirm(question)) return event.preventDefault();
     if (form.enctype !== "multipart/form-data") return;
-    // The server can hold any other form while its sender signs in, but not a stranger's file.
+    // The server can hold any other form while its sender signs in, but it takes no file from a stranger. So a form
+    // with a file waits here until the sign-in is known to be good.
     event.preventDefault();
     if (!(await isSignedIn()) && !(await signIn())) return;
     if (csrfCookie() !== tokenAtOpening) {
-      // The form still names the account that this page was shown to, so the server refuses it for any other.
+      // Signing in has changed the CSRF token, so the form needs a new token. The form still names the account that
+      // this page was shown to, so the server refuses it for any other account.
       tokenAtOpening = csrfCookie();
       form.elements.csrfmiddlewaretoken.value = (await pageAt("/account/")).querySelector("[name=csrfmiddlewaretoken]").value;
     }

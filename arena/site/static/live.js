@@ -1,4 +1,6 @@
-// Keeps a page true while it is open. Each part marked data-live="SECONDS" is replaced when its text has changed.
+// This script keeps an open page up to date. Every few seconds it fetches the page again, and replaces each part that
+// is marked data-live="SECONDS" if the part's text has changed. A part is matched by its id. The ladder fetches only
+// its table, from the address in data-source, and gets an empty answer while its edition is current.
 "use strict";
 
 {
@@ -6,8 +8,10 @@
   const liveParts = (page) => [...page.querySelectorAll("[data-live]")];
   const ladder = document.querySelector("[data-source]");
 
+  /** Return the account, and on the Team page the team, that a page was drawn for. */
   const subjectOf = (page) => page.getElementById("connection")?.dataset.subject;
 
+  /** Replace a part of the page, keeping the keyboard's focus and whichever <details> are open. */
   const replace = (part, fresh) => {
     const focused = part.contains(document.activeElement) ? document.activeElement : null;
     const place = [...part.querySelectorAll(FOCUSABLE)].indexOf(focused);
@@ -15,14 +19,14 @@
     part.querySelectorAll("details").forEach((each, index) => details[index]?.toggleAttribute("open", each.open));
     part.replaceWith(fresh);
     if (!focused) return;
-    // Rows change places, so the same link is looked for first.
+    // Rows change places, so the focus goes to the same link if it is still there, and otherwise to the same position.
     const now = [...fresh.querySelectorAll(FOCUSABLE)];
     const isSame = (each) => each.href === focused.href && each.textContent === focused.textContent;
     const same = now[place] && isSame(now[place]) ? now[place] : now.find(isSame);
     (same ?? now[place] ?? now.at(-1))?.focus({ preventScroll: true });
   };
 
-  /** Returns what is wrong, if anything. */
+  /** Update the live parts once. Resolve to a sentence that says what went wrong, or to "" if nothing did. */
   const update = async () => {
     const query = new URLSearchParams(location.search);
     if (ladder) query.set("edition", ladder.dataset.edition);
@@ -42,6 +46,7 @@
     return "";
   };
 
+  /** Keep updating while the page has live parts, except while its tab is hidden. */
   const follow = async () => {
     const notice = document.getElementById("connection");
     while (liveParts(document).length) {

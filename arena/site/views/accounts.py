@@ -1,4 +1,4 @@
-"""Signing up and in, and one's own account."""
+"""These views sign a visitor up, in and out, and let them manage their own account."""
 
 from http import HTTPStatus
 
@@ -51,6 +51,7 @@ def sign_out(request: HttpRequest) -> HttpResponse:
 
 
 def ticket(request: HttpRequest, secret: str) -> HttpResponse:
+    """Serve a one-time link, which sets a user's password or makes the first organiser's account."""
     found = credentials.ticket_for(secret)
     form = SetPasswordForm(found.user, posted(request)) if found.user else SignUpForm(posted(request))
     if form.is_valid():
@@ -68,7 +69,10 @@ def ticket(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def invitation(request: HttpRequest, code: str) -> HttpResponse:
-    """Signing up from here is not throttled, since a whole class may do it at once from one address."""
+    """Let a visitor accept an invitation to a class list, and sign up if they have no account.
+
+    Signing up from here is not throttled, since a whole class may do it at once from one address.
+    """
     if refusal := refusal_of_another_account(request):
         return refusal
     found = get_object_or_404(Invitation, code=code)
@@ -97,6 +101,7 @@ def invitation(request: HttpRequest, code: str) -> HttpResponse:
 
 @signed_in
 def account(request: SignedIn) -> HttpResponse:
+    """Show the user's tokens, and let the user change their password."""
     form = PasswordChangeForm(request.user, posted(request))
     if form.is_bound:
         with throttle.SIGN_INS_AS_ONE_USER.refunded_unless_failed(request.user.pk) as this_try:
@@ -113,6 +118,7 @@ def account(request: SignedIn) -> HttpResponse:
 @require_POST
 @signed_in
 def new_token(request: SignedIn) -> HttpResponse:
+    """Make an API token, and go to the page that shows its secret."""
     name, nonce = typed_text(request.POST.get("name", ""))[:80] or "token", credentials.new_nonce()
     credentials.new_token(request.user, name, nonce)
     return redirect("secret", nonce)
@@ -120,7 +126,7 @@ def new_token(request: SignedIn) -> HttpResponse:
 
 @signed_in
 def secret(request: SignedIn, nonce: str) -> HttpResponse:
-    """A token or a link that this person has just made."""
+    """Show the secret of a token or a link that this user has just made."""
     copy_it = f"Copy it now. It is shown for {credentials.SHOWN_FOR.seconds // 60} minutes, and never again."
     if token := credentials.token_just_made(request.user, nonce):
         return page(request, "secret", title="Your new token", hint=copy_it, secret=token)
@@ -142,12 +148,13 @@ def revoke_token(request: SignedIn, number: int) -> HttpResponse:
 
 def _with_new_password(form: "SetPasswordForm[User]") -> User:
     user = form.save(commit=False)
-    # Nothing else, or a role that was lost in the meantime would come back.
+    # Only the password is saved, or a role that was lost in the meantime would come back.
     user.save(update_fields=["password"])
     return user
 
 
 def _saved(form: SignUpForm) -> User:
+    """Make the account of a valid form. Raises `Refused` if another request has just taken the name."""
     try:
         with transaction.atomic():
             user: User = form.save()
@@ -157,6 +164,7 @@ def _saved(form: SignUpForm) -> User:
 
 
 def _onwards(request: HttpRequest) -> HttpResponse:
+    """Redirect to the address in `next` if it is on this site, and otherwise to the home page."""
     target = request.GET.get("next", "")
     is_safe = target.startswith("/") and url_has_allowed_host_and_scheme(target, None)
     return redirect(target if is_safe else "home")

@@ -1,4 +1,4 @@
-"""A team's own pages."""
+"""These views let an entrant form a team, upload its bots, and read its code and logs."""
 
 from http import HTTPStatus
 
@@ -21,6 +21,7 @@ from arena.site.views.shown import require_unchanged
 
 @signed_in
 def team(request: SignedIn, slug: str) -> HttpResponse:
+    """Show the user's team and its versions or, if the user has no team, the forms to start or join a team."""
     competition = competition_at(slug)
     if not (own := team_of(request.user, competition)):
         may_enter = admission.may_enter(request.user, competition)
@@ -44,6 +45,7 @@ def team(request: SignedIn, slug: str) -> HttpResponse:
 @require_POST
 @signed_in
 def change_team(request: SignedIn, slug: str) -> HttpResponse:
+    """Carry out the action of one of the Team page's forms."""
     competition = competition_at(slug)
     match request.POST.get("action"):
         case "start":
@@ -64,6 +66,7 @@ def change_team(request: SignedIn, slug: str) -> HttpResponse:
 @require_POST
 @signed_in
 def upload(request: SignedIn, slug: str) -> HttpResponse:
+    """Take an uploaded bot, and go to the page of its version."""
     if "file" not in request.FILES:
         raise Refused("Choose a file first.")
     own = _team_as_shown(request, competition_at(slug))
@@ -80,6 +83,7 @@ def upload(request: SignedIn, slug: str) -> HttpResponse:
 @require_POST
 @signed_in
 def activate(request: SignedIn, number: int) -> HttpResponse:
+    """Make an earlier version the one that plays for its team."""
     version = private_version(request.user, number)
     uploads.activate(request.user, version)
     messages.success(request, f"v{version.number} is now active. That cost no upload.")
@@ -88,10 +92,12 @@ def activate(request: SignedIn, number: int) -> HttpResponse:
 
 @signed_in
 def source(request: SignedIn, number: int) -> FileResponse:
+    """Send a version's code to a member of its team, or to an organiser."""
     return source_response(private_version(request.user, number))
 
 
 def source_response(version: Version) -> FileResponse:
+    """Return a version's code as a zip to download. The caller must have checked who is asking."""
     if version.team.is_erased:
         raise Refused("That code was deleted with its author's account.", HTTPStatus.GONE)
     return FileResponse(
@@ -101,10 +107,12 @@ def source_response(version: Version) -> FileResponse:
 
 @signed_in
 def match_log(request: SignedIn, number: int, index: int) -> HttpResponse:
+    """Send what the bot in one place of a ladder match printed."""
     return plain_text(log_of(request.user, number, index))
 
 
 def _team_as_shown(request: SignedIn, competition: Competition) -> Team:
+    """Return the user's team. Raises `Refused` if the form's page showed another team."""
     own = own_team(request.user, competition)
     require_unchanged(request, "Your team", own.pk)
     return own

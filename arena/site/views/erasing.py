@@ -1,4 +1,4 @@
-"""The pages that delete a competition or an account."""
+"""These views let an organiser delete a competition or an account, after showing what would be lost."""
 
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""Every refusal looks the same: a notice on a page, or JSON from the API."""
+"""This module answers refusals and failures, so that all look alike: a notice on a page, or JSON from the API."""
 
 import errno
 import sys
@@ -18,10 +18,11 @@ from arena.site.views.helpers import keep_typed
 
 
 class SentBack(HttpResponseRedirect):
-    """To the page of a form that was refused."""
+    """This redirect leads back to the page of a refused form. Its type tells the middleware that nothing was done."""
 
 
 def refusal_response(request: HttpRequest, refusal: Refused) -> HttpResponse:
+    """Return a refusal as JSON for the API, and otherwise as a page of its own."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": str(refusal)}, status=refusal.status)
     context = {"text": str(refusal), "back": _own_referrer(request)}
@@ -29,7 +30,10 @@ def refusal_response(request: HttpRequest, refusal: Refused) -> HttpResponse:
 
 
 def refused_form(request: HttpRequest, refusal: Refused) -> HttpResponse:
-    """The reason is shown above the form, which still holds what was typed."""
+    """Send a signed-in user back to their form, with the reason above it and what they typed still in it.
+
+    Any other request, and a form whose page is not known, gets `refusal_response`.
+    """
     is_form = request.method == "POST" and not request.path.startswith("/api/") and request.user.is_authenticated
     if not (is_form and (back := _own_referrer(request))):
         return refusal_response(request, refusal)
@@ -43,7 +47,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """Signing in again, in any tab, outdates every form that is open."""
+    """Answer a form that failed the CSRF check, and offer to send it again if it came from this site.
+
+    That happens to honest users, since signing in again, in any tab, outdates every form that is open.
+    """
     # A browser states the origin itself, so no other site can have its form sent again.
     if request.headers.get("Origin") == f"{request.scheme}://{request.get_host()}" and request.POST:
         # Someone who is signed out can still sign in as the right account, and have the form sent.
@@ -54,7 +61,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """It asks nothing of the database, which may be what has failed."""
+    """Answer a request that raised an error. The database is not used, since it may be what has failed."""
     error = sys.exception()
     text, status = "The site has failed. Try again in a minute, and if it goes on, tell an organiser.", 500
     is_database_full = isinstance(error, OperationalError) and any(each in str(error) for each in ("full", "No space"))
@@ -64,19 +71,21 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def busy_response(request: HttpRequest, refusal: Refused) -> HttpResponse:
-    """The answer to a request that found its line full. It asks nothing of the database, and so costs little."""
+    """Answer a request that found its counter's line full. The database is not used, so the answer costs little."""
     response = _bare_response(request, str(refusal), refusal.status)
     response["Retry-After"], response["Cache-Control"] = "5", "no-store"
     return response
 
 
 def _bare_response(request: HttpRequest, text: str, status: int) -> HttpResponse:
+    """Return an error as JSON or as a page, without touching the session or the database."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": text}, status=status)
     return HttpResponse(render_to_string("site/failure.html", {"text": text}), status=status)
 
 
 def _own_referrer(request: HttpRequest) -> str | None:
+    """Return the address of the page that the request came from, or None unless that page is on this site."""
     back = request.headers.get("Referer", "")
     is_ours = back.startswith(request.build_absolute_uri("/")) and not urlsplit(back).path.startswith("//")
     return back if is_ours else None

@@ -1,4 +1,4 @@
-"""A final's pages and files."""
+"""These views show a final, and send its files. `planning.py` has the views that set a final up."""
 
 import json
 import re
@@ -25,6 +25,7 @@ from arena.site.views.helpers import ROWS_PER_PAGE, SignedIn, attachment, page, 
 
 
 def final(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show the final's terms and finalists or, once it has finished, the table of one stage."""
     competition = competition_at(slug)
     found = Final.objects.filter(competition=competition).defer("plan").first()
     if not found:
@@ -51,24 +52,30 @@ def final(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def plan(request: HttpRequest, slug: str) -> HttpResponse:
+    """Send the final's plan, exactly as it was hashed."""
     found = get_object_or_404(Final.objects.exclude(plan=""), competition=competition_at(slug))
     return attachment(found.plan, f"{slug}-plan.json", "application/json")
 
 
 def table(request: HttpRequest, slug: str) -> HttpResponse:
+    """Send a finished final's table as CSV."""
     rows = publishing.with_table(_finished(slug)).standings
-    # Columns are only ever added at the end.
+    # The stage is the newest column and goes last, so that scripts find the older columns where they were.
     stage_last = [dict(sorted(row.items(), key=lambda cell: cell[0] == "stage")) for row in rows]
     return spreadsheet(stage_last, f"{slug}-final.csv")
 
 
 def download(request: HttpRequest, slug: str) -> FileResponse:
+    """Send the zip from which anyone can verify a finished final."""
     path = publishing.public_folder(_finished(slug)) / publishing.DOWNLOAD
     return FileResponse(path.open("rb"), as_attachment=True, filename=f"{slug}-final.zip")
 
 
 def report(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
-    """The same for all, except that a team and the organisers get their notes with the replays."""
+    """Send one file of a finished final's report.
+
+    The files are the same for everyone, except that a replay includes the notes that the visitor may read.
+    """
     if len(path) > 100:
         raise Http404
     found = _finished(slug)
@@ -82,6 +89,7 @@ def report(request: HttpRequest, slug: str, path: str) -> HttpResponseBase:
 
 @signed_in
 def log(request: SignedIn, slug: str, number: int) -> FileResponse:
+    """Send what version `number` printed in the final, to its team or an organiser."""
     found = _finished(slug)
     path = log_path(folder_of(found), _own_entry(request.user, found, number))
     return FileResponse(path.open("rb"), as_attachment=True, content_type="text/plain; charset=utf-8")
@@ -89,9 +97,11 @@ def log(request: SignedIn, slug: str, number: int) -> FileResponse:
 
 @signed_in
 def notes(request: SignedIn, slug: str, number: int) -> FileResponse:
+    """Send the notes that version `number` wrote in the final, to its team or an organiser."""
     found = _finished(slug)
     name = _own_entry(request.user, found, number)
-    # Made here, at this view's counter. A stream would be made by the web server's threads, any number at once.
+    # The whole file is made here, where `counters.py` limits how many are made at once. A stream would be made by the
+    # web server's threads, with no such limit.
     file = tempfile.TemporaryFile(dir=settings.FOLDER.scratch)  # noqa: SIM115
     file.writelines(f"{json.dumps(note)}\n".encode() for note in publishing.notes_of(found, name))
     file.seek(0)
@@ -103,6 +113,7 @@ def _finished(slug: str) -> Final:
 
 
 def _own_entry(visitor: Visitor, found: Final, version: int) -> str:
+    """Return a version's name in the final, provided that the visitor may see its logs and notes."""
     require_insider(visitor, get_object_or_404(Version, pk=version).team)
     for entry in found.entries:
         if entry["version"] == version:
@@ -111,6 +122,7 @@ def _own_entry(visitor: Visitor, found: Final, version: int) -> str:
 
 
 def _readable_entries(visitor: Visitor, found: Final) -> set[str]:
+    """Return the names of the finalists whose notes the visitor may read."""
     if isinstance(visitor, User) and visitor.is_organiser:
         return {entry["name"] for entry in found.entries}
     return {entry["name"] for entry in _entries_of(team_of(visitor, found.competition), found)}

@@ -1,4 +1,8 @@
-"""Who a page is for. A form that is sent after a sign-in has lapsed is kept until its sender has signed in again."""
+"""This module has the decorators that say who may use a view.
+
+A form that arrives after its sender's sign-in has lapsed is not lost. The answer is a page that holds the form's values
+beside a sign-in form, and sends both to the same address. `signed_in` then signs the sender in and runs the view.
+"""
 
 from collections.abc import Callable
 from functools import wraps
@@ -21,6 +25,8 @@ _PREFIX = "sign-in"
 
 
 def signed_in(view: V) -> V:
+    """Decorate a view so that it needs a sign-in, and refuses a form from another account's page."""
+
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> Any:
         if not request.user.is_authenticated:
@@ -35,6 +41,8 @@ def signed_in(view: V) -> V:
 
 
 def for_organisers(view: V) -> V:
+    """Decorate a view as `signed_in` does, and refuse anyone who is not an organiser."""
+
     @wraps(view)
     def guarded(request: SignedIn, **arguments: Any) -> Any:
         if not request.user.is_organiser:
@@ -45,7 +53,10 @@ def for_organisers(view: V) -> V:
 
 
 def try_signing_in(request: HttpRequest, form: SignInForm) -> int | None:
-    """None if they are now signed in. Otherwise the status of the refusal, whose reason is in the form."""
+    """Sign the visitor in with the form's name and password, and return None if that worked.
+
+    Otherwise return the HTTP status of the refusal. The reason is then among the form's errors.
+    """
     if not form.is_valid():
         return HTTPStatus.UNAUTHORIZED
     try:
@@ -57,7 +68,7 @@ def try_signing_in(request: HttpRequest, form: SignInForm) -> int | None:
 
 
 def send_again(request: HttpRequest, status: int, form: SignInForm | None = None) -> HttpResponse:
-    """A page that holds what was sent, but for passwords and files, with a button that sends it again."""
+    """Return a page that holds what was sent, except passwords and files, with a button that sends it again."""
     held = [
         (name, value)
         for name, values in request.POST.lists()

@@ -1,4 +1,4 @@
-"""What the views share."""
+"""This module has what the views share: drawing a page, reading a form, and sending a file."""
 
 import io
 import threading
@@ -24,13 +24,13 @@ V = TypeVar("V", bound=Callable[..., Any])
 
 
 class SignedIn(HttpRequest):
-    """A request from someone who is signed in."""
+    """This is the type of a request from someone who is signed in."""
 
     user: User
 
 
 def shared(view: V) -> V:
-    """For a busy page that is the same for all: one thread draws it, and for a second everyone gets that."""
+    """Decorate a busy view whose answer is the same for all: one thread draws it, and it is cached for a second."""
     cached, lock = cache_page(1)(view), threading.Lock()
 
     @wraps(view)
@@ -42,7 +42,7 @@ def shared(view: V) -> V:
 
 
 def page(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
-    """A form with errors makes it a bad request."""
+    """Draw a template of the site, with any waiting notices. The status is 400 if `form` in the context has errors."""
     # A page that is updating itself leaves the notices for the next one that is opened.
     is_opened = "X-Live" not in request.headers
     is_repeat = is_opened and request.COOKIES.get(receipts.REPEAT_COOKIE)
@@ -60,30 +60,33 @@ def page(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
 
 
 def keep_typed(request: HttpRequest) -> None:
-    """For the page that is shown next, as `typed`."""
+    """Keep a refused form's values, except passwords, in the session. The next page's template gets them as `typed`."""
     fields = islice(request.POST.dict().items(), _MOST_TYPED)
     request.session["typed"] = {name[:40]: text[:500] for name, text in fields if "password" not in name}
 
 
 def typed_text(text: str) -> str:
+    """Return typed text on one line, with its spaces tidied and its control characters made harmless."""
     return for_terminal(" ".join(text.split()))
 
 
 def posted(request: HttpRequest) -> Any:
-    """What to bind a form to."""
+    """Return the data to bind a form to: what was posted, or None if the request is not a POST."""
     return request.POST if request.method == "POST" else None
 
 
 def plain_text(text: str | bytes) -> HttpResponse:
+    """Return text as a response. Empty text is taken for a bot's empty log, and the response says so."""
     return HttpResponse(text or "It printed nothing.\n", content_type="text/plain; charset=utf-8")
 
 
 def attachment(content: str | bytes, name: str, content_type: str) -> HttpResponse:
-    """`name` is made of slugs."""
+    """Return content as a file to download. `name` is not escaped, so it must be made of slugs."""
     return HttpResponse(content, content_type, headers={"Content-Disposition": f'attachment; filename="{name}"'})
 
 
 def spreadsheet(rows: Sequence[Mapping[str, Any]], name: str) -> HttpResponse:
+    """Return rows as a CSV file to download."""
     file = io.StringIO()
     write_csv(rows, file)
     # Excel needs the BOM in order to read accents.

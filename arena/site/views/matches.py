@@ -1,4 +1,4 @@
-"""x"""
+"""These views show the ladder's matches and their replays, which anyone may see."""
 
 import re
 from collections import Counter
@@ -21,12 +21,14 @@ _FAULTS_LISTED = 5
 
 
 def matches(request: HttpRequest, slug: str) -> HttpResponse:
+    """List a competition's matches, the latest first."""
     competition = competition_at(slug)
     listed = Paginator(matches_of(competition), _MATCHES_PER_PAGE).get_page(request.GET.get("page"))
     return page(request, "matches", competition=competition, matches=listed)
 
 
 def match(request: HttpRequest, number: int, board: int | None = None) -> HttpResponse:
+    """Show a match's result, its faults and the ten boards with the widest spread or, given a board, its replay."""
     found = get_object_or_404(Match, pk=number)
     context: dict[str, Any] = {"competition": found.competition, "match": found}
     if board is None and re.fullmatch("[0-9]{1,9}", chosen := request.GET.get("board", "")):
@@ -51,7 +53,7 @@ def _score(board: BoardRecord, place: int) -> int:
 
 
 def _faults(found: Match, boards: list[BoardRecord]) -> list[dict[str, Any]]:
-    """Where each bot's first few are."""
+    """Return where each bot's first few faults are. Only a bot's first fault in a deal is listed."""
     names, rules, faults = names_in(found), found.competition.settings.rules, []
     listed = Counter[str]()
     for board in boards:
@@ -67,9 +69,10 @@ def _faults(found: Match, boards: list[BoardRecord]) -> list[dict[str, Any]]:
 
 
 def match_lines(request: HttpRequest, number: int) -> HttpResponse:
+    """Send a match's deals as the lines of `arena export`."""
     return attachment(export_of(request.user, number), f"match-{number}.jsonl", "application/jsonl")
 
 
 def board_data(request: HttpRequest, number: int, board: int) -> JsonResponse:
-    """For the viewer. The API has the same, but heeds no cookie."""
+    """Send one board to the replay viewer. The API gives the same data, but does not heed the viewer's cookie."""
     return JsonResponse(replay_of(request.user, number, board))

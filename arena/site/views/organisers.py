@@ -1,4 +1,4 @@
-"""Running the site and its competitions."""
+"""These views let an organiser set up and run one competition, and manage its teams."""
 
 from http import HTTPStatus
 
@@ -24,6 +24,7 @@ from arena.site.views.shown import digest, has_changed, note_saved, posted_since
 
 @for_organisers
 def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
+    """Show and save a competition's settings or, with no slug, make a new competition."""
     competition = competition_at(slug) if slug else None
     typed = posted_since_saving(request)
     ask_the_server_first(typed, competition)
@@ -43,6 +44,7 @@ def edit(request: SignedIn, slug: str | None = None) -> HttpResponse:
 
 @for_organisers
 def manage(request: SignedIn, slug: str) -> HttpResponse:
+    """Show a competition's Manage page, with its teams and any suspicions."""
     competition = competition_at(slug)
     listed = competition.teams.filter(is_house=False, is_erased=False).order_by("folded_name")
     listed = listed.select_related("active", "merged_into").prefetch_related("members__user")
@@ -63,6 +65,7 @@ def manage(request: SignedIn, slug: str) -> HttpResponse:
 @require_POST
 @for_organisers
 def change_competition(request: SignedIn, slug: str) -> HttpResponse:
+    """Carry out the action of one of the Manage page's buttons."""
     competition = competition_at(slug)
     row = Competition.objects.filter(pk=competition.pk)
     match request.POST.get("action"):
@@ -89,6 +92,7 @@ def change_competition(request: SignedIn, slug: str) -> HttpResponse:
 @for_organisers
 @transaction.atomic
 def manage_team(request: SignedIn, number: int) -> HttpResponse:
+    """Show a team to an organiser, or carry out the action of one of that page's forms."""
     team = teams.locked(get_object_or_404(Team, pk=number, is_house=False, is_erased=False))
     if team.merged_into:
         raise Http404
@@ -137,12 +141,14 @@ def manage_team(request: SignedIn, number: int) -> HttpResponse:
 
 @for_organisers
 def grading_sheet(request: SignedIn, slug: str) -> HttpResponse:
+    """Send the grading sheet as CSV."""
     rows = sheets.grading_sheet(competition_at(slug), request.build_absolute_uri("/"))
     return spreadsheet(rows, f"{slug}-grading.csv")
 
 
 @for_organisers
 def sources(request: SignedIn, slug: str) -> FileResponse:
+    """Send a zip of every team's code."""
     return FileResponse(sheets.final_sources(competition_at(slug)), as_attachment=True, filename=f"{slug}-sources.zip")
 
 

@@ -1,4 +1,4 @@
-"""x"""
+"""These views are the Organise page, which covers the whole site, and the actions of its buttons."""
 
 import re
 from http import HTTPStatus
@@ -23,6 +23,7 @@ _FAILURES = 10
 
 @for_organisers
 def overview(request: SignedIn) -> HttpResponse:
+    """Show the competitions, the queue of checks, the benched bots, the host's failures and the accounts."""
     queue = Version.objects.filter(status=Version.QUEUED).select_related("team__competition").order_by("pk")
     find = typed_text(request.GET.get("find", "")).casefold()
     users = User.objects.filter(username__contains=find).order_by("username")
@@ -43,7 +44,7 @@ def overview(request: SignedIn) -> HttpResponse:
 @require_POST
 @for_organisers
 def clear_failures(request: SignedIn) -> HttpResponse:
-    """Clear those that the page showed. Any others then take their place."""
+    """Delete the failures that the page showed. Any failures that it did not show then take their place."""
     shown = request.POST.get("shown", "").split()[:_FAILURES]
     Failure.objects.filter(pk__in=[int(each) for each in shown if re.fullmatch("[0-9]{1,18}", each)]).delete()
     return redirect("overview")
@@ -52,6 +53,7 @@ def clear_failures(request: SignedIn) -> HttpResponse:
 @require_POST
 @for_organisers
 def reject(request: SignedIn, number: int) -> HttpResponse:
+    """Fail a version whose check is stuck in the queue."""
     version = get_object_or_404(Version, pk=number)
     if version.status != Version.QUEUED:
         raise Refused(f"{version.label} has been checked meanwhile, so nothing was done.", HTTPStatus.CONFLICT)
@@ -62,6 +64,7 @@ def reject(request: SignedIn, number: int) -> HttpResponse:
 @require_POST
 @for_organisers
 def change_user(request: SignedIn, number: int) -> HttpResponse:
+    """Make a link that resets a user's password, or change whether the user is an organiser."""
     user = get_object_or_404(User, pk=number)
     if (action := request.POST.get("action")) == "reset":
         nonce = credentials.new_nonce()
@@ -70,7 +73,7 @@ def change_user(request: SignedIn, number: int) -> HttpResponse:
     if user == request.user or action not in ("promote", "demote"):
         raise Refused("Organisers can change each other's role, but not their own.")
     with transaction.atomic():
-        # In a fixed order, or two organisers who change each other at once would wait for each other.
+        # The rows are locked in a fixed order, or two organisers who change each other at once would deadlock.
         list(User.objects.filter(pk__in=(user.pk, request.user.pk)).order_by("pk").select_for_update(no_key=True))
         credentials.hold_unchanged(request.user)
         user.set_role(is_organiser=action == "promote")

@@ -1,4 +1,4 @@
-"""A competition's class list, and imports into it."""
+"""These views let an organiser edit a competition's class list, and import a file into it."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -23,11 +23,12 @@ from arena.site.views.helpers import ROWS_PER_PAGE, SignedIn, page, posted, type
 from arena.site.views.shown import require_unchanged
 
 _OUTCOMES = ("left out", "changed", "new", "unchanged")
-"""In the order in which they need looking at."""
+"""A preview lists its rows in this order of outcomes, so that the rows which most need looking at come first."""
 
 
 @for_organisers
 def people(request: SignedIn, slug: str) -> HttpResponse:
+    """List the people on the class list, or those who match a search."""
     competition, find = competition_at(slug), typed_text(request.GET.get("find", ""))
     anywhere = Q(*[(f"{field}__icontains", find) for field in (*Person._fields, "user__username")], _connector=Q.OR)
     found = competition.invitations.filter(anywhere).select_related("user").order_by("name", "pk")
@@ -45,6 +46,7 @@ def people(request: SignedIn, slug: str) -> HttpResponse:
 @for_organisers
 @transaction.atomic
 def person(request: SignedIn, slug: str, number: int | None = None) -> HttpResponse:
+    """Edit or remove one person on the list, or renew their link. With no number, add a person."""
     competition = locked_competition(competition_at(slug))
     found = get_object_or_404(competition.invitations, pk=number) if number else Invitation(competition=competition)
     shown, action = person_of(found), request.POST.get("action")
@@ -77,6 +79,7 @@ def person(request: SignedIn, slug: str, number: int | None = None) -> HttpRespo
 @require_POST
 @for_organisers
 def start_import(request: SignedIn, slug: str) -> HttpResponse:
+    """Store an uploaded class list as a draft, and go to its preview."""
     if not (files := request.FILES.getlist("file")):
         raise Refused("Choose a file first.")
     return redirect("import_list", slug, start_draft(competition_at(slug), str(files[0].name), files[0].read()).pk)
@@ -84,6 +87,7 @@ def start_import(request: SignedIn, slug: str) -> HttpResponse:
 
 @for_organisers
 def import_list(request: SignedIn, slug: str, number: int) -> HttpResponse:
+    """Show what a draft would do to the list, or take the organiser's corrections to the draft."""
     competition = competition_at(slug)
     if not competition.list_drafts.filter(pk=number).exists():
         messages.info(request, "That import has been finished or dropped.")
@@ -109,6 +113,7 @@ def import_list(request: SignedIn, slug: str, number: int) -> HttpResponse:
 
 
 def _corrected(request: SignedIn, shown: Preview) -> HttpResponse:
+    """Store the organiser's corrections, and import the draft if they asked for that and have seen its outcome."""
     draft, action = shown.draft, request.POST.get("action", "")
     slug = draft.competition.slug
     if action == "drop":

@@ -1,4 +1,4 @@
-"""x"""
+"""These views let an organiser plan a final, and start it by entering the public value."""
 
 import os
 
@@ -18,6 +18,7 @@ from arena.site.views.shown import digest, has_changed, require_unchanged
 
 @for_organisers
 def plan_final(request: SignedIn, slug: str) -> HttpResponse:
+    """Let an organiser choose the finalists and the final's length, see a forecast, and fix the plan."""
     competition = competition_at(slug)
     if competition.has_final:
         return redirect("final", slug)
@@ -55,6 +56,7 @@ def plan_final(request: SignedIn, slug: str) -> HttpResponse:
 
 @for_organisers
 def public_value(request: SignedIn, slug: str) -> HttpResponse:
+    """Let an organiser enter the value that was drawn, which starts the final."""
     competition, form = competition_at(slug), PublicValueForm(posted(request))
     final = get_object_or_404(Final.objects.defer("plan"), competition=competition)
     require_unchanged(request, "The final's plan", final.plan_hash)

@@ -1,4 +1,4 @@
-"""The page on which anyone can play, and its requests."""
+"""These views are the Play page, on which anyone can play against bundled bots, and its requests."""
 
 from http import HTTPStatus
 
@@ -21,6 +21,7 @@ def play(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def turn(request: HttpRequest, slug: str) -> JsonResponse:
+    """Answer one request of the Play page's script, such as a move, in JSON."""
     rules, opponent = competition_at(slug).settings.rules, _opponent(request)
     if len(request.body) > MAX_REQUEST_BYTES:
         return JsonResponse({"problem": "that request is too large"}, status=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)

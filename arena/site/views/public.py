@@ -1,4 +1,4 @@
-"""What anyone may see."""
+"""These views are pages that anyone may see: the ladder, the rules, the kits and each version's record."""
 
 import functools
 import re
@@ -38,7 +38,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
-    """All strangers see the same page, so for a second they share one."""
+    """Show the ladder. Visitors with no session all see the same page, so they share a cached copy."""
     is_stranger = "sessionid" not in request.COOKIES
     return (_shared_leaderboard if is_stranger else _leaderboard)(request, slug)
 
@@ -52,7 +52,7 @@ _shared_leaderboard = shared(_leaderboard)
 
 @shared
 def leaderboard_table(request: HttpRequest, slug: str) -> HttpResponse:
-    """What an open leaderboard asks for every few seconds."""
+    """Send the ladder's table to `live.js`, which asks every few seconds, or a 204 if the page has this edition."""
     ladder = _ladder(slug, request.GET.get("page", ""))
     if request.GET.get("edition") == ladder["edition"]:
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
@@ -60,7 +60,11 @@ def leaderboard_table(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _ladder(slug: str, number: str) -> dict[str, Any]:
-    """All of a page that does not depend on its reader. It is read once a second, and drawn once for each edition."""
+    """Return the parts of one page of the ladder that do not depend on the reader.
+
+    The edition is a hash that changes whenever the table or the competition's status does. The database is asked for
+    the edition at most once a second, and the table is cached by edition, since drawing it costs much more.
+    """
     number = number if number.isdecimal() and len(number) <= 3 else "1"
     key = hash_of(f"{slug}:{number}")
     if not (ladder := cache.get(key)):
@@ -87,6 +91,7 @@ def standings_csv(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show one competition's rules and limits."""
     competition = competition_at(slug)
     settings = competition.settings
     variants = {str(variant): VARIANTS[variant] for variant in settings.rules.variants}
@@ -94,10 +99,12 @@ def rules(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def words(request: HttpRequest) -> HttpResponse:
+    """Show the Help page, which explains the site's words."""
     return page(request, "words", variants={str(variant): text for variant, text in VARIANTS.items()})
 
 
 def full_rules(request: HttpRequest) -> HttpResponse:
+    """Show the manual's rules of the game."""
     return page(request, "full_rules", text=_rules_html())
 
 
@@ -105,27 +112,31 @@ def full_rules(request: HttpRequest) -> HttpResponse:
 def _rules_html() -> Markup:
     # Links to the manual's other pages would lead nowhere here.
     text = re.sub(r"\[([^]]*)\]\([^)#]+\.md[^)]*\)", r"\1", (shipped("docs") / "rules.md").read_text("utf-8"))
-    # What may scroll sideways must be within the keyboard's reach.
+    # Tables and code may scroll sideways, so the keyboard must be able to focus them.
     return Markup(re.sub("<(table|pre)>", r'<\1 tabindex="0">', MarkdownIt("js-default").render(text)))
 
 
 def rules_file(request: HttpRequest, slug: str) -> HttpResponse:
+    """Send a competition's rules and limits, as a settings file for `--config`."""
     return attachment(competition_at(slug).settings.to_toml(), "rules.toml", "application/toml")
 
 
 def start(request: HttpRequest, slug: str) -> HttpResponse:
+    """Show the Get started page."""
     competition = competition_at(slug)
     languages = offered([name for name in competition.runtimes if name in LANGUAGES])
     return page(request, "start", competition=competition, languages=languages, wheel=own_wheel().name)
 
 
 def wheel(request: HttpRequest, name: str) -> HttpResponse:
+    """Send the wheel of the arena that this site runs, for entrants to install."""
     if name != own_wheel().name:
         raise Refused("The site now runs another version. Its Get started page has the command.", HTTPStatus.NOT_FOUND)
     return attachment(own_wheel().content, name, "application/zip")
 
 
 def kit(request: HttpRequest, language: str) -> HttpResponse:
+    """Send a language's starter kit as a zip."""
     if language not in LANGUAGES:
         raise Http404
     return attachment(_kit_zip(language), f"{language}-kit.zip", "application/zip")
@@ -139,6 +150,7 @@ def _kit_zip(language: str) -> bytes:
 
 
 def version(request: HttpRequest, number: int) -> HttpResponse:
+    """Show a version's rating, record and matches. Its team and the organisers also see its check."""
     found = visible_version(request.user, number)
     competition, team = found.team.competition, found.team
     history = current_points(found)

@@ -1,4 +1,8 @@
-"""A form acts only on the values that its page showed. It carries them in a hidden input called `shown`."""
+"""This module makes a form act only on the values that its page showed.
+
+The page puts those values, or a digest of them, in a hidden input called `shown`. The view works them out again when
+the form arrives, and refuses the form if they differ.
+"""
 
 from http import HTTPStatus
 from typing import Any
@@ -13,19 +17,22 @@ _MOST_PAGES = 10
 
 
 def require_unchanged(request: HttpRequest, what: str, now: object) -> None:
-    """Refuse the form unless `now` is what its page showed. `what` names that, at the start of a sentence."""
+    """Refuse the form unless `now` is what its page showed.
+
+    `what` names the value, and begins the refusal's sentence.
+    """
     if has_changed(request, now):
         text = f"{what} has changed since you opened that page, so nothing was done. Look at it again."
         raise Refused(text, HTTPStatus.CONFLICT)
 
 
 def has_changed(request: HttpRequest, now: object) -> bool:
-    """Whether the page showed something other than `now`. A script's request comes from no page, so it has not."""
+    """Whether the form's page showed something other than `now`. It is false for a script, which sends no `shown`."""
     return request.POST.get("shown", str(now)) != str(now)
 
 
 def digest(*values: object) -> str:
-    """A short stand-in for values that are too long for a hidden input."""
+    """Return a short stand-in for values that are too long for a hidden input."""
     return hash_of(repr(values))
 
 
@@ -39,7 +46,10 @@ def note_saved(request: HttpRequest, shown: object) -> None:
 
 
 def posted_since_saving(request: HttpRequest) -> Any:
-    """What to bind a form to, with its `shown` brought up to date by `note_saved` if its page has saved before."""
+    """Return the data to bind a form to, or None if the request is not a POST.
+
+    If the form's page has saved before, `shown` is replaced by the value that `note_saved` remembered.
+    """
     if request.method != "POST":
         return None
     data = request.POST.copy()
@@ -49,5 +59,6 @@ def posted_since_saving(request: HttpRequest) -> Any:
 
 
 def _page_of(request: HttpRequest) -> str:
+    """Return a key for the one drawing of a page that this form came from."""
     # Django masks the CSRF token afresh for each page.
     return digest(request.path, request.POST.get("csrfmiddlewaretoken"))
