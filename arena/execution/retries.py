@@ -8,10 +8,11 @@ import dataclasses
 import secrets
 import shutil
 import tempfile
-from collections.abc import Collection, Generator
+import time
+from collections.abc import Callable, Collection, Generator
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from arena.bots.advice import BadBuild
 from arena.bots.bundled import HOUSE_BOT, LANGUAGES, shipped
@@ -24,6 +25,39 @@ from arena.limits import Limits
 TRIES = 3
 FIRST_PAUSE_SECONDS = 0.5
 _LONGEST_PAUSE_SECONDS = 60
+
+_T = TypeVar("_T")
+
+
+class Backoff:
+    """A Backoff says when some work may next be tried. The pause doubles with each failure, up to a minute."""
+
+    def __init__(self) -> None:
+        self.error: Exception | None = None
+        """The error of the latest failure."""
+        self.failures = 0
+        self._due = 0.0
+
+    def note_failure(self, error: Exception) -> None:
+        """Count a failure, and put the work off for longer than after the failure before."""
+        self.error, self.failures = error, self.failures + 1
+        self.put_off(_pause_after(self.failures))
+
+    def note_success(self) -> None:
+        """Forget the failures, so that the next has the shortest pause. A pause that has begun still holds."""
+        self.error, self.failures = None, 0
+
+    def put_off(self, seconds: float) -> None:
+        """Make the work due this many seconds from now."""
+        self._due = time.monotonic() + seconds
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0, self._due - time.monotonic())
+
+    @property
+    def is_due(self) -> bool:
+        return not self.seconds_left
 
 
 class JobAttempt(NamedTuple):
@@ -60,15 +94,32 @@ def attempts(job: Job, suspects: Collection[str] = ()) -> Attempts:
     for failures in count(1):
         if not isinstance(result, ArenaError):
             break
-        if not failures % TRIES and (blame := (yield from _find_blame(job, result, suspects))):
-            return blame
-        result = yield JobAttempt(
-            job, pause_after(failures), is_stuck=failures >= TRIES or isinstance(result, NoWorkers)
-        )
+        if failures % TRIES == 0:
+            blame = yield from _find_blame(job, result, suspects)
+            if blame:
+                return blame
+        is_stuck = failures >= TRIES or isinstance(result, NoWorkers)
+        result = yield JobAttempt(job, _pause_after(failures), is_stuck)
     return result
 
 
-def pause_after(failures: int) -> float:
+def despite_host_failures(work: Callable[[], _T]) -> _T:
+    """Return the result of `work`, which is tried up to `TRIES` times if the host fails.
+
+    This is for a trial start, which somebody is waiting for. A bot's own failure is therefore raised at once.
+    """
+    backoff = Backoff()
+    while True:
+        try:
+            return work()
+        except (HostError, UnexplainedFailure) as error:
+            backoff.note_failure(error)
+            if backoff.failures >= TRIES or isinstance(error, NoWorkers):
+                raise
+        time.sleep(backoff.seconds_left)
+
+
+def _pause_after(failures: int) -> float:
     return float(min(FIRST_PAUSE_SECONDS * 2 ** min(failures - 1, 16), _LONGEST_PAUSE_SECONDS))
 
 
@@ -79,7 +130,8 @@ def _may_be_a_bots(result: object) -> bool:
 def _find_blame(job: Job, error: ArenaError, suspects: Collection[str]) -> Generator[JobAttempt, object, Blame | None]:
     if not _may_be_a_bots(error):
         return None
-    for entry in [error.entry] if error.entry else sorted(job.field.snapshots, key=lambda name: name not in suspects):
+    suspects_first = sorted(job.field.snapshots, key=lambda name: name not in suspects)
+    for entry in [error.entry] if error.entry else suspects_first:
         try:
             alone = _with_house_bots(job.for_entry(entry), but=entry)
             control = _with(alone, entry, _sound_bot_like(job.field.snapshots[entry]))

@@ -43,7 +43,7 @@ class Shape(NamedTuple):
 
 def next_matches(
     contenders: Sequence[Contender],
-    doubts: Uncertainty,
+    uncertainty: Uncertainty,
     shape: Shape,
     fillers: Sequence[str],
     rng: Random,
@@ -56,14 +56,16 @@ def next_matches(
     seated: set[str] = set()
     matches = 0
     while matches < shape.tables:
-        settled = {name for name, each in pool.items() if stops_when_settled and doubts.is_settled(each)}
+        settled = {name for name, each in pool.items() if stops_when_settled and uncertainty.is_settled(each)}
         if len(settled) == len(pool):
             return
-        needs = {name: doubts.need(each) * (_SETTLED_NEED if name in settled else 1) for name, each in pool.items()}
+        needs = {
+            name: uncertainty.need(each) * (_SETTLED_NEED if name in settled else 1) for name, each in pool.items()
+        }
         first = pool[max((name for name in pool if name not in settled), key=lambda name: (needs[name], rng.random()))]
         if first.boards >= limits[first.name]:
             return
-        table = _table_for(first, pool, needs, doubts, fillers[: shape.is_anchored], rng)
+        table = _table_for(first, pool, needs, uncertainty, fillers[: shape.is_anchored], rng)
         table += [filler for filler in fillers if filler not in table][: _SEATS - len(table)]
         if len(table) < _SEATS:
             return
@@ -75,7 +77,7 @@ def next_matches(
             continue
         entrants = [pool[name] for name in table if name in pool]
         boards = shape.length(min(each.boards + each.forgone for each in entrants))
-        boards = min(boards, doubts.terms.cap - first.boards) if stops_when_settled else boards
+        boards = min(boards, uncertainty.terms.cap - first.boards) if stops_when_settled else boards
         pool |= {each.name: each.after(boards) for each in entrants}
         seated.update(table)
         matches += 1
@@ -92,13 +94,13 @@ def _table_for(
     first: Contender,
     pool: dict[str, Contender],
     needs: dict[str, float],
-    doubts: Uncertainty,
+    uncertainty: Uncertainty,
     anchors: Sequence[str],
     rng: Random,
 ) -> list[str]:
     """Up to four names, from `first`. `anchors` has the house bot, if ratings are measured from it."""
     rating = first.rating or 0
-    closeness = {name: doubts.closeness((each.rating or 0) - rating) for name, each in pool.items()}
+    closeness = {name: uncertainty.closeness((each.rating or 0) - rating) for name, each in pool.items()}
     is_link = rng.random() < _LINK_SHARE
     table = [first.name]
 
@@ -108,7 +110,7 @@ def _table_for(
 
     # In a small field the house bot would otherwise play less than an entrant.
     anchor_share = max(_ANCHOR_SHARE, _SEATS / (len(pool) + 1))
-    if is_link or first.rating is None or rng.random() < anchor_share * doubts.closeness(rating):
+    if is_link or first.rating is None or rng.random() < anchor_share * uncertainty.closeness(rating):
         table += anchors
     for _ in range(2 if is_link else 0):
         seat_one_of([name for name in pool if closeness[name] < _OTHER_LEVEL])

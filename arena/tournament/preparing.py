@@ -23,7 +23,7 @@ from arena.referee.records import BotStats
 from arena.results.plan import entry_names
 from arena.sandbox.attached import is_loopback_address
 from arena.tournament.coordinator import Coordinator
-from arena.tournament.formats.base import Format
+from arena.tournament.formats.base import AnyFormat
 from arena.tournament.options import Machine, Observer
 from arena.tournament.typed_names import named_as_typed
 
@@ -137,7 +137,7 @@ def prepared(field: Field, folder: Path, machine: Machine, observer: Observer) -
 def coordinator_for(runner: Runner, observer: Observer) -> Coordinator:
     """One that tells the observer of each bot's troubles as they come."""
 
-    def tell_of_blame(source: Format, blame: Blame) -> None:
+    def tell_of_blame(source: AnyFormat, blame: Blame) -> None:
         observer.say(f'Bot "{blame.entry}" {blame.failure.summary}.\n{blame.failure.evidence}'.strip())
 
     runner.notify = first_only(lambda notice: observer.say(notice.text))

@@ -17,6 +17,7 @@ from arena.errors import ArenaError, HostError, NoWorkers, OutOfMemory
 from arena.execution.cluster import tasks
 from arena.execution.cluster.link import Link, Tls
 from arena.execution.jobs import Job
+from arena.execution.retries import Backoff
 from arena.execution.runner import MEMORY_SHARE, Runner
 from arena.referee.notices import Notice
 
@@ -39,7 +40,7 @@ class ClusterRunner(Runner):
         self._most_jobs, self._say = most_jobs, say
         self._lock = threading.Lock()
         self._busy: Counter[str] = Counter()
-        self._unfit: dict[tuple[str, frozenset[str]], tuple[float, HostError]] = {}
+        self._unfit: dict[tuple[str, frozenset[str]], Backoff] = {}
         """Workers that failed a job of these runtimes, with when and why."""
         self._sending: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._deals: dict[str, float] = {}
@@ -80,20 +81,21 @@ class ClusterRunner(Runner):
         self._link.close()
 
     def _hear(self, event: Any) -> None:
-        ticket, on_build = event
+        ticket, news = event
         with self._lock:
             if ticket not in self._deals:
                 return
-            if isinstance(on_build, int | float):
-                self._deals[ticket] = on_build
+            if isinstance(news, int | float):
+                self._deals[ticket] = news
             else:
-                self.notify(Notice(*on_build))
+                self.notify(Notice(*news))
 
     def _result_of(self, job: Job) -> Any:
-        needs = frozenset(bot.manifest.runtime for bot in job.field.snapshots.values())
+        runtimes = frozenset(bot.manifest.runtime for bot in job.field.snapshots.values())
+        backoff = Backoff()
         while True:
             try:
-                worker = self._claim(needs)
+                worker = self._claim(runtimes)
             except ArenaError as error:
                 return error
             ticket = secrets.token_hex(8)
@@ -105,34 +107,42 @@ class ClusterRunner(Runner):
                 if not isinstance(result, HostError) or isinstance(result, OutOfMemory):
                     return result
                 raise result
-            except _Lost:
-                self._is_stopped.wait(1)
+            except _Lost as error:
+                backoff.note_failure(error)
             except Exception as error:
-                failure = HostError(f"the worker {worker} failed: {error}")
-                failure.entry = getattr(error, "entry", None)
-                with self._lock:
-                    is_news = (worker, needs) not in self._unfit
-                    self._unfit[worker, needs] = (time.monotonic(), failure)
-                if is_news and len(self._link.workers) > 1:
-                    self._say(f"Going on without the worker {worker}: {error}")
+                self._set_aside(worker, runtimes, error)
             finally:
                 with self._lock:
                     self._busy[worker] -= 1
                     del self._deals[ticket]
+            self._is_stopped.wait(backoff.seconds_left)
 
-    def _claim(self, needs: frozenset[str]) -> str:
+    def _set_aside(self, worker: str, runtimes: frozenset[str], error: Exception) -> None:
+        """Give a worker that has failed no jobs of the same runtimes for a while."""
+        failure = HostError(f"the worker {worker} failed: {error}")
+        failure.entry = getattr(error, "entry", None)
+        backoff = Backoff()
+        backoff.note_failure(failure)
+        backoff.put_off(_UNFIT_SECONDS)
+        with self._lock:
+            is_news = (worker, runtimes) not in self._unfit
+            self._unfit[worker, runtimes] = backoff
+        if is_news and len(self._link.workers) > 1:
+            self._say(f"Going on without the worker {worker}: {error}")
+
+    def _claim(self, runtimes: frozenset[str]) -> str:
         """Wait for a worker with a thread to spare. Raises if all have failed, or there are none."""
         last_alive = time.monotonic()
         while not self._is_stopped.is_set() and time.monotonic() - last_alive < _PATIENCE_SECONDS:
             if workers := self._link.workers:
-                last_alive = now = time.monotonic()
+                last_alive = time.monotonic()
                 with self._lock:
-                    self._unfit = {key: each for key, each in self._unfit.items() if now - each[0] < _UNFIT_SECONDS}
-                    fit = [worker for worker in workers if (worker, needs) not in self._unfit]
+                    self._unfit = {key: each for key, each in self._unfit.items() if not each.is_due}
+                    fit = [worker for worker in workers if (worker, runtimes) not in self._unfit]
                     if not fit:
                         # Forgotten, so that the next job finds out afresh.
-                        failures = [self._unfit.pop((worker, needs))[1] for worker in workers]
-                        raise failures[0]
+                        failures = [self._unfit.pop((worker, runtimes)).error for worker in workers]
+                        raise next(filter(None, failures))
                     worker = min(fit, key=lambda each: self._busy[each] / workers[each])
                     if self._busy[worker] < workers[worker]:
                         self._busy[worker] += 1

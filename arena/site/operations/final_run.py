@@ -5,7 +5,7 @@ import dataclasses
 from django.utils import timezone
 
 from arena.execution.capacity import Capacity
-from arena.execution.jobs import BlockJob, Job
+from arena.execution.jobs import BlockJob
 from arena.execution.retries import Blame
 from arena.results.final import FixedPlan, final_seed, seed_without_a_plan
 from arena.results.plan import Entry, Plan
@@ -19,33 +19,35 @@ from arena.tournament.schedule import schedule
 
 
 class FinalRun(FinalFormat):
-    """Keeps the final's row up to date as it plays."""
+    """A final run plays a site's final into its results folder, and keeps the final's row up to date."""
 
     def __init__(self, final: models.Final, sandbox: str, capacity: Capacity) -> None:
         bots = stored_bots({entry["name"]: entry["digest"] for entry in final.entries})
         super().__init__(folder_of(final), lambda: _seeded_plan(final), bots, sandbox, capacity)
         self._final, self._row = final, models.Final.objects.filter(pk=final.pk)
         self.versions: dict[str, int] = {entry["name"]: entry["version"] for entry in final.entries}
-        """The versions' ids, by the entries' names."""
+        """This maps each entry's name to its version's id."""
 
     def note_progress(self) -> None:
+        """Store how many deals have been played, for the pages to show."""
         if self._final.deals_played != self.deals_stored:
             self._row.update(deals_played=self.deals_stored)
             self._final.deals_played = self.deals_stored
 
-    def blame(self, job: Job, blame: Blame) -> BlockJob:
+    def blame(self, job: BlockJob, blame: Blame) -> BlockJob:
         self._final.fined[blame.entry] = blame.reason
         self._row.update(fined=self._final.fined)
         return super().blame(job, blame)
 
     def publish(self) -> None:
-        """The row changes last, so until all is ready nothing is shown."""
+        """Make the ended final public. Its row is changed last, so that nothing is shown until everything is ready."""
         public_folder(self._final)
         suspicions_of(self._final)
         self._row.update(finished=timezone.now(), deals_played=self._final.deals)
 
 
 def _seeded_plan(final: models.Final) -> Plan:
+    """Return the final's plan with its seed. A final that release 0.1 began stored no plan, so one is made for it."""
     competition = final.competition
     if final.plan:
         seed = final_seed(competition.secret, final.plan_hash, final.public_value)

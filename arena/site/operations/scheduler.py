@@ -1,10 +1,21 @@
 """The loop that shares the workers among the competitions.
 
-Checks of uploads, and after them newcomers' first matches, are urgent: they start in the quick lane of
-`execution/lanes.py`. Finals, and after them the ladders, have the main lane.
+`arena serve` calls `Scheduler.step` over and over, on one thread. Each step reads from the database what there is to
+do, starts jobs where there is room, waits a quarter of a second at most for results, stores them, fits the ladders that
+have changed, and tidies up. The pages never call the scheduler. They only change rows, which the next step sees. So the
+scheduler holds nothing that it cannot make again, and a server that is killed loses only the jobs that were under way.
+
+The order of a step gives the priorities. Checks of uploads, and after them newcomers' first matches, are urgent because
+somebody is waiting: they start in the quick lane of `execution/lanes.py`. Finals, and after them the ladders, have the
+main lane. Among checks, and among ladders, the competition that was served longest ago goes first.
+
+Each part of a step, and each competition's final, ladder and fit, can be rested on its own. A part that raises an error
+is reported to the organisers and rested for longer each time, while the other parts go on, so that one broken
+competition cannot stop the rest. Rests also keep costly or idle parts from running at every step.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from itertools import chain, zip_longest
@@ -12,7 +23,7 @@ from random import SystemRandom
 
 from arena.execution.jobs import Job
 from arena.execution.lanes import Lane, Lanes
-from arena.execution.retries import pause_after
+from arena.execution.retries import Backoff
 from arena.execution.runner import Runner
 from arena.site.competitions.teams import mark_stale
 from arena.site.models import Competition, Final, Leaderboard, Version
@@ -24,7 +35,7 @@ from arena.site.operations.leaderboard import refit
 from arena.site.submissions import queue
 from arena.site.submissions.checks import Checks
 from arena.tournament.coordinator import Coordinator
-from arena.tournament.formats.base import Format
+from arena.tournament.formats.base import AnyFormat
 from arena.tournament.formats.league import LeagueFormat
 
 _IDLE_SECONDS = 1
@@ -33,7 +44,7 @@ _TIDY_SECONDS = 600
 
 
 class Scheduler:
-    """Keeps a format for each competition's checks, ladder and final. The coordinator plays them."""
+    """The scheduler keeps a format for each competition's checks, ladder and final, and has one coordinator play all."""
 
     def __init__(self, runner: Runner, sandbox: str, replay_bytes: int) -> None:
         self._lanes, self._sandbox, self._replay_bytes = Lanes(runner, _teams_in), sandbox, replay_bytes
@@ -41,18 +52,19 @@ class Scheduler:
         self._checks: dict[int, Checks] = {}
         self._ladders: dict[int, tuple[Ladder, LeagueFormat]] = {}
         self._finals: dict[int, FinalRun] = {}
-        self._rests: dict[Hashable, float] = {}
-        self._failures: dict[Hashable, int] = {}
+        self._backoffs = defaultdict[Hashable, Backoff](Backoff)
         self._last_served: dict[Hashable, float] = {}
         Leaderboard.objects.update(is_stale=True)
 
     def step(self) -> None:
+        """Go once round the loop."""
         feeding = (self._feed_checks, self._show_queue, self._feed_finals, self._feed_ladders)
         for work in (*feeding, self._collect, self._refit, self._tidy):
             if self._is_due(work):
                 with self._guarded(work):
                     work()
             elif work == self._collect:
+                # Collecting is what makes the loop wait, so without it the loop would spin.
                 time.sleep(0.1)
 
     def _feed_checks(self) -> None:
@@ -103,7 +115,7 @@ class Scheduler:
                 self._coordinator.drop(league)
                 del self._ladders[number]
         for number in sorted(competitions, key=lambda number: self._last_served.get(("ladder", number), 0)):
-            # One that had nothing to play is asked again soon, or at once if a place has come free.
+            # A ladder that had nothing to play is asked again soon, or at once if a place has come free.
             places, spare_places = self._lanes.room(Lane.MAIN), self._lanes.room(Lane.QUICK)
             key, idle = ("ladder", number), ("idle", number, places > 0, spare_places > 0)
             if not competitions[number].is_paused and self._is_due(key) and self._is_due(idle):
@@ -119,8 +131,8 @@ class Scheduler:
         ladder.refresh(competition)
         return league
 
-    def _feed(self, key: Hashable, source: Format, places: int, spare_places: int) -> bool:
-        """Returns whether anything was started."""
+    def _feed(self, key: Hashable, source: AnyFormat, places: int, spare_places: int) -> bool:
+        """Start as many of the format's jobs as there are places for, and return whether any was started."""
         before = self._coordinator.running(source)
         self._coordinator.feed(source, places, spare_places)
         if is_served := self._coordinator.running(source) > before:
@@ -147,33 +159,33 @@ class Scheduler:
     def _tidy(self) -> None:
         housekeeping.remove_expired()
         is_erased = erasing.remove_notes_and_logs(most_matches=5)
-        self._rests = {key: until for key, until in self._rests.items() if not self._is_due(key)}
+        for key in [key for key, backoff in self._backoffs.items() if backoff.is_due and not backoff.failures]:
+            del self._backoffs[key]
         self._rest(self._tidy, _TIDY_SECONDS if is_erased else _IDLE_SECONDS)
 
-    def _report(self, source: Format, error: Exception) -> None:
-        keeper = source.roster if isinstance(source, LeagueFormat) else source
+    def _report(self, source: AnyFormat, error: Exception) -> None:
+        keeper = source.league_store if isinstance(source, LeagueFormat) else source
         assert isinstance(keeper, Checks | Ladder | FinalRun)
         report_failure(error, keeper.versions.get(getattr(error, "entry", None) or ""))
 
     def _is_due(self, key: Hashable) -> bool:
-        return time.monotonic() >= self._rests.get(key, 0)
+        return self._backoffs[key].is_due
 
     def _rest(self, key: Hashable, seconds: float) -> None:
-        self._rests[key] = time.monotonic() + seconds
+        self._backoffs[key].put_off(seconds)
 
     @contextmanager
     def _guarded(self, key: Hashable) -> Iterator[None]:
-        """One thing's failure is shown to the organisers and tried again later, while all else goes on."""
+        """Catch any error in the block, show it to the organisers, and rest the work that `key` names."""
         try:
             yield
         except Exception as error:
-            self._failures[key] = self._failures.get(key, 0) + 1
-            self._rest(key, pause_after(self._failures[key]))
+            self._backoffs[key].note_failure(error)
             report_failure(error)
         else:
-            self._failures.pop(key, None)
+            self._backoffs[key].note_success()
 
 
 def _teams_in(job: Job) -> frozenset[str]:
-    """The names of the teams whose bots are in a check or a ladder's match, whose entries are versions' labels."""
+    """Return the names of the teams in a check or a ladder's match, by cutting the numbers off the versions' labels."""
     return frozenset(label.rpartition(" v")[0] for label in job.field.bots)

@@ -21,8 +21,8 @@ DECISIONS_PER_DEAL = 11
 """A bot makes about this many decisions in a deal, counting its calls and its cards."""
 
 
-class Checks(Format):
-    """One competition's queue of uploads. Teams take turns, so that one with many uploads holds up no other."""
+class Checks(Format[CheckJob, Checked]):
+    """This format checks one competition's queued versions. Teams take turns, so a busy team holds up no other."""
 
     def __init__(self, competition: int, sandbox: str) -> None:
         self._queue = Version.objects.filter(team__competition=competition, status=Version.QUEUED)
@@ -30,10 +30,13 @@ class Checks(Format):
         self._last_served: dict[int, float] = {}
         self.under_way: dict[Job, Version] = {}
         self.versions: dict[str, int] = {}
-        """The ids of the versions whose checks have begun, by their labels."""
+        """This maps the label of each version whose check has begun to its id."""
 
     def in_order(self) -> list[int]:
-        """The ids of the versions whose checks have not begun, in the order in which they will."""
+        """Return the ids of the versions whose checks have not begun, in the order in which they will begin.
+
+        Every team's first version comes before any team's second. Among those, the team served longest ago goes first.
+        """
         others = self._queue.exclude(pk__in=[version.pk for version in self.under_way.values()])
         turns, earlier = [], Counter[int]()
         for number, team in others.order_by("pk").values_list("pk", "team"):
@@ -53,21 +56,22 @@ class Checks(Format):
         return None
 
     def urgent_job(self, waiting: Collection[str]) -> CheckJob | None:
-        """Somebody is waiting for every check."""
+        """Return the next check. Every check is urgent, because somebody is waiting for its verdict."""
         return self.next_job(waiting)
 
-    def store(self, job: Job, result: Checked) -> None:
+    def store(self, job: CheckJob, result: Checked) -> None:
         store_check(self.under_way[job], result)
         del self.under_way[job]
 
-    def blame(self, job: Job, blame: Blame) -> None:
+    def blame(self, job: CheckJob, blame: Blame) -> None:
         self.store(job, Checked("It made its check fail again and again, as no other bot did."))
 
-    def is_wanted(self, job: Job) -> bool:
-        """An organiser may have rejected it."""
-        if not self._queue.filter(pk=self.under_way[job].pk).exists():
-            del self.under_way[job]
-        return job in self.under_way
+    def is_wanted(self, job: CheckJob) -> bool:
+        """Return whether the job's version is still queued. An organiser may have rejected it."""
+        return self._queue.filter(pk=self.under_way[job].pk).exists()
+
+    def give_up(self, job: CheckJob) -> None:
+        del self.under_way[job]
 
     def _job(self, version: Version) -> CheckJob:
         bots = dict(stored_bots({version.label: version.digest}))
@@ -78,6 +82,7 @@ class Checks(Format):
 
 @transaction.atomic
 def store_check(version: Version, checked: Checked) -> None:
+    """Store the verdict on a version that is still queued, and work out its team's active version again."""
     team = teams.locked(version.team)
     if not team.versions.filter(pk=version.pk, status=Version.QUEUED).exists():
         return

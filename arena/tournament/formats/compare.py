@@ -2,7 +2,7 @@
 
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field
-from arena.execution.jobs import BlockJob, Job, Outcome
+from arena.execution.jobs import BlockJob, Outcome
 from arena.results.comparison import ComparisonReader
 from arena.results.store import Results
 from arena.tournament.backlog import MAX_BOARDS
@@ -30,8 +30,7 @@ class Compare(RoundRobin):
     def is_done(self) -> bool:
         return self._reader.has_ended or super().is_done
 
-    def store(self, job: Job, result: Outcome) -> None:
-        assert isinstance(job, BlockJob)
+    def store(self, job: BlockJob, result: Outcome) -> None:
         # The verdict first: storing a block again does no harm, but counting it again would.
         self.results.add(result)
         self._reader.end_at_verdict()
@@ -43,7 +42,7 @@ class Compare(RoundRobin):
         elif result.boards >= self._fitted:
             self._fitted += result.boards // 8 + 1
 
-    def _block_size(self) -> int:
+    def block_size(self) -> int:
         """Choose the next block's size. Each block starts every bot anew, but all play beyond the end is wasted."""
         plan, jobs = self.results.plan, self._capacity.jobs
         taken = plan.boards_per_match - self._backlog.boards
@@ -55,4 +54,4 @@ class Compare(RoundRobin):
             self._round_size = max(least, (wanted - taken) // jobs, int(taken * share) // jobs)
             self._round_ends = taken + jobs * self._round_size
         # Set boards come again in each seat, and no process may meet one twice.
-        return min(super()._block_size(), self._fitted, self._round_size, len(plan.set_boards) or MAX_BOARDS)
+        return min(super().block_size(), self._fitted, self._round_size, len(plan.set_boards) or MAX_BOARDS)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from arena.bots.failures import FaultKind, Retired
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field
-from arena.execution.jobs import BlockJob, Job, Outcome
+from arena.execution.jobs import BlockJob, Outcome
 from arena.execution.retries import Blame
 from arena.referee.records import BotStats
 from arena.results.store import Results
@@ -17,7 +17,7 @@ _SHORT_RUN_BOARDS = 128
 _PROBE_SECONDS = 16
 
 
-class RoundRobin(Format):
+class RoundRobin(Format[BlockJob, Outcome]):
     """Hands out the blocks that `results` lacks, and stores those that come back."""
 
     def __init__(self, results: Results, field: Field, capacity: Capacity) -> None:
@@ -38,7 +38,7 @@ class RoundRobin(Format):
         return self.deals_stored == self.results.plan.deals
 
     def next_job(self, waiting: Collection[str]) -> BlockJob | None:
-        size = self._backlog.boards if self._is_probing else self._block_size()
+        size = self._backlog.boards if self._is_probing else self.block_size()
         if not (boards := self._backlog.take(size, self._capacity.fits, waiting)):
             return None
         names = {name for board in boards for name in board.entries}
@@ -53,8 +53,7 @@ class RoundRobin(Format):
         whole = [name for name in names if self._stats[name].needs_whole_deals]
         return BlockJob(field, boards, seconds, retired, whole, self._capacity.hangers(names))
 
-    def store(self, job: Job, result: Outcome) -> None:
-        assert isinstance(job, BlockJob)
+    def store(self, job: BlockJob, result: Outcome) -> None:
         self.results.add(result)
         self._backlog.give_back(job.boards, result.boards)
         self.deals_stored += result.boards * self.results.plan.rotations
@@ -62,16 +61,14 @@ class RoundRobin(Format):
         for name, stats in result.stats.items():
             self._stats[name].absorb(stats)
 
-    def blame(self, job: Job, blame: Blame) -> BlockJob:
+    def blame(self, job: BlockJob, blame: Blame) -> BlockJob:
         """The substitute plays the entry's seats on the same boards, and each of those deals is fined."""
-        assert isinstance(job, BlockJob)
         if blame.is_lasting:
             self._unbuildable[blame.entry] = blame.failure
         field = job.field.only(job.field.bots.keys() - {blame.entry})
         return dataclasses.replace(job, field=field, retired={**job.retired, blame.entry: blame.failure})
 
-    def shrink(self, job: Job) -> bool:
-        assert isinstance(job, BlockJob)
+    def shrink(self, job: BlockJob) -> bool:
         if len(job.field.bots) <= len(job.boards[0].entries):
             return False
         self._capacity.shrink_below(job.field.bots)
@@ -83,7 +80,7 @@ class RoundRobin(Format):
         plan = self.results.plan
         return Backlog(plan, [each for each in unplayed if each[0] < len(plan.matches)], self._capacity.jobs)
 
-    def _block_size(self) -> int:
+    def block_size(self) -> int:
         return self._backlog.block_size
 
     def _retirement(self, name: str) -> Retired | None:
