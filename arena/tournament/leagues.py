@@ -1,6 +1,5 @@
 """A league in a folder: adding bots to it, and playing it."""
 
-import dataclasses
 import hashlib
 import shutil
 from collections.abc import Collection, Mapping, Sequence
@@ -30,8 +29,8 @@ from arena.spelling import unknown
 from arena.tournament.formats import league
 from arena.tournament.matchmaking import Lineup, Shape
 from arena.tournament.options import Machine, Observer
-from arena.tournament.preparing import BotName, coordinator_for, field_of, field_on, made_ready
-from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
+from arena.tournament.preparing import BotName, coordinator_for, field_of, made_ready, reopened
+from arena.tournament.resuming import keep_bots, machine_for
 from arena.tournament.runs import require_whole_boards
 
 DEFAULT_TERMS = SettlingTerms(margin=2, cap=10_000, provisional=240)
@@ -59,9 +58,9 @@ class League(Run):
         if name is not None and len(bots) != 1:
             raise InputError("--as names one bot at a time")
         settings = self._settings(settings, seed)
-        if machine.sandbox == "auto" and (self.folder / PLAN_FILE).exists():
+        if (self.folder / PLAN_FILE).exists():
             with self._opened() as folder:
-                machine = dataclasses.replace(machine, sandbox=kept_sandbox(folder))
+                machine = machine_for(folder, machine)
         field = field_of(bots, settings, machine, observer)
         if field.has_attached_bot:
             raise InputError("a league keeps its bots' files, so it cannot take one that is already running")
@@ -106,24 +105,23 @@ class League(Run):
             raise InputError("the minutes, the margin and the cap must be more than zero")
         with self._opened() as folder:
             folder.lock()
-            folder.set_terms(margin, cap and max(1, cap // ROTATIONS))
-            if machine.sandbox == "auto":
-                machine = dataclasses.replace(machine, sandbox=kept_sandbox(folder))
-            roster = _FolderStore(folder, field_on(machine, kept_bots(folder), folder.plan.settings), observer)
-            with machine.runner(observer) as runner:
-                capacity = runner.capacity(folder.plan.limits)
-                capacity.learn(folder.stats())
+            cap_in_boards = max(1, cap // ROTATIONS) if cap else None
+            folder.set_terms(margin, cap_in_boards)
+            stats = folder.stats()
+            # A bot that has played is known to start. One filler is tried too, so that the folder is always checked.
+            playing = [entry.name for entry, member in folder.plan.league_entrants if not member.mark]
+            untried = [folder.plan.entries[0].name, *(name for name in playing if not stats[name].decisions)]
+            with reopened(folder, machine, observer, tried_apart=untried) as ready:
+                ready.capacity.learn(stats)
+                store = _FolderStore(folder, ready.field, observer)
                 rng = Random(board_key(folder.plan.seed, -1, len(folder.plan.matches)))
-                source = league.LeagueFormat(roster, capacity, rng, deals or inf, 60 * (minutes or inf))
+                source = league.LeagueFormat(store, ready.capacity, rng, deals or inf, 60 * (minutes or inf))
                 if source.is_done:
-                    observer.say("The league is settled." if roster.contenders() else "No bot is left to play.")
+                    observer.say("The league is settled." if store.contenders() else "No bot is left to play.")
                     return
-                length = (
-                    f"{deals:,} deals" if deals else f"for {minutes:g} minutes" if minutes else "until it is settled"
-                )
-                observer.say(f"Playing {length}. Results: {self.folder}")
+                observer.say(f"Playing {_length_text(deals, minutes)}. Results: {self.folder}")
                 observer.playing(self.folder, deals)
-                coordinator_for(runner, observer).play_out(
+                coordinator_for(ready.runner, observer).play_out(
                     source, lambda under_way: observer.progress(source.deals_stored + under_way)
                 )
             observer.finished(source.deals_stored)
@@ -180,16 +178,16 @@ class _FolderStore(league.LeagueStore):
     def contenders(self) -> list[Contender]:
         self._folder.reload()
         if not self._fitted or self._fitted[0] is not self._folder.plan:
-            from arena.results.table import FolderFit  # It needs numpy, which a match begins without.
+            from arena.results.lineup import FolderFit  # It needs numpy, which a match begins without.
 
             self._fitted = self._folder.plan, FolderFit(self._folder).contenders
         return self._fitted[1]
 
     def block(self, matches: Sequence[tuple[Lineup, int]], seconds: float) -> BlockJob:
-        field = self._field.only({name for table, _ in matches for name in table})
+        field = self._field.only({name for lineup, _ in matches for name in lineup})
         seed, boards = self._folder.plan.seed, []
-        for (table, length), draw in zip(matches, self._draws, strict=False):
-            boards += [Board(draw, number, board_key(seed, draw, number), table) for number in range(length)]
+        for (lineup, length), draw in zip(matches, self._draws, strict=False):
+            boards += [Board(draw, number, board_key(seed, draw, number), lineup) for number in range(length)]
         return BlockJob(field, boards, seconds)
 
     def store(self, job: BlockJob, outcome: Outcome, failing: Collection[str]) -> Mapping[str, int]:
@@ -199,6 +197,12 @@ class _FolderStore(league.LeagueStore):
     def bench(self, entry: str, reason: str, evidence: str) -> None:
         self._folder.mark(entry, "benched", reason)
         self._observer.say(f'Bot "{entry}" is benched. {reason} To bring it back, add its files again.')
+
+
+def _length_text(deals: int | None, minutes: float | None) -> str:
+    if deals:
+        return f"{deals:,} deals"
+    return f"for {minutes:g} minutes" if minutes else "until it is settled"
 
 
 def _clean(name: str) -> str:

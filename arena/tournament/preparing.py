@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from os import PathLike, fspath
 from pathlib import Path
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from arena.bots import cache
 from arena.bots.bundled import BUNDLED
 from arena.bots.parameters import read_parameters
 from arena.bots.snapshot import Snapshot, snapshot_named
-from arena.errors import ArenaError, InputError
+from arena.errors import ArenaError, InputError, NoWorkers
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field, Ready
 from arena.execution.jobs import TrialJob
-from arena.execution.retries import Blame
+from arena.execution.retries import Blame, despite_host_failures
 from arena.execution.runner import Runner
 from arena.execution.settings import Settings
 from arena.referee.notices import first_only
@@ -25,6 +25,7 @@ from arena.sandbox.attached import is_loopback_address
 from arena.tournament.coordinator import Coordinator
 from arena.tournament.formats.base import AnyFormat
 from arena.tournament.options import Machine, Observer
+from arena.tournament.resuming import Keeper, kept_bots, machine_for
 from arena.tournament.typed_names import named_as_typed
 
 BotName = str | PathLike[str] | Snapshot
@@ -99,39 +100,78 @@ def field_on(machine: Machine, bots: Mapping[str, Snapshot | str], settings: Set
 
 
 def made_ready(field: Field, observer: Observer) -> tuple[Ready, Mapping[str, BotStats]]:
-    """Build each bot on this machine and start it once. Also returns what each was seen to use."""
+    """Build each bot on this machine and give it a trial start. Return the built bots, and what each used."""
     ready = field.make_ready(observer.building)
-    stats = ready.try_starting()
+    stats = despite_host_failures(ready.try_starting)
     cache.prune()
     return ready, stats
 
 
 def try_remotely(field: Field, runner: Runner) -> Mapping[str, BotStats]:
-    """Have a worker build and start the bots, since this machine need have no sandbox or toolchain."""
-    if field.has_attached_bot or field.shows_output:
-        raise InputError("an attached bot and --show-output are for this machine, and not for --cluster")
-    runner.submit(TrialJob(field))
-    while not (ended := runner.collect(0.1)):
-        pass
-    if isinstance(result := ended[0][1], ArenaError):
-        raise result
-    return dict(result)
+    """Give each bot a trial start on a worker, and return what each used. This machine may have no sandbox."""
+
+    def trial() -> Mapping[str, BotStats]:
+        runner.submit(TrialJob(field))
+        while not (ended := runner.collect(0.1)):
+            pass
+        ((_, result),) = ended
+        if isinstance(result, ArenaError):
+            raise result
+        return dict(result)
+
+    return despite_host_failures(trial)
 
 
 @contextmanager
-def prepared(field: Field, folder: Path, machine: Machine, observer: Observer) -> Iterator[Prepared]:
-    """Raises if any bot cannot start, or if bots could read results that were put in `folder`."""
-    machine = dataclasses.replace(machine, jobs=1) if field.has_attached_bot else machine
+def prepared(
+    field: Field, folder: Path, machine: Machine, observer: Observer, *, tried_apart: Iterable[str] | None = None
+) -> Iterator[Prepared]:
+    """Open a run: start its runner, give its bots a trial start, and check that no bot could read `folder`.
+
+    Ordinarily a bot that cannot start is an error, and the whole run keeps the sandbox that the trial chose. A league
+    must outlast any one bot, and takes new bots as it plays. It names the entries to be `tried_apart`, whose failures
+    are only reported, and each of its blocks chooses a sandbox for its own bots.
+    """
+    has_attached_bot = tried_apart is None and field.has_attached_bot
+    if machine.cluster and (has_attached_bot or field.shows_output):
+        raise InputError("an attached bot and --show-output are for this machine, and not for --cluster")
+    if has_attached_bot:
+        machine = dataclasses.replace(machine, jobs=1)
+
     with machine.runner(observer) as runner:
-        if machine.cluster:
-            stats = try_remotely(field, runner)
-        else:
-            ready, stats = made_ready(field, observer)
-            ready.refuse_exposed(folder)
-            field = dataclasses.replace(field, sandbox=ready.conditions.sandbox.name)
+
+        def trial(bots: Field) -> tuple[Ready | None, Mapping[str, BotStats]]:
+            return (None, try_remotely(bots, runner)) if machine.cluster else made_ready(bots, observer)
+
+        stats: Mapping[str, BotStats] = {}
+        if tried_apart is None:
+            ready, stats = trial(field)
+            if ready:
+                ready.refuse_exposed(folder)
+                field = dataclasses.replace(field, sandbox=ready.conditions.sandbox.name)
+        for entry in tried_apart or ():
+            try:
+                ready, _ = trial(field.only([entry]))
+            except NoWorkers:
+                raise
+            except ArenaError as error:
+                observer.say(f'The trial start of "{entry}" failed: {error}')
+                continue
+            if ready:
+                ready.refuse_exposed(folder)
         capacity = runner.capacity(field.settings.limits)
         capacity.learn(stats)
         yield Prepared(field, runner, capacity)
+
+
+def reopened(
+    kept: Keeper, machine: Machine, observer: Observer, *, tried_apart: Iterable[str] | None = None
+) -> AbstractContextManager[Prepared]:
+    """Open a stored run as `prepared` does, with the bots, settings and sandbox that its folder keeps."""
+    # Bots that are tried apart are loaded one by one, so that one bot's lost files do not stop the others.
+    bots = dict(kept_bots(kept)) if tried_apart is None else kept_bots(kept)
+    field = field_on(machine_for(kept, machine), bots, kept.plan.settings)
+    return prepared(field, kept.folder, machine, observer, tried_apart=tried_apart)
 
 
 def coordinator_for(runner: Runner, observer: Observer) -> Coordinator:

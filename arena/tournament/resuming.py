@@ -15,6 +15,7 @@ from arena.errors import HostError, InputError
 from arena.execution.field import StoredBots
 from arena.results.plan import Entry, Plan
 from arena.sandbox.attached import is_loopback_address
+from arena.tournament.options import Machine
 
 _BOTS = "bots"
 
@@ -53,10 +54,16 @@ def as_typed(entry: Entry, results: Keeper) -> str:
     return f"{source}@{entry.parameters}" if entry.parameters else source
 
 
-def kept_sandbox(results: Keeper) -> str:
-    """The run's own, except that a folder from elsewhere cannot ask for its bots to be run unconfined."""
-    sandbox = results.plan.sandbox
-    return sandbox if sandbox == "docker" or (sandbox == "none" and _consent(results).exists()) else "auto"
+def machine_for(results: Keeper, machine: Machine) -> Machine:
+    """Return `machine` with the sandbox that a stored run began with, unless the user has asked for another.
+
+    A folder from elsewhere cannot ask for its bots to be run unconfined. So "none" holds only if this machine's cache
+    records that its user chose that for this very plan.
+    """
+    kept = results.plan.sandbox
+    if machine.sandbox == "auto" and (kept == "docker" or (kept == "none" and _consent(results).exists())):
+        return dataclasses.replace(machine, sandbox=kept)
+    return machine
 
 
 def _consent(results: Keeper) -> Path:

@@ -1,10 +1,9 @@
 """Playing a round-robin or a comparison into a results folder."""
 
-import dataclasses
 import pkgutil
 import time
 from collections.abc import Collection, Sequence
-from itertools import count
+from itertools import count, cycle, islice
 from math import inf
 from os import PathLike
 from pathlib import Path
@@ -20,9 +19,10 @@ from arena.results.plan import Entry, Kind, Plan
 from arena.results.run import Run
 from arena.results.set_boards import read_boards
 from arena.results.store import Results
+from arena.tournament.formats import FORMATS
 from arena.tournament.options import Machine, Observer
-from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, field_on, prepared, where_text
-from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
+from arena.tournament.preparing import BotName, Prepared, coordinator_for, field_of, prepared, reopened, where_text
+from arena.tournament.resuming import keep_bots
 from arena.tournament.schedule import schedule
 from arena.tournament.stages import later_stages, stage_sizes
 
@@ -31,12 +31,6 @@ Boards = str | PathLike[str] | Sequence[Layout] | None
 """A file of export lines or PBN, or what was read from one."""
 MATCH_DEALS, COMPARISON_DEALS, MAX_DEALS = 400, 100_000, 1_000_000_000
 _SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
-_FORMATS = {
-    Kind.ROUND_ROBIN: "arena.tournament.formats.round_robin:RoundRobin",
-    Kind.COMPARISON: "arena.tournament.formats.compare:Compare",
-    Kind.STAGES: "arena.tournament.formats.stages:Stages",
-}
-"""The class that plays each kind of plan. It is loaded when it is needed, so a match need not wait for numpy."""
 
 
 def round_robin(
@@ -60,13 +54,15 @@ def round_robin(
     if layouts and (len(bots) > 4 or (matches or 1) > 1):
         raise InputError("set boards are for one match, since no bot may meet a board twice")
     later_sizes = stage_sizes(len(bots), stages)
-    tables, fillers = schedule(max(4, len(bots)), matches), max(0, 4 - len(bots))
-    refuse_existing(folder := Path(out) if out else None)
+    fillers = max(0, 4 - len(bots))
+    tables = schedule(len(bots) + fillers, matches)
+    folder = Path(out) if out else None
+    refuse_existing(folder)
     field = field_of([*bots, *[HOUSE_BOT] * fillers], settings, machine, observer)
     with prepared(field, folder or Path.cwd(), machine, observer) as ready:
         if fillers:
             observer.say(f"A table seats four, so {HOUSE_BOT} fills the empty {'seats' if fillers > 1 else 'seat'}.")
-        entries = _entries(field, fillers=list(field.bots)[len(bots) :])
+        entries = entries_of(field, fillers=list(field.bots)[len(bots) :])
         length, seed = deals // ROTATIONS, seed or new_seed()
         later = later_stages(later_sizes, len(tables) * length)
         kind = Kind.STAGES if later else Kind.ROUND_ROBIN
@@ -75,7 +71,7 @@ def round_robin(
         each = f", with each bot in {4 * len(tables) // len(bots):,}" if len(bots) > 4 else ""
         each += "".join(f", then as many deals among the best {stage.size}" for stage in later)
         with Results.create(folder or new_folder(), plan) as results:
-            return _play(results, ready, f"Playing {size}{each}", observer)
+            return play_plan(results, ready, f"Playing {size}{each}", observer)
 
 
 def compare(
@@ -102,16 +98,17 @@ def compare(
         raise InputError("the margin must be more than zero")
     if within is not None and not 0 < within < inf:
         raise InputError("--within must be more than zero")
-    refuse_existing(folder := Path(out) if out else None)
+    folder = Path(out) if out else None
+    refuse_existing(folder)
     field = field_of([new, old, *three_opponents(against)], settings, machine, observer, as_typed=True)
     with prepared(field, folder or Path.cwd(), machine, observer) as ready:
         table, seed = tuple(range(len(field.bots))), seed or new_seed()
         terms = {"kind": Kind.COMPARISON, "margin": margin, "within": within}
-        plan = Plan.of(settings, _entries(field), [table], deals, seed, ready.field.sandbox, layouts, **terms)
+        plan = Plan.of(settings, entries_of(field), [table], deals, seed, ready.field.sandbox, layouts, **terms)
         with Results.create(folder or new_folder(), plan) as results:
             pair = " with ".join(plan.names(0)[:2])
             aim = f" to within ±{within:g}" if within else ""
-            return _play(results, ready, f"Comparing {pair}{aim}, for up to {deals:,} deals each", observer)
+            return play_plan(results, ready, f"Comparing {pair}{aim}, for up to {deals:,} deals each", observer)
 
 
 def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = _OBSERVER) -> Run:
@@ -121,20 +118,18 @@ def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = 
         if plan.kind is Kind.LEAGUE:
             raise InputError(f"{folder} is a league, which goes on with `arena league run`")
         results.lock()
-        if not (left := sum(len(boards) for _, boards in results.unplayed()) * plan.rotations):
+        left = sum(len(boards) for _, boards in results.unplayed()) * plan.rotations
+        if not left:
             observer.say(f"The run in {folder} is already complete.")
             return _concluded(results)
-        if machine.sandbox == "auto":
-            machine = dataclasses.replace(machine, sandbox=kept_sandbox(results))
-        field = field_on(machine, dict(kept_bots(results)), plan.settings)
-        with prepared(field, results.folder, machine, observer) as ready:
-            return _play(results, ready, f"Playing the last {left:,} of {plan.deals:,} deals", observer)
+        with reopened(results, machine, observer) as ready:
+            return play_plan(results, ready, f"Playing the last {left:,} of {plan.deals:,} deals", observer)
 
 
 def three_opponents(against: Sequence[BotName]) -> list[BotName]:
     if len(against) > 3:
         raise InputError("a table has room for three opponents")
-    return ([*(against or [HOUSE_BOT])] * 3)[:3]
+    return list(islice(cycle(against or [HOUSE_BOT]), 3))
 
 
 def require_whole_boards(deals: int) -> None:
@@ -149,18 +144,19 @@ def require_whole_boards(deals: int) -> None:
 def _length(deals: int | None, default: int, boards: Boards) -> tuple[int, Sequence[Layout]]:
     """The deals that each bot is to play, and the boards that are set for them."""
     layouts = read_boards(Path(boards)) if isinstance(boards, str | PathLike) else boards or []
-    deals = ROTATIONS * len(layouts) or default if deals is None else deals
+    if deals is None:
+        deals = ROTATIONS * len(layouts) if layouts else default
     require_whole_boards(deals)
     if layouts and deals > ROTATIONS * len(layouts):
         raise InputError(f"those boards make {ROTATIONS * len(layouts):,} deals; ask for no more with --deals")
     return deals, layouts[: deals // ROTATIONS]
 
 
-def _entries(field: Field, fillers: Collection[str] = ()) -> list[Entry]:
+def entries_of(field: Field, fillers: Collection[str] = ()) -> list[Entry]:
     return [Entry.of(name, bot, name in fillers) for name, bot in field.bots.items()]
 
 
-def _play(results: Results, ready: Prepared, announcement: str, observer: Observer) -> Run:
+def play_plan(results: Results, ready: Prepared, announcement: str, observer: Observer) -> Run:
     plan = results.plan
     # A comparison counts the deals of each bot, as its cap does.
     share = plan.rotations if plan.kind is Kind.COMPARISON else 1
@@ -168,7 +164,8 @@ def _play(results: Results, ready: Prepared, announcement: str, observer: Observ
     observer.playing(results.folder, plan.deals // share)
     ratings.load_in_background()
     keep_bots(results, plan.entries, ready.field.sandbox)
-    source = pkgutil.resolve_name(_FORMATS[plan.kind])(results, ready.field, ready.capacity)
+    format_class = pkgutil.resolve_name(FORMATS[plan.kind])
+    source = format_class(results, ready.field, ready.capacity)
     with ready.runner:
         coordinator_for(ready.runner, observer).play_out(
             source, lambda under_way: observer.progress((source.deals_stored + under_way) / share)

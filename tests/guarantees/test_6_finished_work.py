@@ -6,10 +6,8 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
-from random import Random
 
 import pytest
 from support import PATIENCE, error_of, export_of, light_bidder, run_arena, running, wait_for, write_bot
@@ -53,11 +51,17 @@ def stored():
 
 
 def test_a_run_that_is_killed_again_and_again_comes_out_the_same(uninterrupted):
-    rng, run = Random(6), started_run()
-    wait_for(stored)
-    for _ in range(3):
+    def has_a_worker():
+        return running("arena.execution.worker", run)
+
+    def has_a_bot_at_play():
+        return any(worker.children() for worker in has_a_worker())
+
+    run = started_run()
+    # It is killed just after a block is stored, then as it starts up, and then in the middle of a block.
+    for moment in (stored, has_a_worker, has_a_bot_at_play):
+        wait_for(moment)
         before = stored()
-        time.sleep(rng.uniform(0, 2.5))
         run.kill()
         run.communicate()
         assert stored() >= before

@@ -76,6 +76,28 @@ def test_a_bot_whose_files_are_lost_waits_alone_and_is_not_benched(monkeypatch, 
     assert not any(row.mark for row in league.standings().standings)
 
 
+def test_a_bot_that_no_longer_starts_is_benched_and_the_rest_play_on():
+    broken = Path("broken").resolve()
+    league = League("club")
+    fragile = bot("fragile", f"import os\nassert not os.path.exists({str(broken)!r})\n{PASSER}")
+    league.add(fragile, bot("sound", PASSER), machine=ONE_JOB)
+    broken.touch()
+    said = run_arena("league", "run", "club", "--deals=8", "--jobs=1", "--sandbox=none").stderr
+    rows = {row.name: row for row in league.standings().standings}
+
+    assert 'The trial start of "fragile" failed' in said
+    assert (rows["fragile"].mark, rows["sound"].mark, rows["sound"].deals) == ("benched", None, 8)
+
+
+def test_a_league_is_not_played_in_a_folder_that_bots_can_read(monkeypatch):
+    league = League("club")
+    league.add(bot("mine", PASSER), machine=ONE_JOB)
+    monkeypatch.setattr("arena.sandbox.plain.Plain.exposes", lambda *_: True)
+
+    with pytest.raises(InputError, match="bots can read club"):
+        league.run(4, machine=ONE_JOB)
+
+
 @pytest.mark.slow
 def test_it_takes_a_bot_while_it_runs_and_can_be_killed():
     league = League("club")

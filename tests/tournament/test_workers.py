@@ -10,6 +10,7 @@ import pytest
 from support import ARENA, SOLO_BIDDER, is_alive, light_bidder, run_arena, running, wait_for, write_bot
 
 SLOW = SOLO_BIDDER + "\ndef play(self, turn):\n    time.sleep(0.003)\n    return turn.legal[0]"
+TELLING = SLOW.replace("time.sleep(0.003)", "print('playing a card', flush=True); time.sleep(0.003)")
 
 
 def busy_worker(coordinator):
@@ -20,8 +21,8 @@ def busy_worker(coordinator):
     return None
 
 
-def start(*options):
-    bots = (write_bot("slow.py", SLOW), *[light_bidder()] * 3)
+def start(*options, methods=SLOW):
+    bots = (write_bot("slow.py", methods), *[light_bidder()] * 3)
     command = [*ARENA, "match", *bots, "--out", "out", "--format", "json", *options]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
 
@@ -37,12 +38,12 @@ def test_a_killed_workers_block_is_played_again_and_nobody_is_charged():
 
 @pytest.mark.slow
 def test_a_referee_that_is_paused_for_five_seconds_charges_nobody():
-    # The slow bot sleeps for three seconds in all, so no machine has finished before the pause.
-    with start("--deals", "128", "--jobs", "1", "--decision-ms", "4", "--bank-seconds", "0.1") as coordinator:
-        wait_for(lambda: busy_worker(coordinator))
-        time.sleep(1)
+    limits = ("--decision-ms", "4", "--bank-seconds", "0.1")
+    with start("--deals", "128", "--jobs", "1", *limits, "--show-output", methods=TELLING) as coordinator:
+        next(line for line in coordinator.stderr if "playing a card" in line)
         worker = wait_for(lambda: busy_worker(coordinator))
         worker.suspend()
+        # This is the length of the pause under test.
         time.sleep(5)
         worker.resume()
         rows = json.loads(coordinator.communicate()[0])["standings"]

@@ -1,6 +1,5 @@
 """Reviewing a bot's deals with a coach."""
 
-import dataclasses
 import time
 from collections.abc import Mapping, Sequence
 from itertools import islice
@@ -25,7 +24,7 @@ from arena.rules import SEATS, Rules
 from arena.system import system
 from arena.tournament.options import Machine, Observer
 from arena.tournament.preparing import BotName, field_on, prepared, snapshot_of
-from arena.tournament.resuming import kept_sandbox
+from arena.tournament.resuming import machine_for
 from arena.tournament.runs import Folder, round_robin
 
 DEFAULT_MINUTES = 0.75
@@ -66,8 +65,7 @@ def review(
     else:
         with Results(path) as results:
             subject, settings = Subject(results, name), results.plan.settings
-            if machine.sandbox == "auto":
-                machine = dataclasses.replace(machine, sandbox=kept_sandbox(results))
+            machine = machine_for(results, machine)
             player, why = bot or subject.bots.get(subject.name), _why_play_again(subject, bot)
             if not player:
                 raise InputError(f'{path} does not hold the files of "{subject.name}"; say where they are with --bot')

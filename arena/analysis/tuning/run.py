@@ -28,13 +28,13 @@ from arena.tournament.preparing import (
     BotName,
     Prepared,
     field_of,
-    field_on,
     prepared,
+    reopened,
     snapshot_of,
     warn_of_unlisted,
     where_text,
 )
-from arena.tournament.resuming import keep_bots, kept_bots, kept_sandbox
+from arena.tournament.resuming import keep_bots
 
 DEFAULT_MINUTES = 4
 _TRIALS_PER_PARAMETER = 10
@@ -85,11 +85,7 @@ def resume_tuning(folder: runs.Folder, *, machine: Machine = _MACHINE, observer:
     if (tuning := kept.tuning()).is_complete:
         observer.say(f"The tuning in {folder} is already complete.")
         return tuning
-    if machine.sandbox == "auto":
-        machine = dataclasses.replace(machine, sandbox=kept_sandbox(kept))
-    with prepared(
-        field_on(machine, dict(kept_bots(kept)), kept.plan.settings), kept.folder, machine, observer
-    ) as ready:
+    with reopened(kept, machine, observer) as ready:
         return _finish(kept, ready, machine, observer)
 
 
