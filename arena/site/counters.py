@@ -33,9 +33,12 @@ _USUAL_SWITCH_SECONDS, _QUICK_SWITCH_SECONDS = sys.getswitchinterval(), 0.0005
 _costly_threads: set[int] = set()
 _switching = threading.Lock()
 _UPLOAD_THREADS = max(4, 24 // max(2, cores()))
-"""They mostly wait, for a slow sender or for `run_capped`. More cores bring more web workers, so each needs fewer."""
+"""Uploads get several threads, because they mostly wait for a slow sender or for `run_capped`.
+
+More cores bring more web workers, so each worker then needs fewer threads.
+"""
 COUNTERS = (
-    # Its threads, the length of its line, whether it takes only forms that are sent, and the names of its addresses.
+    # Each counter has its threads, the length of its line, whether it takes only POSTs, and the names of its URLs.
     (1, 48, False, "match board_data api:board"),
     (1, 48, False, "match_lines api:export final_notes"),
     (1, 48, False, "final final_csv final_download final_report api:final grading_sheet sources plan_final"),
@@ -45,11 +48,11 @@ COUNTERS = (
     (1, 16, True, "delete_account delete_competition import_list"),
 )
 _SHARE_OF_A_LINE = 0.8
-"""What one address may fill. A whole class may share an address."""
+"""One IP address may fill this share of a line. It is large because a whole class may share an address."""
 
 
 class Counter:
-    """A few threads for one kind of work. Those who wait for them take turns by address."""
+    """A counter has a few threads for one kind of work. The requests that wait for them take turns by IP address."""
 
     def __init__(self, threads: int, longest_line: int) -> None:
         self._threads, self._longest_line = threads, longest_line
@@ -83,7 +86,7 @@ class Counter:
 
 
 class _PageCounter:
-    """The counter for all that is quick. It has a few connections to the database, which it lends to each request.
+    """This counter serves every quick request. It has a few connections to the database, and lends one to each.
 
     A page is drawn on the web server's own thread, since handing it to another would add much to its cost.
     """
@@ -93,7 +96,7 @@ class _PageCounter:
         self._idle: list[BaseDatabaseWrapper] = []
         self._line = collections.deque[SimpleQueue[BaseDatabaseWrapper]]()
         for _ in range(_PAGES_AT_ONCE):
-            # It does not connect until it is used, which is after the workers are forked.
+            # A connection is not opened until it is used, which is after the workers are forked.
             lent = connections.create_connection(DEFAULT_DB_ALIAS)
             lent.inc_thread_sharing()
             self._idle.append(lent)
@@ -110,7 +113,7 @@ class _PageCounter:
         with self._lock:
             if self._idle:
                 return self._idle.pop()
-            # One queue for all would let newcomers overtake those who wait, some of them for seconds.
+            # Each waiting request has its own queue. With one shared queue, newcomers could overtake it for seconds.
             self._line.append(hand := SimpleQueue[BaseDatabaseWrapper]())
         return hand.get()
 
@@ -123,7 +126,7 @@ class _PageCounter:
 
 
 class Counters:
-    """A WSGI application that hands each request to its counter. No thread is started before the first request."""
+    """This WSGI application hands each request to its counter. No thread is started before the first request."""
 
     def __init__(self, application: WSGIApplication) -> None:
         self._application = application
@@ -136,7 +139,8 @@ class Counters:
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         work = partial(self._application, environ, start_response)
-        if not (counter := self._counters.get((_name_of(environ["PATH_INFO"]), environ["REQUEST_METHOD"] == "POST"))):
+        name, is_form = _name_of(environ["PATH_INFO"]), environ["REQUEST_METHOD"] == "POST"
+        if not (counter := self._counters.get((name, is_form))):
             return self._pages.serve(work)
         request = WSGIRequest(environ)
         try:
@@ -169,6 +173,7 @@ def _note_costly(change: Callable[[int], None]) -> None:
 
 @lru_cache(1024)
 def _name_of(path: str) -> str:
+    """Return the name that `urls.py` gives to a path, or an empty string if there is no such page."""
     try:
         return resolve(path).view_name
     except Resolver404:

@@ -13,7 +13,7 @@ from arena.errors import ArenaError, InputError
 
 
 class DataFolder:
-    """The paths of a site's files."""
+    """A data folder holds all of one site's files, and its database too unless that is PostgreSQL."""
 
     def __init__(self, root: Path) -> None:
         self.root = root = root.absolute()
@@ -26,10 +26,11 @@ class DataFolder:
         self.scratch = root / "scratch"
 
     def source_of(self, digest: str) -> Path:
+        """Return the path of the zip that holds an uploaded bot's files."""
         return self.uploads / f"{digest}.zip"
 
     def create(self) -> None:
-        """Make whatever is missing."""
+        """Make the folder, or whatever it lacks. A folder that holds other files and no site is refused."""
         self.root.mkdir(parents=True, exist_ok=True)
         if not self.secret_key.exists():
             if {path.name for path in self.root.iterdir()} - {"lost+found", self.scratch.name}:
@@ -42,10 +43,12 @@ class DataFolder:
             folder.mkdir(exist_ok=True)
 
     def require(self) -> None:
+        """Raise `InputError` unless the folder holds a site."""
         if not self.secret_key.exists():
             raise InputError(f"{self.root} is not the data folder of a site")
 
     def start_django(self) -> None:
+        """Set Django up for this site. No model can be imported before that."""
         import django
 
         os.environ["ARENA_DATA"] = str(self.root)
@@ -55,15 +58,16 @@ class DataFolder:
 
     @property
     def owns_cache(self) -> bool:
-        """Otherwise other runs may be using what it holds."""
+        """Whether the cache of builds is inside this folder. If it is not, other runs may be using what it holds."""
         return cache.cache_folder("builds").is_relative_to(self.root.resolve())
 
     def use_own_cache(self) -> None:
-        """For this process and for those that it starts from now on."""
+        """Have this process and its future children keep their cache in this folder, unless ARENA_CACHE is set."""
         os.environ.setdefault("ARENA_CACHE", str(self.root / "cache"))
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        """Hold the lock that lets only one process serve or move the site. Raises `ArenaError` if it is taken."""
         # NFS grants this lock only on a file that is open for writing.
         with self.secret_key.open("r+b") as file:
             try:
@@ -74,7 +78,7 @@ class DataFolder:
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[IO[bytes]]:
-        """A file that appears whole and on the disk, or not at all."""
+        """Yield a file to write. It appears at `path` whole and synced to the disk, or not at all."""
         draft = self.scratch / secrets.token_hex(8)
         try:
             with draft.open("xb") as file:
@@ -86,6 +90,7 @@ class DataFolder:
 
 
 def put_in_place(draft: Path, path: Path) -> None:
+    """Rename `draft` to `path`, and sync both its content and its new name to the disk."""
     _sync(draft)
     draft.replace(path)
     _sync(path.parent)

@@ -1,4 +1,4 @@
-"""What visitors type."""
+"""The site's forms, which check what visitors type. A competition's own is in `competitions/settings_form.py`."""
 
 import re
 from datetime import datetime
@@ -24,7 +24,7 @@ SOURCE_HELP = (
 
 
 def check_draw(form: forms.BaseForm) -> None:
-    """A form's `public_source` and `draw_time` go together."""
+    """Add an error to a form that has only one of `public_source` and `draw_time`."""
     source, time = form.cleaned_data.get("public_source"), form.cleaned_data.get("draw_time")
     if source and not time and "draw_time" not in form.errors:
         form.add_error("draw_time", "Say when the public value will be drawn.")
@@ -33,7 +33,7 @@ def check_draw(form: forms.BaseForm) -> None:
 
 
 class SignUpForm(BaseUserCreationForm):  # type: ignore[type-arg]
-    """Makes an account."""
+    """This form makes an account."""
 
     class Meta:
         model = User
@@ -45,19 +45,19 @@ class SignUpForm(BaseUserCreationForm):  # type: ignore[type-arg]
         self.fields["password2"].help_text = ""
 
     def clean_username(self) -> str:
-        # Before its length is checked, since folding can make it longer.
+        # The name is folded before its length is checked, since folding can make it longer.
         return User.normalize_username(self.cleaned_data["username"])
 
 
 class SignInForm(forms.Form):
-    """A user name and a password."""
+    """This form takes a user name and a password. It does not check that they match."""
 
     username = forms.CharField(max_length=100, widget=forms.TextInput({"autocomplete": "username", "autofocus": True}))
     password = forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": "current-password"}))
 
 
 class _InTimeZone(forms.Form):
-    """Its times are typed in a competition's zone."""
+    """This is the base of forms whose times are typed in a competition's time zone."""
 
     def __init__(self, competition: Competition, data: Any, **options: Any) -> None:
         self._competition = competition
@@ -69,7 +69,7 @@ class _InTimeZone(forms.Form):
 
 
 class ExtensionForm(_InTimeZone):
-    """A team's own deadline."""
+    """This form gives one team a later deadline."""
 
     extension = MomentField(required=False, label="Its own deadline", help_text="Leave it empty for no extension.")
 
@@ -88,7 +88,7 @@ class ExtensionForm(_InTimeZone):
 
 
 class FinalForm(_InTimeZone):
-    """The finalists, the length and the draw of a final."""
+    """This form plans a final: its finalists, its length and its draw."""
 
     best = forms.IntegerField(label="Number to take from the top of the ladder", min_value=1, required=False)
     finalists = forms.TypedMultipleChoiceField(coerce=int, widget=forms.CheckboxSelectMultiple)
@@ -112,15 +112,15 @@ class FinalForm(_InTimeZone):
     draw_time = MomentField(required=False, label="Time of the draw")
 
     def __init__(self, competition: Competition, candidates: list[Version], data: Any) -> None:
-        """`candidates` are in the ladder's order."""
-        fit = [each.pk for each in candidates if not (each.benched or each.team.is_house)]
+        """Offer the `candidates`, in the ladder's order. The action "best" ticks only the top few that are eligible."""
+        eligible = [each.pk for each in candidates if not (each.benched or each.team.is_house)]
         if data and data.get("action") == "best" and re.fullmatch("[0-9]{1,6}", data.get("best", "")):
             data = data.copy()
-            data.setlist("finalists", list(map(str, fit[: int(data["best"])])))
+            data.setlist("finalists", list(map(str, eligible[: int(data["best"])])))
         super().__init__(competition, data)
         choices = [(each.pk, _candidate_label(each)) for each in candidates]
         self.fields["finalists"].choices = choices  # type: ignore[attr-defined]
-        self.initial["finalists"] = fit
+        self.initial["finalists"] = eligible
         zone = zone_label(competition.time_zone)
         self.fields["draw_time"].help_text = f"In {zone}. Leave entrants time to save the plan's hash."
         if not competition.draw_time:
@@ -132,7 +132,7 @@ class FinalForm(_InTimeZone):
 
     @property
     def draw(self) -> Draw | None:
-        """The one that is typed here, which is needed only if the competition has none to come."""
+        """The draw that was typed into this form, if any. It is needed only if the competition has no draw to come."""
         source, time = self.cleaned_data["public_source"], self.cleaned_data["draw_time"]
         return Draw(source=source, time=time) if source else None
 
@@ -146,7 +146,7 @@ def _candidate_label(version: Version) -> str:
 
 
 class PersonForm(forms.Form):
-    """Someone on a class list."""
+    """This form adds a person to a class list, or edits their line."""
 
     name = forms.CharField(max_length=200, required=False)
     email = forms.CharField(max_length=200, required=False)
@@ -155,7 +155,7 @@ class PersonForm(forms.Form):
 
 
 class DeletionForm(forms.Form):
-    """The name of what is to be deleted, so that it is never the wrong one."""
+    """This form asks for the name of what is to be deleted, so that the wrong thing is never deleted by a slip."""
 
     name = forms.CharField(widget=forms.TextInput({"autocomplete": "off"}))
 
@@ -169,7 +169,7 @@ class DeletionForm(forms.Form):
 
 
 class PublicValueForm(forms.Form):
-    """The outcome of a final's draw."""
+    """This form takes the outcome of a final's draw."""
 
     public_value = forms.CharField(max_length=MAX_VALUE_CHARACTERS, help_text="Only its letters and numbers count.")
 

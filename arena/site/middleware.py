@@ -1,4 +1,4 @@
-"""What every request passes through."""
+"""The checks that every request passes through before it reaches its view."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -18,12 +18,15 @@ from arena.site.submissions.uploads import require_room
 from arena.site.views.errors import SentBack, refusal_response, refused_form
 
 LARGEST_BODY = MB
-"""Of anything but a bot."""
+"""No request's body may be larger than this, unless it uploads a bot."""
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; object-src 'none'"
 
 
 class Gate:
-    """Refuses a request by its headers, before its body is read, and keeps pages to the site's own scripts."""
+    """The gate refuses a request by its headers, before its body is read, and turns any `Refused` into an answer.
+
+    It also adds the header that keeps pages to the site's own scripts.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self._get_response = get_response
@@ -51,7 +54,7 @@ class Gate:
 
 
 class OnceOnly:
-    """Does a page's form once, however often it is sent. It comes after the CSRF check."""
+    """This middleware acts on a page's form only once, however often it is sent. It comes after the CSRF check."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self._get_response = get_response
@@ -77,7 +80,7 @@ class OnceOnly:
 
 def _wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
     if request.method == "GET" and not request.path.startswith("/api/"):
-        # An address that only takes a form, reached from the browser's history. The page above it has that form.
+        # This address only takes a form, and was reached from the browser's history. The page above it has that form.
         above = (f"{folder}/".replace("//", "/") for folder in PurePosixPath(request.path).parents)
         return HttpResponseRedirect(next(filter(is_valid_path, above)))
     response = refusal_response(request, Refused(f"That address takes only {allowed}.", HTTPStatus.METHOD_NOT_ALLOWED))
@@ -86,6 +89,7 @@ def _wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
 
 
 def _admit(request: HttpRequest, arguments: dict[str, Any]) -> None:
+    """Refuse a request that is too large, is for a hidden competition, or is an upload that may not be made."""
     if "Transfer-Encoding" in request.headers:
         raise Refused("A request must state its Content-Length.", HTTPStatus.LENGTH_REQUIRED)
     size = int(request.headers.get("Content-Length") or 0)
@@ -93,7 +97,8 @@ def _admit(request: HttpRequest, arguments: dict[str, Any]) -> None:
     require_unhidden(request, arguments)
     if request.method == "POST" and name in ("upload", "api:upload"):
         token = token_of(request)
-        if not (user := request.user if name == "upload" else token and token.user) or not user.is_authenticated:
+        user = request.user if name == "upload" else token and token.user
+        if not user or not user.is_authenticated:
             raise Refused("Sign in, and then choose the file again.", HTTPStatus.UNAUTHORIZED)
         team = own_team(user, competition_at(arguments["slug"]))
         require_room(user, team, size)

@@ -11,15 +11,15 @@ _FORMAT = "%Y-%m-%dT%H:%M"
 
 
 class MomentField(forms.DateTimeField):
-    """A date and a time, read in the current time zone unless they are left as they were shown."""
+    """This field reads a date and a time in the current time zone, unless they are left as they were shown."""
 
     def __init__(self, **options: Any) -> None:
         widget = forms.DateTimeInput({"type": "datetime-local"}, _FORMAT)
         super().__init__(widget=widget, validators=[_plausible], **options)
         self.shown: dict[str, datetime] = {}
-        """The text that the field showed, with the moment that it stood for.
+        """This maps the text that the field showed to the moment that it stood for.
 
-        To read it again would move the moment if the zone has changed, and fail in an hour that the clocks repeat.
+        Parsing it again would move the moment if the zone has changed, and fail in an hour that the clocks repeat.
         """
 
     def to_python(self, value: Any) -> datetime | None:
@@ -27,12 +27,12 @@ class MomentField(forms.DateTimeField):
 
 
 def wall_time(moment: datetime, zone: str) -> str:
-    """A moment as a `MomentField` shows it."""
+    """Return the text that a `MomentField` shows for a moment."""
     return moment.astimezone(ZoneInfo(zone)).strftime(_FORMAT)
 
 
 def zone_label(zone: str) -> str:
-    """A zone's name for people. The tz database calls UTC-12 "Etc/GMT+12", with the opposite of the usual sign."""
+    """Return a zone's name for people. The tz database calls UTC-12 "Etc/GMT+12", with the opposite sign."""
     if not (offset := re.fullmatch(r"Etc/GMT([+-][1-9][0-9]?)", zone)):
         return zone
     hours = -int(offset[1])

@@ -12,9 +12,9 @@ from arena.site.operations import databases
 
 FOLDER = DataFolder(Path(os.environ.get("ARENA_DATA", "data")))
 PUBLIC_URL = os.environ.get("ARENA_URL", "").rstrip("/")
-"""Set when there is a proxy in front."""
+"""This is the address that visitors use. It is set only when there is a proxy in front of the site."""
 USES_OWN_TOOLCHAINS = not os.environ.get("ARENA_TOOLCHAINS_ELSEWHERE")
-"""Not if bots are built in Docker or on a cluster."""
+"""Whether bots are built with this machine's toolchains, and not in Docker or on a cluster."""
 _HERE = Path(__file__).parent
 
 SECRET_KEY = FOLDER.secret_key.read_text() if FOLDER.secret_key.exists() else ""
@@ -33,7 +33,7 @@ CSRF_FAILURE_VIEW = "arena.site.views.errors.stale_form"
 if PUBLIC_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    # Too short for browsers' preload lists, so that a host can change their mind.
+    # This is too short for browsers' preload lists, so that a host can change their mind.
     SECURE_HSTS_SECONDS = 30 * 86_400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -50,7 +50,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    # Before the CSRF check, which reads the whole body.
+    # The gate comes before the CSRF check, which reads the whole body.
     "arena.site.middleware.Gate",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -76,11 +76,11 @@ STATICFILES_DIRS = [STATIC, play_page.STATIC]
 WHITENOISE_USE_FINDERS = True
 FILE_UPLOAD_TEMP_DIR = FOLDER.scratch
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
-# A box for each finalist.
+# The form that plans a final has a box for each finalist.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 
 AUTH_USER_MODEL = "site.User"
-# So that a notice survives when a browser drops the answer to a form that is sent twice.
+# Notices are kept in the session, so that they survive when a browser drops the answer to a form that is sent twice.
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 LOGIN_URL = "sign_in"
 AUTH_PASSWORD_VALIDATORS = [

@@ -1,4 +1,4 @@
-"""What the site's templates can use, beside all that the report's can."""
+"""The functions and filters that the site's templates can use, beside all those of the report's templates."""
 
 from datetime import datetime
 from functools import cache, lru_cache
@@ -17,6 +17,7 @@ from arena.site.moments import zone_label
 
 
 def environment(**options: Any) -> jinja2.Environment:
+    """Return the Jinja environment in which Django draws the site's pages."""
     env = jinja2.Environment(trim_blocks=True, lstrip_blocks=True, **options)
     add_filters(env)
     env.globals.update(static=cache(static), url=_url)
@@ -30,11 +31,12 @@ def environment(**options: Any) -> jinja2.Environment:
 
 @lru_cache(maxsize=1024)
 def _url(name: str, *args: object) -> str:
-    """Every page has a dozen of the same."""
+    """Return the path of a named URL. Paths are cached, since every page asks for a dozen of the same."""
     return reverse(name, args=args)
 
 
 def when(moment: datetime, zone: str = "UTC") -> str:
+    """Return a moment as people read it in a time zone, such as "2 Jan 2027, 12:59 UTC"."""
     local = moment.astimezone(ZoneInfo(zone))
     # A zone with no abbreviation has only its offset, such as -12.
     prefix = "" if f"{local:%Z}".isalpha() else "UTC"

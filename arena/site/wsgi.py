@@ -1,4 +1,4 @@
-"""What the web server runs."""
+"""The WSGI application that the web server runs."""
 
 import gc
 
@@ -6,7 +6,7 @@ from django.core.wsgi import get_wsgi_application
 
 _django = get_wsgi_application()
 
-# Before the workers are forked, so that they share it and none is slow to give its first answer.
+# These are loaded before the workers are forked, so that all share them and none is slow to give its first answer.
 import arena.site.urls  # noqa: E402, F401
 from arena.site.competitions.practice import quick_bots  # noqa: E402
 from arena.site.counters import Counters  # noqa: E402

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import requests
-from hosts import PASSWORD
+from hosts import PASSWORD, manage
 from released import (
     INTERVAL,
     export_hash,
@@ -23,6 +23,7 @@ from released import (
 )
 from support import error_of, export_of, run_arena, wait_for
 
+from arena.report.contracts import role_rows
 from arena.results.store import Results
 from arena.results.table import StageFit
 
@@ -71,6 +72,26 @@ def test_a_finals_zip_verifies_and_is_said_to_bind_less():
     assert "Verified 96 deals" in printed
     assert "does not bind their names, the length, the schedule, the rules, the limits or the packages" in printed
     assert "it has no fixed plan" in error_of("verify", STORED / "final.zip", "--hash", "0" * 64, status=1)
+
+
+def test_migrating_a_site_keeps_its_ladders_figures_and_gives_each_match_its_contracts():
+    def query(text):
+        with closing(sqlite3.connect("site/site.sqlite")) as database:
+            return database.execute(text).fetchall()
+
+    shutil.unpack_archive(STORED / "site.zip", "site")
+    lines = [
+        (row["version"], position, row["rank"], row["rating"], row["deals"], row["chips"])
+        for (rows,) in query('SELECT "rows" FROM site_leaderboard')
+        for position, row in enumerate(json.loads(rows))
+    ]
+    manage(Path("site").resolve(), "migrate")
+    places = query("SELECT chips, contracts FROM site_place")
+
+    assert set(query("SELECT version_id, position, rank, rating, 4 * boards, chips FROM site_figures")) == set(lines)
+    assert places
+    for chips, contracts in places:
+        assert sum(record.chips for record in role_rows(json.loads(contracts)).values()) == chips
 
 
 def check_site(server):

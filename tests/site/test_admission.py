@@ -74,11 +74,12 @@ def test_leaving_while_an_upload_is_stored_does_not_give_an_author_two_entries(s
     if has_a_team_mate:
         Person("bob").api("post", "competitions/cup/team/join", {"code": ann.team.join_code})
 
-    def keep(snapshot, keep=uploads._kept):
+    # An upload is measured after its file has been opened, and just before it is stored.
+    def leave_and_measure(folder, measure=uploads.size_of):
         teams.leave_team(ann.user, ann.team)
-        return keep(snapshot)
+        return measure(folder)
 
-    monkeypatch.setattr(uploads, "_kept", keep)
+    monkeypatch.setattr(uploads, "size_of", leave_and_measure)
 
     assert ann.send(bot_zip()).status_code in (403, 409)
     assert not Version.objects.filter(team__is_house=False).exists()

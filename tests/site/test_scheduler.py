@@ -15,17 +15,19 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("bubblewrap")]
 
 LIGHT = 'protocol = "jsonl"'
 STEPS = {
-    "arena.site.operations.scheduler:Scheduler": "_feed_checks _feed_finals _feed_ladders _collect _refit _tidy",
+    "arena.tournament.coordinator:Coordinator": "feed collect",
+    "arena.site.submissions.queue": "write_places",
+    "arena.site.submissions.checks": "stored_bots store_check",
+    "arena.site.operations.ladder:Ladder": "refresh contenders block store",
+    "arena.site.operations.ladder": "packed mark_stale",
     "arena.site.operations.scheduler": "refit",
-    "arena.site.operations.housekeeping": "prune_replays",
-    "arena.site.submissions.checks:Checks": "_job",
-    "arena.site.submissions.checks": "store_check",
-    "arena.site.operations.ladder:Ladder": "_read_contenders block _add_match store",
+    "arena.site.operations.housekeeping": "prune_replays remove_expired",
     "arena.site.operations.final_run:FinalRun": "note_progress publish",
-    "arena.site.operations.final_run": "_seeded_plan public_folder",
+    "arena.site.operations.final_run": "final_seed public_folder",
     "arena.results.store:Results": "add",
     "arena.execution.field:Field": "only",
 }
+"""These are the public functions that an upload passes through on its way to the ladder and the final."""
 
 
 @pytest.fixture(autouse=True)
@@ -38,7 +40,7 @@ def short_work(site, monkeypatch):
 
 
 def failing_twice(step, calls):
-    """First before its work is done, and then after."""
+    """Wrap a function so that its first call fails before doing its work, and its second call fails after."""
 
     def wrapped(*arguments, **options):
         calls[step] += 1

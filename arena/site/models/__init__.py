@@ -1,4 +1,9 @@
-"""All of a site's state but its files. Any change here needs a migration."""
+"""The database's tables, which hold all of a site's state but its files. Any change to a field needs a migration.
+
+- `accounts.py` has users, and their tokens, links, throttled attempts and receipts.
+- `competitions.py` has competitions, class lists, teams, and the teams' versions with their figures.
+- `play.py` has the ladder's matches, finals, and the host's failures.
+"""
 
 from arena.site.models.accounts import Attempt, Receipt, Ticket, Token, User
 from arena.site.models.competitions import Competition, Figures, Invitation, ListDraft, Member, Team, Upload, Version

@@ -1,4 +1,4 @@
-"""Who visitors are."""
+"""The tables that say who visitors are, and what they have lately sent."""
 
 from typing import Any, ClassVar, Self
 
@@ -10,7 +10,7 @@ from django.utils import timezone
 
 
 class User(AbstractBaseUser):
-    """An account, of an entrant or an organiser."""
+    """A user is the account of an entrant or an organiser."""
 
     username = models.CharField(
         max_length=40,
@@ -27,7 +27,10 @@ class User(AbstractBaseUser):
         return super().normalize_username(username).strip().casefold()
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        """Here, so that it holds however a password is changed: on a page, by a link or by `changepassword`."""
+        """Save the user. If the password is new, end the user's tokens and links.
+
+        That is done here so that it holds however a password is changed: on a page, by a link or by `changepassword`.
+        """
         has_new_password = self.pk is not None and self._password is not None  # type: ignore[attr-defined]
         with transaction.atomic():
             super().save(*args, **kwargs)
@@ -36,6 +39,7 @@ class User(AbstractBaseUser):
 
     @transaction.atomic
     def set_role(self, is_organiser: bool) -> None:
+        """Make the user an organiser or an entrant. An organiser who is demoted loses their tokens and links."""
         if User.objects.filter(pk=self.pk, is_organiser=not is_organiser).update(is_organiser=is_organiser):
             if not is_organiser:
                 self._end_tokens_and_links()
@@ -49,7 +53,7 @@ class User(AbstractBaseUser):
 
 
 class Token(models.Model):
-    """For the API."""
+    """A token lets a program use the API as a user. Only the hash of its secret is stored."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=80)
@@ -58,7 +62,7 @@ class Token(models.Model):
 
 
 class Ticket(models.Model):
-    """A link that works once: to set a user's password or, with no user, to make the first organiser."""
+    """A ticket is a link that works once. It sets a user's password or, with no user, makes the first organiser."""
 
     user = models.ForeignKey(User, models.CASCADE, null=True)
     made_by = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
@@ -67,19 +71,19 @@ class Ticket(models.Model):
 
 
 class Attempt(models.Model):
-    """Something that is throttled."""
+    """An attempt is one try at something that is throttled, such as signing in. It counts until it expires."""
 
     key = models.CharField(max_length=64, db_index=True)
     expires = models.DateTimeField(db_index=True)
 
 
 class Receipt(models.Model):
-    """A form that has been sent, so that sending it again does nothing more."""
+    """A receipt records that a form has been sent, so that sending the form again does nothing more."""
 
     key = models.CharField(max_length=64, unique=True)
     expires = models.DateTimeField(db_index=True)
     location = models.TextField(blank=True)
-    """Where its sender was sent next. Empty while it is being dealt with."""
+    """The form's sender was redirected to this address. It is empty while the form is still being dealt with."""
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
-    """Whom it signed in, with the hash of their password at that time."""
+    """The form signed this user in, if it signed anyone in. `session_hash` stands for their password at that time."""
     session_hash = models.CharField(max_length=128, blank=True)

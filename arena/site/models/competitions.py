@@ -1,4 +1,4 @@
-"""Competitions, and who has entered what."""
+"""The tables of competitions, their teams, and the bots that those teams have entered."""
 
 import secrets
 from datetime import datetime
@@ -17,11 +17,12 @@ _CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
 
 
 def new_code() -> str:
-    """For people to pass on, so without the letters that look like digits."""
+    """Return a random code for an invitation or a team. People pass it on, so it has no letter that is like a digit."""
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
 
 
 def new_secret() -> str:
+    """Return a random secret, from which a competition's final will take its seed."""
     return secrets.token_hex(32)
 
 
@@ -30,7 +31,7 @@ def _count(default: int, most: int) -> "models.IntegerField[int, int]":
 
 
 class Competition(models.Model):
-    """A ladder and a final, with their terms."""
+    """A competition is a ladder followed by a final, with the rules, limits and deadline of both."""
 
     name = models.CharField(max_length=80)
     slug = models.SlugField(max_length=40, unique=True)
@@ -38,11 +39,12 @@ class Competition(models.Model):
     deadline = models.DateTimeField()
     time_zone = models.CharField(max_length=64, default="UTC")
     is_open = models.BooleanField(default=True)
-    """Otherwise it is for those on its class list."""
+    """Anyone may enter an open competition. Any other is only for the people on its class list."""
     team_size = _count(3, 100)
     uploads_per_day = _count(10, 1000)
     storage_mb = _count(1000, 1_000_000)
     provisional_boards = _count(500, 1_000_000)
+    """A version's rating is shown as provisional until it has played this many boards."""
     settled_boards = _count(10_000, 100_000_000)
     runtimes = models.JSONField(default=list)
     packages = models.JSONField(default=list)
@@ -51,11 +53,13 @@ class Competition(models.Model):
     limits = models.JSONField(default=dict)
     is_paused = models.BooleanField(default=False)
     is_hidden = models.BooleanField(default=False)
-    """From all but the organisers."""
+    """Only organisers can see a hidden competition."""
     secret = models.CharField(max_length=64, default=new_secret)
+    """The final's seed is made from this secret. Only its hash is public until the final has ended."""
     public_source = models.CharField(max_length=200, blank=True)
+    """This names something unforeseeable, such as a lottery, whose value also goes into the final's seed."""
     draw_time = models.DateTimeField(null=True, blank=True)
-    """When the value of that source is drawn."""
+    """The public source's value is drawn at this time."""
     was_reopened = models.BooleanField(default=False)
     finals_abandoned = models.IntegerField(default=0)
 
@@ -77,64 +81,69 @@ class Competition(models.Model):
 
 
 class Invitation(models.Model):
-    """A line of a class list."""
+    """An invitation is one person's line on a class list. Its code lets one account claim that line."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="invitations")
     name = models.CharField(max_length=200)
     email = models.CharField(max_length=200)
     student_id = models.CharField(max_length=200)
     login = models.CharField(max_length=200, blank=True)
-    """In the course system, and not on this site."""
+    """This is the person's login in the course system, and not on this site."""
     course_columns = models.JSONField(default=list)
-    """The heading and the cell of each column by which the course system knows them."""
+    """This holds the heading and the cell of each column by which the course system knows the person."""
     code = models.CharField(max_length=12, unique=True, default=new_code)
     user = models.ForeignKey(User, models.SET_NULL, null=True)
 
 
 class ListDraft(models.Model):
-    """A class list that is not yet imported, with the organiser's corrections."""
+    """A draft is a class list that has been uploaded but not yet imported, with the organiser's corrections."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="list_drafts")
     created = models.DateTimeField(default=timezone.now)
     name = models.CharField(max_length=200)
     data = models.BinaryField()
     workbook = models.TextField(default="")
-    """If `data` is a workbook: its rows and its other sheets' names, as JSON. PostgreSQL's own JSON refuses a NUL."""
+    """If `data` is a workbook, this holds its rows and its other sheets' names, as JSON.
+
+    It is a text field because PostgreSQL's own JSON refuses a NUL.
+    """
     encoding = models.CharField(max_length=20, blank=True)
     meanings = models.JSONField(null=True)
     edits = models.JSONField(default=dict)
-    """This and `choices` are by the number of the line."""
+    """The organiser's `edits` and `choices` are both keyed by the number of the line."""
     choices = models.JSONField(default=dict)
 
 
 class Team(models.Model):
-    """One or more people, with one active version."""
+    """A team is one or more people who enter a bot together. At most one of its versions is active."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="teams")
     name = models.CharField(max_length=48)
     folded_name = models.TextField()
     join_code = models.CharField(max_length=12, unique=True, default=new_code)
     is_house = models.BooleanField(default=False)
+    """Each competition has one house team, whose only version is the house bot."""
     active = models.ForeignKey("Version", models.SET_NULL, null=True, related_name="+")
     extension = models.DateTimeField(null=True)
     disqualified = models.CharField(max_length=300, blank=True)
-    """The reason."""
+    """This is the reason why the team is disqualified, and is empty if it is not."""
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     is_erased = models.BooleanField(default=False)
-    """Its last member's account was deleted, and only its matches are left."""
+    """A team is erased when its last member's account is deleted. Only its matches are left."""
     was_unlisted = models.BooleanField(default=False)
-    """Whether it was erased while nobody in it was on the class list. It has no members left to show that."""
+    """Whether the team was erased while nobody in it was on the class list. It has no members left to show that."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("competition", "folded_name"), name="one_team_of_a_name"),)
 
     @property
     def deadline(self) -> datetime:
+        """The team's own deadline, which is the later of the competition's deadline and the team's extension."""
         return max(self.competition.deadline, self.extension or self.competition.deadline)
 
 
 class Member(models.Model):
-    """A person's place in a team."""
+    """A member links a user to their one team in a competition."""
 
     competition = models.ForeignKey(Competition, models.CASCADE)
     user = models.ForeignKey(User, models.CASCADE)
@@ -145,10 +154,11 @@ class Member(models.Model):
 
 
 class Version(models.Model):
-    """One set of files, which never changes, and its record."""
+    """A version is one set of files that a team has uploaded, with the result of its check. The files never change."""
 
     QUEUED, PASSED, FAILED = "queued", "passed", "failed"
     LONG_FIELDS = ("contracts", "verdict", "log", "bench_evidence")
+    """These fields may be large, so queries for many versions defer them."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="versions")
     number = models.IntegerField()
@@ -157,20 +167,21 @@ class Version(models.Model):
     runtime = models.CharField(max_length=20)
     created = models.DateTimeField(default=timezone.now)
     message = models.CharField(max_length=200, blank=True)
-    """What its author said of it, for the team and the organisers."""
+    """The uploader wrote this about the version. Only the team and the organisers see it."""
     status = models.CharField(max_length=10, default=QUEUED, db_index=True)
     benched = models.CharField(max_length=300, blank=True)
-    """The reason."""
+    """This is the reason why the version plays no more on the ladder, and is empty if it is not benched."""
     bench_evidence = models.TextField(blank=True)
-    """For its team and the organisers alone."""
+    """This is the evidence for the benching, such as a traceback. Only the team and the organisers see it."""
     strikes = models.IntegerField(default=0)
-    """Its latest matches in a row in which it mostly failed."""
+    """The version was fined in most deals of this many matches in a row, up to its latest."""
     seconds_per_deal = models.FloatField(null=True)
-    """In real time, over all its matches or else in its check."""
+    """This is the version's mean real time for a deal, over all its matches or, before those, in its check."""
     start_seconds = models.FloatField(default=0)
     charted_boards = models.BigIntegerField(default=0)
-    """Its boards at the latest point of its history."""
+    """The version had played this many boards at the latest point of its history."""
     contracts = models.JSONField(default=dict)
+    """This `ContractTally` is a running sum over the version's places in the matches that count."""
     verdict = models.TextField(blank=True)
     log = models.TextField(blank=True)
 
@@ -187,6 +198,7 @@ class Version(models.Model):
 
     @property
     def label(self) -> str:
+        """The version's name in matches and on pages, such as "ann v2". The house bot has no number."""
         return self.team.name if self.team.is_house else f"{self.team.name} v{self.number}"
 
 
@@ -222,11 +234,14 @@ class Figures(models.Model):
 
 
 class Upload(models.Model):
-    """A team's choice of a version. The latest whose version has passed is active."""
+    """An upload records that a team chose a version, by sending its files or by going back to it.
+
+    A team's active version is that of its latest upload whose version has passed its check.
+    """
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="uploads")
     version = models.ForeignKey(Version, models.CASCADE)
     user = models.ForeignKey(User, models.SET_NULL, null=True)
     created = models.DateTimeField(default=timezone.now)
     is_counted = models.BooleanField(default=True)
-    """Towards the team's uploads of the day. Going back to a version that has passed is not."""
+    """Whether this uses one of the team's uploads of the day. Going back to a version that has passed does not."""

@@ -1,4 +1,4 @@
-"""What has been played."""
+"""The tables of what has been played: the ladder's matches, the finals, and the host's failures in playing them."""
 
 from django.db import models
 from django.utils import timezone
@@ -9,23 +9,29 @@ from arena.site.models.competitions import Competition, Version
 
 
 class Match(models.Model):
-    """On the ladder. It exists only once all its rotations are done, and is never removed."""
+    """A match is some boards that four versions have played on the ladder.
+
+    It is stored only once all its rotations are done, and is removed only with its competition.
+    """
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="matches")
     key = models.CharField(max_length=64, null=True, unique=True)
-    """A hash of its first board, by which it is never stored twice. Release 0.1 kept none."""
+    """This hash of the match's first board keeps the match from being stored twice. Release 0.1 kept none."""
     created = models.DateTimeField(default=timezone.now)
     counts = models.BooleanField(null=True, db_index=True)
-    """Whether it is in the ratings and all other figures. None until the next fit."""
+    """Whether the match is in the ratings and all other figures. It is None until the next fit."""
     boards = models.IntegerField()
     replay_bytes = models.IntegerField()
-    """With the logs. Zero once they are pruned."""
+    """This is the size of the match's replay and logs, and is zero once they are pruned."""
     tally = models.BinaryField()
-    """A row of `results.standings.Tallies`, with versions' ids for entries, in little-endian 64-bit numbers."""
+    """The tally holds the match's sums, from which every version's `Figures` are worked out.
+
+    It is a row of `results.standings.Tallies`, with versions' ids for entries, in little-endian 64-bit numbers.
+    """
 
 
 class Place(models.Model):
-    """One of the four versions in a match, and how it did."""
+    """A place records how one of a match's four versions did in that match."""
 
     match = models.ForeignKey(Match, models.CASCADE, related_name="places")
     index = models.IntegerField()
@@ -35,6 +41,7 @@ class Place(models.Model):
     made = models.IntegerField()
     faults = models.IntegerField()
     contracts = models.JSONField(null=True)
+    """This is a `ContractTally`. It is None only in a match of release 0.1 whose replay had been pruned."""
 
     class Meta:
         ordering = ("index",)
@@ -45,32 +52,34 @@ class Place(models.Model):
 
 
 class Replay(models.Model):
-    """A match's deals."""
+    """A replay holds every move of a match. Old replays are pruned to save space."""
 
     match = models.OneToOneField(Match, models.CASCADE, primary_key=True)
     records = models.BinaryField()
-    """As in a results folder's chunk."""
+    """The boards are packed in the same way as in a results folder's chunk."""
 
 
 class Log(models.Model):
-    """What one place of a match printed."""
+    """A log holds what one version printed during one match."""
 
     place = models.OneToOneField(Place, models.CASCADE, primary_key=True)
     text = models.TextField()
 
 
 class Leaderboard(models.Model):
-    """The ladder's table, as of the latest fit."""
+    """A leaderboard holds the state of a ladder's latest fit. The lines of its table are the versions' `Figures`."""
 
     competition = models.OneToOneField(Competition, models.CASCADE, primary_key=True)
     is_stale = models.BooleanField(default=True)
+    """Whether anything has changed since that fit, so that the scheduler must fit the ladder again."""
     edition = models.BigIntegerField(default=0)
+    """Each fit adds one to the edition, which tells the pages when to draw the table again."""
     suspicions = models.JSONField(default=list)
-    """For organisers alone. Each is a `Suspicion`, with the ids of its matches and of its two `teams`."""
+    """Each item is a `Suspicion`, with the ids of its matches and of its two `teams`. Only organisers see them."""
 
 
 class RatingPoint(models.Model):
-    """A version's rating at one time."""
+    """A rating point is a version's rating at one time in its history. The current rating is in `Figures`."""
 
     version = models.ForeignKey(Version, models.CASCADE, related_name="history")
     created = models.DateTimeField(default=timezone.now)
@@ -81,20 +90,23 @@ class RatingPoint(models.Model):
 
 
 class Final(models.Model):
-    """A competition's final, from when its plan is fixed."""
+    """A final holds the plan, progress and table of a competition's final. Its deals are in a results folder.
+
+    The row is made when the plan is fixed.
+    """
 
     competition = models.OneToOneField(Competition, models.CASCADE)
     entries = models.JSONField()
-    """Each one's `name`, `version` and `digest`, and whether it is a `filler`, in order of digest."""
+    """Each entry has its `name`, `version` and `digest`, and says if it is a `filler`. They are in order of digest."""
     matches = models.IntegerField()
     boards_per_match = models.IntegerField()
-    """This and `matches` are the first stage's."""
+    """Both `matches` and `boards_per_match` describe the first stage."""
     later_stages = models.JSONField(default=list)
-    """Each one's size, matches and boards per match."""
+    """Each later stage is listed as its size, its matches and its boards per match."""
     method = models.IntegerField(default=1)
-    """The method of the fit when it was planned, which it keeps."""
+    """A final keeps the method of fitting that was current when it was planned."""
     plan = models.TextField(blank=True)
-    """A `FixedPlan`, exactly as it was hashed. Empty in a final that release 0.1 began."""
+    """This is the `FixedPlan`, exactly as it was hashed. It is empty in a final that release 0.1 began."""
     plan_hash = models.CharField(max_length=64, blank=True)
     public_source = models.CharField(max_length=200, blank=True)
     draw_time = models.DateTimeField(null=True)
@@ -103,61 +115,63 @@ class Final(models.Model):
     deals_played = models.BigIntegerField(default=0)
     finished = models.DateTimeField(null=True)
     fined = models.JSONField(default=dict)
-    """Why, for each entry that was to blame for a block that kept failing."""
+    """This gives the reason, by name, for each entry that was to blame for a block that kept failing."""
     recounts = models.JSONField(default=dict)
-    """For any finalist's name, the stages that are counted without its matches for as long as it is disqualified."""
+    """This lists, by a finalist's name, the stages that are counted without its matches while it is disqualified."""
     marks = models.JSONField(null=True)
-    """With `left_out`, the rulings behind the fields below. Read all through `publishing.with_table`."""
+    """`marks` and `left_out` record the rulings under which `standings`, `lines` and `stage_tables` were worked out.
+
+    Read all five through `publishing.with_table`, which works them out again if a ruling has changed.
+    """
     left_out = models.JSONField(default=dict)
     standings = models.JSONField(default=list)
     lines = models.JSONField(default=list)
     stage_tables = models.JSONField(default=list)
-    """The rows of each stage, from the first. Empty if there is only one."""
+    """These are the rows of each stage, from the first. The list is empty if there is only one stage."""
     suspicions = models.JSONField(null=True)
-    """For organisers alone, as on the ladder. None until they have been looked for."""
+    """These are like a leaderboard's suspicions, and only organisers see them. They are None until looked for."""
 
     @property
     def outline(self) -> list[list[int]]:
-        """For each stage from the first: its size, its matches and the boards of one match."""
+        """The size, the number of matches and the boards per match of each stage, from the first."""
         return [[len(self.entries), self.matches, self.boards_per_match], *self.later_stages]
 
     @property
     def deals(self) -> int:
-        return 4 * (
-            self.matches * self.boards_per_match + sum(matches * boards for _, matches, boards in self.later_stages)
-        )
+        return 4 * sum(matches * boards for _, matches, boards in self.outline)
 
     @property
     def awaits_value(self) -> bool:
+        """Whether the final cannot begin until an organiser enters the public value."""
         return bool(self.public_source and not self.public_value)
 
     @property
     def state(self) -> str:
-        """Changes whenever abandoning it would come to mean something else."""
+        """A text that changes whenever abandoning the final would mean something else, so that a stale form shows."""
         return f"{self.pk} {self.awaits_value}"
 
     @property
     def is_drawn(self) -> bool:
-        """Whether the time of its draw has come, after which its plan can never change."""
+        """Whether the time of the final's draw has come, after which its plan can never change."""
         return self.draw_time is not None and timezone.now() >= self.draw_time
 
 
 class Author(models.Model):
-    """A person who was in a team when the final's plan was fixed. The results of its version are their marks."""
+    """An author is a person who was in a team when the final's plan was fixed. `version` earns them their marks."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="authors")
     user = models.ForeignKey(User, models.SET_NULL, null=True)
-    """None once the account is deleted."""
+    """The user is None once the account has been deleted."""
     version = models.ForeignKey(Version, models.CASCADE, related_name="authors")
     was_last_listed = models.BooleanField(default=False)
     """Whether the account was deleted while it alone kept its team on the class list. The team then stays on it."""
 
 
 class Failure(models.Model):
-    """Of the host. Repeats are counted in one row."""
+    """A failure is an error of the host, and not of a bot, that organisers are shown. Repeats share one row."""
 
     text = models.TextField()
     version = models.ForeignKey(Version, models.CASCADE, null=True, related_name="failures")
-    """The version that it concerns, if it concerns only one."""
+    """The version is set if the failure concerns only one version."""
     count = models.IntegerField(default=1)
     latest = models.DateTimeField(default=timezone.now)

@@ -30,13 +30,16 @@ _BESIDE_A_FINAL = ("logs/*", "public/**/*", "final.zip", "report/**/*")
 
 
 def back_up(folder: DataFolder, target: Path) -> None:
-    """It may run beside the server. The database goes first, since files are always written before their rows."""
+    """Write a site's database and files to a new zip. This is safe while the site is being served.
+
+    The database is copied first. Files are always written before their rows, so every copied row then has its files.
+    """
     folder.require()
     if target.exists():
         raise InputError(f"{target} already exists, and a backup is never overwritten")
     folder.start_django()
-    with _scratch_beside(target) as name:
-        copy, draft = DataFolder(Path(name, "site")), Path(name, "draft")
+    with _scratch_beside(target) as scratch:
+        copy, draft = DataFolder(scratch / "site"), scratch / "draft"
         copy.root.mkdir()
         if connection.vendor == "sqlite":
             with connection.cursor() as cursor:
@@ -59,7 +62,7 @@ def back_up(folder: DataFolder, target: Path) -> None:
 
 @contextmanager
 def _scratch_beside(target: Path) -> Iterator[Path]:
-    """It holds a copy of the database, so it goes even if this process is killed."""
+    """Yield a folder beside `target`. It will hold the database, so it is removed even if this process is killed."""
     folder = target.absolute().with_name(f".backup-{secrets.token_hex(8)}")
     task = CleanupTask("folder", str(folder))
     try:
@@ -72,7 +75,7 @@ def _scratch_beside(target: Path) -> Iterator[Path]:
 
 
 def restore(source: Path, folder: DataFolder) -> None:
-    """A backup always holds SQLite, whatever the site ran on."""
+    """Unpack a backup into an empty folder. The restored site is on SQLite, whatever the original ran on."""
     if folder.root.exists() and any(folder.root.iterdir()):
         raise InputError(f"{folder.root} is not empty, and a site is never overwritten; name a new folder")
     folder.root.mkdir(parents=True, exist_ok=True)
@@ -91,7 +94,7 @@ def restore(source: Path, folder: DataFolder) -> None:
 
 
 def move_database(folder: DataFolder, url: str) -> int:
-    """Return the number of rows moved. The old database is left as it was."""
+    """Move a site to the PostgreSQL database at `url`, and return the number of rows. The old database is kept."""
     folder.require()
     target = databases.postgresql(url)
     with folder.locked():
@@ -104,8 +107,9 @@ def move_database(folder: DataFolder, url: str) -> int:
 
 
 def _copy_database(folder: DataFolder, target: dict[str, Any]) -> int:
-    """Copy every row, as of one instant, to an empty database."""
-    # As the database has them, so that a backup can be taken between an upgrade and the server's next start.
+    """Copy every row, as of one instant, to an empty database. Return the number of rows."""
+    # The models are taken as the database has them, and not as this release defines them, so that a backup can be
+    # taken between an upgrade and the server's next start.
     loader = known_migrations(folder)
     applied = [max(key for key in loader.applied_migrations if key[0] == label) for label in _APPS]
     applied += [key for key in loader.graph.leaf_nodes() if key[0] not in _APPS]
@@ -130,6 +134,7 @@ def _copy_database(folder: DataFolder, target: dict[str, Any]) -> int:
 
 @contextmanager
 def _connected(target: dict[str, Any]) -> Iterator[None]:
+    """Make the database with these settings available to Django under the alias `_OTHER`."""
     connections.settings[_OTHER] = connections.configure_settings({"default": target})["default"]
     try:
         yield

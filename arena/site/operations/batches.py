@@ -13,10 +13,11 @@ def in_batches(numbers: Sequence[int], size: int) -> Iterator[Sequence[int]]:
         began = time.monotonic()
         yield numbers[start : start + size]
         if start + size < len(numbers):
-            # SQLite keeps no queue of writers. One that waits only looks again now and then, so it needs a gap.
+            # SQLite keeps no queue of writers. A waiting writer only looks again now and then, so it needs a gap.
             time.sleep(time.monotonic() - began)
 
 
 def delete_in_batches(rows: QuerySet[Any], size: int) -> None:
+    """Delete the rows, `size` at a time, and leave gaps for other writers."""
     for batch in in_batches(list(rows.values_list("pk", flat=True)), size):
         rows.filter(pk__in=batch).delete()

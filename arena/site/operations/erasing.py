@@ -1,6 +1,7 @@
 """Deleting a competition or an account, with its files.
 
-The rows go before the files, so that none is left without its files. No write is long, so nobody else waits for one.
+Rows are deleted before files, so that no row is ever left without its files. Every write to the database is short, so
+that nobody else has to wait for a deletion.
 """
 
 import shutil
@@ -47,7 +48,7 @@ _CHECKPOINT_TRIES, _CHECKPOINT_MILLISECONDS = 25, 100
 
 
 def accounts_only_in(competition: Competition) -> list[User]:
-    """The entrants who have no part in any other."""
+    """Return the entrants who have a part in this competition and in no other."""
     here, elsewhere = Q(), Q()
     for part in (Member, Invitation, Author):
         rows = part.objects.exclude(user=None).values("user")
@@ -57,7 +58,10 @@ def accounts_only_in(competition: Competition) -> list[User]:
 
 
 def delete_competition(competition: Competition, with_accounts: bool) -> None:
-    """If this is cut short, the competition is left hidden and paused, and can be deleted again."""
+    """Delete a competition and its files and, if asked, the accounts of those who have a part in no other.
+
+    If this is cut short, the competition is left hidden and paused, and can be deleted again.
+    """
     number = competition.pk
     with transaction.atomic():
         teams.locked_competition(competition)
@@ -73,7 +77,7 @@ def delete_competition(competition: Competition, with_accounts: bool) -> None:
         delete_in_batches(versions.filter(team__is_house=False), _VERSIONS_AT_ONCE)
         delete_in_batches(competition.teams.filter(is_house=False), _PEOPLE_AT_ONCE)
         competition.delete()
-    # It holds the leaderboard, which the organiser would otherwise still be shown for a moment.
+    # The cache holds the leaderboard, which the organiser would otherwise still be shown for a moment.
     cache.clear()
     for folder in settings.FOLDER.finals.glob(f"{number}-*"):
         shutil.rmtree(folder, ignore_errors=True)
@@ -81,9 +85,14 @@ def delete_competition(competition: Competition, with_accounts: bool) -> None:
 
 
 def delete_account(user: User) -> None:
-    """A team that it leaves empty loses its name, code, logs and notes. Its moves stay, for others' ratings."""
+    """Delete an account, and erase any team that is left empty.
+
+    An erased team loses its name, code, logs and notes. Its moves stay, because other teams' ratings rest on them.
+    """
     # A final is a folder of its own, which can be rewritten without holding up the database.
-    for team, names in [(team, _finalists_of(team)) for team in _teams_left_empty_by(user)]:
+    # Every team is looked up first, so that nothing has been erased if one of them is refused.
+    finalists = [(team, _finalists_of(team)) for team in _teams_left_empty_by(user)]
+    for team, names in finalists:
         if names:
             _erase_from_final(team.competition.final, names)
     digests: set[str] = set()
@@ -105,10 +114,10 @@ def delete_account(user: User) -> None:
 
 
 def remove_notes_and_logs(most_matches: int | None = None) -> bool:
-    """Remove what erased teams wrote in the ladders' matches. Returns whether that is now all gone.
+    """Remove what erased teams wrote in the ladders' matches. Return whether all of that is now gone.
 
-    A match that still has such a team's log is still to be done. So the scheduler, which calls this too, finishes a
-    deletion that was cut short, and cleans a match that was under way during one.
+    A match needs cleaning for as long as it has an erased team's log. So the scheduler, which calls this too, finishes
+    a deletion that was cut short, and cleans a match that was under way during a deletion.
     """
     logs = Log.objects.filter(place__version__team__is_erased=True)
     if numbers := sorted(set(logs.values_list("place__match", flat=True))):
@@ -120,7 +129,7 @@ def remove_notes_and_logs(most_matches: int | None = None) -> bool:
 
 
 def _clean_match(number: int) -> bool:
-    """Returns False if it must be done again, because another team was erased in the meantime."""
+    """Remove erased teams' notes and logs from a match. Return False, for another try, if more teams were erased."""
     places = Place.objects.filter(match=number, version__team__is_erased=True)
     erased, records = set(places.values_list("index", flat=True)), None
     if match := Match.objects.filter(pk=number).first():
@@ -139,7 +148,7 @@ def _clean_match(number: int) -> bool:
 
 
 def _teams_left_empty_by(user: User) -> list[Team]:
-    """The teams whose only member is this user, and those that were merged into them."""
+    """Return the teams whose only member is this user, and the teams that were merged into them."""
     own = [team for team in Team.objects.filter(members__user=user) if team.members.count() == 1]
     return [*own, *Team.objects.filter(merged_into__in=own)]
 
@@ -150,7 +159,7 @@ def _erase_team(team: Team, is_listed: bool) -> None:
     if not team.versions.exists():
         team.delete()
         return
-    # Asked again under the lock, since a final may have just been planned.
+    # This refuses if the team is in a final. It is asked again under the lock, since one may have just been planned.
     _finalists_of(team)
     team.versions.filter(status=Version.QUEUED).update(status=Version.FAILED)
     team.versions.update(message="", verdict="", log="", bench_evidence="")
@@ -168,7 +177,7 @@ def _erase_team(team: Team, is_listed: bool) -> None:
 
 
 def _finalists_of(team: Team) -> list[str]:
-    """The team's names in its competition's final. Raises `Refused` if it is in one that has not ended."""
+    """Return the team's names in its competition's final. Raises `Refused` if it is in a final that has not ended."""
     if not team.competition.has_final:
         return []
     final, versions = team.competition.final, set(team.versions.values_list("pk", flat=True))
@@ -180,7 +189,7 @@ def _finalists_of(team: Team) -> list[str]:
 
 
 def _erase_from_final(final: Final, names: Collection[str]) -> None:
-    """The names stay there, since the plan's hash binds them."""
+    """Remove these finalists' notes and logs from a final's folder. Their names stay, as the plan's hash binds them."""
     folder: Path = finals.folder_of(final)
     with Results(folder) as results:
         forget_what_is_private(results, names)
@@ -193,7 +202,7 @@ def _erase_from_final(final: Final, names: Collection[str]) -> None:
 
 @contextmanager
 def _leaving_no_trace() -> Iterator[None]:
-    """SQLite would otherwise keep deleted rows in its free pages and its log."""
+    """Have SQLite overwrite what is deleted in this block, which would otherwise stay in its free pages and its log."""
     if is_sqlite := connection.vendor == "sqlite":
         _pragma("secure_delete = ON")
     yield

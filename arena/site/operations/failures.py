@@ -17,7 +17,10 @@ _log = logging.getLogger(__name__)
 
 
 def report_failure(error: Exception, version: int | None = None) -> None:
-    """`version` is the id of the version that the failure concerns, if it concerns only one."""
+    """Log a failure of the host, and store it for the organisers' page if the database can be reached.
+
+    `version` is the id of the version that the failure concerns, if it concerns only one.
+    """
     is_expected = isinstance(error, ArenaError | OSError | DatabaseError)
     entry = f"{error.entry}: " if isinstance(error, ArenaError) and error.entry else ""
     text = for_terminal(entry + (str(error) if is_expected else repr(error)))[:10_000]

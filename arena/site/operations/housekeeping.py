@@ -13,14 +13,15 @@ from arena.site.models import Attempt, ListDraft, Log, Match, Receipt, Replay, V
 from arena.site.operations.batches import delete_in_batches, in_batches
 
 MATCHES_AT_ONCE = 20
-"""In one write. A match's replay and logs may take a megabyte."""
+"""One write deletes from at most this many matches, since a match's replay and logs may take a megabyte."""
 _SMALL_ROWS_AT_ONCE = 500
 _MOST_PRUNED = 1000
-"""In one call, for which the scheduler waits. It calls again after each match."""
+"""One call prunes at most this many matches, since the scheduler waits for it. It calls again before each fit."""
 _IDLE_BUILD_SECONDS = 3600
 
 
 def remove_expired() -> None:
+    """Remove expired attempts, sessions, receipts and drafts of class lists, and the builds that are no longer used."""
     delete_in_batches(Attempt.objects.filter(expires__lt=timezone.now()), _SMALL_ROWS_AT_ONCE)
     delete_in_batches(Session.objects.filter(expire_date__lt=timezone.now()), _SMALL_ROWS_AT_ONCE)
     delete_in_batches(Receipt.objects.filter(expires__lt=timezone.now()), _SMALL_ROWS_AT_ONCE)
@@ -36,8 +37,10 @@ def prune_replays(budget_bytes: int) -> None:
     """Remove the oldest replays and logs, of all competitions, until the rest fit."""
     kept = Match.objects.filter(replay_bytes__gt=0)
     excess = (kept.aggregate(total=Sum("replay_bytes"))["total"] or 0) - budget_bytes
+    if excess <= 0:
+        return
     pruned = []
-    for number, size in kept.order_by("pk").values_list("pk", "replay_bytes")[:_MOST_PRUNED] if excess > 0 else ():
+    for number, size in kept.order_by("pk").values_list("pk", "replay_bytes")[:_MOST_PRUNED]:
         if excess > 0:
             pruned.append(number)
             excess -= size

@@ -32,9 +32,12 @@ LOG_BYTES = 64 * 1024
 
 
 class Ladder(LeagueStore):
-    """Its entries are named by their versions' labels."""
+    """A ladder gives `LeagueFormat` a competition's active versions to seat, and stores each match that they play.
 
-    # Short blocks, so that many different tables are played.
+    Its entries are named by their versions' labels, such as "ann v2". Every block is one match.
+    """
+
+    # Blocks are short, so that many different lineups are played.
     shape = Shape(boards=240, tables=1, seconds=10, longest_seconds=60, is_anchored=True)
 
     def __init__(self, competition: Competition, sandbox: str) -> None:
@@ -44,7 +47,7 @@ class Ladder(LeagueStore):
         house = Version.objects.get(team__competition=competition, team__is_house=True)
         self.fillers = [house.label, f"{house.label}-2", f"{house.label}-3"]
         self.versions = dict.fromkeys(self.fillers, house.pk)
-        """The versions' ids, by the entries' names."""
+        """This maps each entry's name to its version's id."""
         self._digests = dict.fromkeys(self.fillers, house.digest)
         self._contenders: list[Contender] | None = None
 
@@ -61,18 +64,19 @@ class Ladder(LeagueStore):
         return self._contenders
 
     def block(self, matches: Sequence[tuple[Lineup, int]], seconds: float) -> BlockJob:
-        """The seed is fresh, and is not kept."""
-        ((table, length),), seed = matches, new_seed()
+        """Return the block for one match. Its boards come from a fresh seed, which is not kept."""
+        [(lineup, length)] = matches
+        seed = new_seed()
         field = Field(stored_bots(self._digests), self.settings, self._sandbox, is_untrusted=True, is_on_site=True)
-        boards = [Board(0, number, board_key(seed, 0, number), table) for number in range(length)]
-        return BlockJob(field.only(table), boards, seconds)
+        boards = [Board(0, number, board_key(seed, 0, number), lineup) for number in range(length)]
+        return BlockJob(field.only(lineup), boards, seconds)
 
     @transaction.atomic
     def store(self, job: BlockJob, outcome: Outcome, failing: Collection[str]) -> Mapping[str, int]:
-        table, key = job.boards[0].entries, hash_of(job.boards[0].key.hex())
+        lineup, key = job.boards[0].entries, hash_of(job.boards[0].key.hex())
         if not Match.objects.filter(key=key).exists():
-            self._add_match(key, table, outcome)
-            for name in table:
+            self._add_match(key, lineup, outcome)
+            for name in lineup:
                 stats, deals = outcome.stats[name], ROTATIONS * outcome.boards
                 figures = Figures.objects.filter(version=self.versions[name]).first() or Figures()
                 weight = outcome.boards / (figures.boards + outcome.boards)
@@ -82,7 +86,7 @@ class Ladder(LeagueStore):
                     strikes=F("strikes") + 1 if name in failing else 0,
                 )
             mark_stale(self._competition)
-        return {name: self._row(name).values_list("strikes", flat=True).get() for name in table}
+        return {name: self._row(name).values_list("strikes", flat=True).get() for name in lineup}
 
     @transaction.atomic
     def bench(self, entry: str, reason: str, evidence: str) -> None:
@@ -94,6 +98,7 @@ class Ladder(LeagueStore):
         return Version.objects.filter(pk=self.versions[name])
 
     def _read_contenders(self) -> list[Contender]:
+        """Return the versions that may play, with their latest figures and the boards that they have played since."""
         unfitted = Counter[int]()
         places = Place.objects.filter(match__competition=self._competition, match__counts=None)
         for number, boards in places.values_list("version", "match__boards"):
@@ -110,18 +115,18 @@ class Ladder(LeagueStore):
             contenders.append(contender.after(unfitted[version.pk]))
         return contenders
 
-    def _add_match(self, key: str, table: Sequence[str], outcome: Outcome) -> None:
+    def _add_match(self, key: str, lineup: Lineup, outcome: Outcome) -> None:
         (chunk,) = outcome.chunks
         totals, contracts = Totals.from_json(chunk.totals), contract_tallies(chunk.unpack())
-        logs = [_log(outcome.logs[name], outcome.stats[name]) for name in table]
+        logs = [_log(outcome.logs[name], outcome.stats[name]) for name in lineup]
         match = self._competition.matches.create(
             key=key,
             boards=chunk.boards,
             replay_bytes=len(chunk.records) + sum(len(log.encode()) for log in logs),
-            tally=packed([self.versions[name] for name in table], totals),
+            tally=packed([self.versions[name] for name in lineup], totals),
         )
         Replay.objects.create(match=match, records=chunk.records)
-        for index, name in enumerate(table):
+        for index, name in enumerate(lineup):
             place = match.places.create(
                 index=index,
                 version_id=self.versions[name],
@@ -143,6 +148,7 @@ def _new_mean(column: str, latest: float, weight: float) -> Expression:
 
 
 def _log(printed: bytes, stats: BotStats) -> str:
+    """Return a version's log of a match: its first fault, if any, and as much of its output as is kept."""
     output = Output(LOG_BYTES)
     output.write(printed)
     text = output.kept().decode(errors="replace")

@@ -44,7 +44,7 @@ _TIDY_SECONDS = 600
 
 
 class Scheduler:
-    """The scheduler keeps a format for each competition's checks, ladder and final, and has one coordinator play all."""
+    """The scheduler keeps a format for each competition's checks, ladder and final, which one coordinator plays."""
 
     def __init__(self, runner: Runner, sandbox: str, replay_bytes: int) -> None:
         self._lanes, self._sandbox, self._replay_bytes = Lanes(runner, _teams_in), sandbox, replay_bytes

@@ -24,7 +24,7 @@ from arena.site.folder import DataFolder
 from arena.site.operations import databases
 
 _WEB_THREADS = 600
-"""Enough to fill every line in `counters.py`, with some to spare. Each is started only when it is needed."""
+"""A web worker has enough threads to fill every line in `counters.py`. Each is started only when it is needed."""
 _STOP_SECONDS = 3
 
 
@@ -39,15 +39,15 @@ def serve(
     replay_bytes: int,
     say: Callable[[str], None],
 ) -> None:
-    """Until it is interrupted or terminated."""
+    """Serve the site in `folder` and play its matches, until this process is interrupted or terminated."""
     if url and not _is_origin(url):
         raise InputError("--url is the address that visitors use, with no path, such as https://whist.example.org")
     folder.create()
     with folder.locked(), _listening(host, port) as listener:
-        # Whatever a killed server was in the middle of.
+        # A server that was killed may have left unfinished files here.
         shutil.rmtree(folder.scratch)
         folder.scratch.mkdir()
-        _settle_database(folder, database)
+        _remember_database(folder, database)
         is_loopback = ipaddress.ip_address(listener.getsockname()[0]).is_loopback
         os.environ["ARENA_URL"] = url or ""
         os.environ["ARENA_HOSTS"] = f"localhost [::1] {listener.getsockname()[0]}" if is_loopback else "*"
@@ -56,12 +56,14 @@ def serve(
         os.environ["ARENA_TOOLCHAINS_ELSEWHERE"] = "1" if is_elsewhere else ""
         folder.start_django()
         migrate(folder)
+        # Models can be imported only once Django has been started.
         from arena.site.accounts.credentials import new_ticket
         from arena.site.models import User
         from arena.site.operations.scheduler import Scheduler
 
         scheduler = Scheduler(runner, sandbox, replay_bytes)
-        address = (url or f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}").rstrip("/")
+        host_in_url = f"[{host}]" if ":" in host else host
+        address = (url or f"http://{host_in_url}:{listener.getsockname()[1]}").rstrip("/")
         with _web_server(listener) as web:
             say(f"Serving {folder.root} at {address}/")
             if not is_loopback and not address.startswith("https:"):
@@ -76,7 +78,7 @@ def serve(
 
 
 def known_migrations(folder: DataFolder) -> MigrationLoader:
-    """Those of this release, and which of them the site's database has had."""
+    """Return this release's migrations, and which of them the database has had. A later release's site is refused."""
     with _database_errors():
         loader = MigrationLoader(connection)
     if loader.applied_migrations.keys() - loader.disk_migrations.keys():
@@ -85,6 +87,7 @@ def known_migrations(folder: DataFolder) -> MigrationLoader:
 
 
 def migrate(folder: DataFolder) -> None:
+    """Bring the site's database up to date with this release."""
     known_migrations(folder)
     with _database_errors():
         call_command("migrate", verbosity=0, skip_checks=True)
@@ -103,8 +106,8 @@ def _is_origin(url: str) -> bool:
     return parts.scheme in ("http", "https") and bool(parts.hostname) and url.rstrip("/").endswith(parts.netloc)
 
 
-def _settle_database(folder: DataFolder, url: str | None) -> None:
-    """The folder remembers it, so that leaving out the option cannot start an empty site."""
+def _remember_database(folder: DataFolder, url: str | None) -> None:
+    """Store the database's URL in the folder, so that leaving out the option later cannot start an empty site."""
     if not url:
         return
     if folder.sqlite.exists() and not folder.database_url.exists():
@@ -124,17 +127,11 @@ def _listening(host: str, port: int) -> socket.socket:
 
 @contextmanager
 def _web_server(listener: socket.socket) -> Iterator["subprocess.Popen[bytes]"]:
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "gunicorn",
-        "arena.site.wsgi",
-        f"--bind=fd://{listener.fileno()}",
-        "--preload",
-    ]
+    """Run gunicorn on the listening socket, in a process group that is ended even if this process is killed."""
+    command = [sys.executable, "-P", "-m", "gunicorn", "arena.site.wsgi"]
+    command += [f"--bind=fd://{listener.fileno()}", "--preload"]
     command += [f"--workers={min(max(2, cores()), 8)}", f"--threads={_WEB_THREADS}", "--log-level=warning"]
-    # Its default would be to run a gunicorn.conf.py in the working folder.
+    # Without --config, gunicorn would run a gunicorn.conf.py in the working folder.
     command += ["--config=python:arena.site", "--no-control-socket", "--forwarded-allow-ips="]
     with subprocess.Popen(
         command, stdin=subprocess.DEVNULL, pass_fds=[listener.fileno()], start_new_session=True

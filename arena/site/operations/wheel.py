@@ -1,4 +1,4 @@
-"""This very arena as a wheel, so that entrants play and check with the same code as the site."""
+"""Packing the running arena as a wheel, so that entrants play and check with the same code as the site."""
 
 import base64
 import csv
@@ -22,14 +22,14 @@ _making = threading.Lock()
 
 
 class Wheel(NamedTuple):
-    """A file that pip can install."""
+    """A wheel is a file that pip can install."""
 
     name: str
     content: bytes
 
 
 def own_wheel() -> Wheel:
-    """It is made once, however many ask for it at the same time."""
+    """Return the running arena as a wheel. It is made once, however many threads ask for it at the same time."""
     with _making:
         return _made_wheel()
 
@@ -37,9 +37,9 @@ def own_wheel() -> Wheel:
 @cache
 def _made_wheel() -> Wheel:
     files, installed = dict(_package_files()), importlib.metadata.distribution(_DISTRIBUTION)
-    # With a hash of the code, or pip would keep another build of the same release.
-    release, digest = installed.version.partition("+")[0], hashlib.sha256(repr(sorted(files.items())).encode())
-    version = f"{release}+h{digest.hexdigest()[:8]}"
+    # The version includes a hash of the code. Otherwise pip would keep another build of the same release.
+    digest = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
+    version = f"{installed.version.partition('+')[0]}+h{digest[:8]}"
     info = f"{_DISTRIBUTION}-{version}.dist-info"
     metadata = (installed.read_text("METADATA") or "").replace(
         f"Version: {installed.version}", f"Version: {version}", 1
@@ -60,7 +60,7 @@ def _made_wheel() -> Wheel:
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
-    """As pyproject.toml packs them, whether this runs from a wheel or from a checkout."""
+    """Yield the path and content of each file that pyproject.toml packs, whether this is a wheel or a checkout."""
     package = Path(arena.__file__).parent
     for path in package.rglob("*"):
         if path.is_file() and not {"__pycache__", ".mypy_cache"}.intersection(path.relative_to(package).parts):
@@ -72,4 +72,5 @@ def _package_files() -> Iterator[tuple[str, bytes]]:
 
 
 def _record(name: str, data: bytes) -> tuple[str, str, int]:
+    """Return a file's line in the wheel's RECORD."""
     return name, f"sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')}", len(data)

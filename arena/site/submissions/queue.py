@@ -11,24 +11,28 @@ BEING_CHECKED = 0
 
 
 def write_places(running: Iterable[int], new: Iterable[int], slow: Iterable[int]) -> None:
-    """Take the ids of the versions that are being checked, and of those in each of the two queues, in order."""
+    """Store every queued version's place, if any has changed.
+
+    Each argument holds versions' ids. `running` are being checked, `new` wait for their checks to begin, and `slow`
+    wait in the queue for long checks. The last two are in order.
+    """
     places = dict.fromkeys(running, (BEING_CHECKED, False))
     places |= {number: (place, False) for place, number in enumerate(new, 1)}
     places |= {number: (place, True) for place, number in enumerate(slow, 1)}
     if places != _read_places():
-        # It is not synced to the disk, since a server that starts again makes it afresh.
+        # The file is not synced to the disk, since a server that starts again makes it afresh.
         draft = settings.FOLDER.queue.with_suffix(".draft")
         draft.write_text(json.dumps(places))
         draft.replace(settings.FOLDER.queue)
 
 
 def place_of(version: Version) -> int | None:
-    """Its place, where 1 is next and 0 is being checked. None if it is not queued."""
+    """Return a version's place in the queue, where 1 is next and 0 is being checked, or None if it is not queued."""
     return _lookup(version)[0] if version.status == Version.QUEUED else None
 
 
 def progress_of(version: Version) -> str:
-    """A sentence that tells a queued version's team what it is waiting for."""
+    """Return a sentence that tells a queued version's team what it is waiting for."""
     place, is_slow = _lookup(version)
     if place == BEING_CHECKED:
         return "It is being built and checked."
@@ -41,13 +45,13 @@ def progress_of(version: Version) -> str:
 def _lookup(version: Version) -> tuple[int, bool]:
     if version.pk in (places := _read_places()):
         return places[version.pk]
-    # The scheduler has not seen it yet.
+    # The scheduler has not seen this version yet, so it comes after the earlier versions that have not begun.
     begun = [number for number, (place, is_slow) in places.items() if is_slow or place == BEING_CHECKED]
     return Version.objects.filter(status=Version.QUEUED, pk__lt=version.pk).exclude(pk__in=begun).count() + 1, False
 
 
 def _read_places() -> dict[int, tuple[int, bool]]:
-    """For each version's id, its place and whether that is in the queue for long checks."""
+    """Return, for each version's id, its place and whether that is in the queue for long checks."""
     try:
         stored = json.loads(settings.FOLDER.queue.read_text())
     except (FileNotFoundError, ValueError):

@@ -1,4 +1,7 @@
-"""Taking in a bot. Its files are on the disk before its row is, so a row always has its files."""
+"""Taking in an uploaded bot, within its team's allowances, and keeping its files.
+
+A version's files are on the disk before its row is stored, so a row always has its files.
+"""
 
 import shutil
 import tempfile
@@ -36,21 +39,22 @@ from arena.text import for_terminal
 LONGEST_MESSAGE = 200
 _DAY = timedelta(days=1)
 FREE_DISK_MB = 1024
-"""Uploads stop while there is still room for results."""
+"""Uploads are refused when the disk has less than this free, so that there is still room for results."""
 PACKING_BYTES = 4 * MB
-"""What a zip and a form may add to the size of a bot's files."""
+"""A zip and a form may add this much to the size of a bot's files."""
 _PATIENCE_SECONDS = 5
 
 _opening: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
-"""By team. A lock is held while this web worker opens one of the team's files."""
+"""Each team's id has a lock, which is held while this web worker opens one of the team's files."""
 
 
 def uploads_left(team: Team) -> int:
+    """Return how many more uploads the team may make now. Each upload counts against it for 24 hours."""
     return max(0, team.competition.uploads_per_day - len(_recent_uploads(team)))
 
 
 def next_upload(team: Team) -> datetime | None:
-    """When it has another, if it has none left."""
+    """Return when the team may next upload, or None if it has an upload left now."""
     recent, most = _recent_uploads(team), team.competition.uploads_per_day
     return recent[-most] + _DAY if len(recent) >= most else None
 
@@ -61,6 +65,7 @@ def _recent_uploads(team: Team) -> list[datetime]:
 
 
 def bytes_left(team: Team) -> int:
+    """Return how much of the team's storage its versions have not used."""
     used: int = team.versions.aggregate(total=Sum("size"))["total"] or 0
     return max(0, team.competition.storage_mb * MB - used)
 
@@ -80,7 +85,10 @@ def require_open(user: User, team: Team) -> None:
 
 
 def obstacle(user: User, team: Team, is_new: bool = True) -> str | None:
-    """Why this member of the team cannot now upload a new version, or go back to an earlier one."""
+    """Return why this member cannot now upload a new version, or None if they can.
+
+    If `is_new` is false, the question is whether they can go back to an earlier version.
+    """
     try:
         require_open(user, team)
         if is_new:
@@ -91,7 +99,7 @@ def obstacle(user: User, team: Team, is_new: bool = True) -> str | None:
 
 
 def require_room(user: User, team: Team, size: int) -> None:
-    """Asked before an upload's body is read."""
+    """Refuse unless this person may now upload `size` bytes. This is asked before the request's body is read."""
     require_open(user, team)
     limit_mb = team.competition.settings.limits.bot_mb
     if size > limit_mb * MB + PACKING_BYTES:
@@ -118,8 +126,9 @@ def take_upload(user: User, team: Team, file: "UploadedFile[Any]", message: str 
         is_counted = _require_allowance(team, snapshot, size)
         new = {"number": team.versions.count() + 1, "size": size, "runtime": snapshot.manifest.runtime}
         version = team.versions.get_or_create(digest=snapshot.digest, defaults=new)[0]
-        # Either gets another try, since the cause may have been mended. Its strikes stand.
-        version.status = Version.QUEUED if version.status == Version.FAILED else version.status
+        # A failed or benched version gets another try, since the cause may have been mended. Its strikes stand.
+        if version.status == Version.FAILED:
+            version.status = Version.QUEUED
         version.benched, version.bench_evidence, version.message = "", "", version.message or message
         version.save(update_fields=["status", "message", *(["benched", "bench_evidence"] if is_counted else [])])
         _choose(user, team, version, is_counted)
@@ -163,7 +172,7 @@ def activate(user: User, version: Version) -> None:
 
 
 def discard_unused(digests: Iterable[str]) -> None:
-    """Remove the files of those that no version needs."""
+    """Remove the stored files with these digests, except any that a version of a team that is not erased still has."""
     for digest in digests:
         with cache.lock(f"upload-{digest}"):
             if not Version.objects.filter(digest=digest, team__is_erased=False).exists():
@@ -173,7 +182,10 @@ def discard_unused(digests: Iterable[str]) -> None:
 
 
 def seat_the_house(competition: Competition) -> None:
-    """A competition keeps its own copy of the house bot, so that an upgrade cannot move the zero of its scale."""
+    """Give a new competition its house team and its leaderboard.
+
+    A competition keeps its own copy of the house bot, so that an upgrade cannot move the zero of its scale.
+    """
     snapshot = take_snapshot(HOUSE_BOT, Limits().bot_mb)
     with _kept(snapshot):
         team = competition.teams.create(name=HOUSE_BOT, folded_name=HOUSE_BOT, is_house=True)
@@ -185,7 +197,7 @@ def seat_the_house(competition: Competition) -> None:
 
 
 def stored_bots(digests: Mapping[str, str]) -> StoredBots:
-    """By the entries' names."""
+    """Return the bots with these digests, by the entries' names. Each is unpacked only when it is needed."""
     return StoredBots(digests.keys, lambda name: _snapshot_of(digests[name], name))
 
 
@@ -210,9 +222,9 @@ def _require_runtime(competition: Competition, runtime: str) -> None:
 
 
 def _require_allowance(team: Team, snapshot: Snapshot, size: int) -> bool:
-    """Returns whether these files cost an upload."""
-    earlier = team.versions.filter(digest=snapshot.digest).values_list("status", "benched").first()
-    if earlier and earlier[0] != Version.FAILED and not earlier[1]:
+    """Refuse files for which the team lacks an upload or the storage. Return whether they cost an upload."""
+    earlier = team.versions.filter(digest=snapshot.digest).values_list("status", "benched", named=True).first()
+    if earlier and earlier.status != Version.FAILED and not earlier.benched:
         return False
     _require_upload_left(team)
     if not earlier:
@@ -238,6 +250,7 @@ def _require_storage(team: Team, size: int) -> None:
 
 
 def _snapshot_of_upload(file: "UploadedFile[Any]", team: Team) -> Snapshot:
+    """Open an uploaded file, and return its bot. Raises `Refused` if it is not a bot that the team may enter."""
     competition = team.competition
 
     def admit(snapshot: Snapshot, size: int) -> None:
@@ -246,7 +259,7 @@ def _snapshot_of_upload(file: "UploadedFile[Any]", team: Team) -> Snapshot:
             raise Refused(f"The server has no {runtime} toolchain. Tell an organiser.", HTTPStatus.CONFLICT)
         _require_allowance(team, snapshot, size)
 
-    # One with no known ending may still be a zip, as from a script.
+    # A file with no known ending may still be a zip, as from a script.
     suffixes = (*SUFFIXES, ".py", ".ipynb", ".rar", ".7z")
     name = "bot" + next((each for each in suffixes if str(file.name).lower().endswith(each)), ".zip")
     with tempfile.TemporaryDirectory(dir=settings.FOLDER.scratch) as folder:
@@ -262,7 +275,7 @@ def _snapshot_of_upload(file: "UploadedFile[Any]", team: Team) -> Snapshot:
 
 @contextmanager
 def _kept(snapshot: Snapshot) -> Iterator[None]:
-    """Its files are stored, and cannot be discarded until the block has made a row that needs them."""
+    """Store a bot's files, and keep them from being discarded until the block has made a row that needs them."""
     with cache.lock(f"upload-{snapshot.digest}"):
         if not (source := settings.FOLDER.source_of(snapshot.digest)).exists():
             with settings.FOLDER.writing(source) as file:

@@ -4,6 +4,7 @@ import functools
 import re
 import shutil
 import tempfile
+from collections.abc import Iterable
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,7 @@ def _ladder(slug: str, number: str) -> dict[str, Any]:
 
         def drawn() -> str:
             rows = Paginator(ladder_rows(competition), ROWS_PER_PAGE).get_page(number)
+            rows.object_list = _with_exact_zero(rows)
             return render_to_string("site/table.html", {"rows": rows, "competition": competition, "has_ended": final})
 
         table = Markup(cache.get_or_set(f"{edition}:{number}", drawn))
@@ -85,9 +87,12 @@ def _ladder(slug: str, number: str) -> dict[str, Any]:
 
 
 def standings_csv(request: HttpRequest, slug: str) -> HttpResponse:
-    # The house bot's rating is zero by definition, so it is written with no decimals.
-    rows = [row | {"rating": 0} if row["filler"] else row for row in ladder_rows(competition_at(slug))]
-    return spreadsheet(rows, f"{slug}-ladder.csv")
+    return spreadsheet(_with_exact_zero(ladder_rows(competition_at(slug))), f"{slug}-ladder.csv")
+
+
+def _with_exact_zero(rows: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Return the rows with the house bot's rating as a whole number, since it is zero by definition."""
+    return [row | {"rating": 0} if row["filler"] else row for row in rows]
 
 
 def rules(request: HttpRequest, slug: str) -> HttpResponse:
