@@ -21,7 +21,7 @@ _FIRST_ROUND, _GROWTH, _LARGEST_ROUND = 32, 16, 20_000
 
 
 class Brancher:
-    """Plays branches, and tells the observer how many deals it has played in all, whole or in part."""
+    """A Brancher plays branches on the workers, and tells the observer how many it has played in all."""
 
     def __init__(self, ready: Prepared, observer: Observer) -> None:
         self._ready, self._observer = ready, observer
@@ -29,10 +29,10 @@ class Brancher:
         self._whole: set[str] = set()
         self.deals = 0
         self.first_faults: dict[str, FirstFault] = {}
-        """For each entry that has failed, what first went wrong in the latest call of `play` in which it did."""
+        """This holds each failing entry's first fault, from the latest call of `play` in which the entry failed."""
 
     def play(self, branches: Sequence[Branch], field: Field | None = None) -> list[Branched]:
-        """Play the branches, and return them in order. `field` may put other bots under the entries' names."""
+        """Play the branches, and return their results in order. `field` may put other bots under the entries' names."""
         whole = set(self._whole)
         source = Branches(branches, field or self._ready.field, self._ready.capacity, whole)
         self._coordinator.play_out(
@@ -42,18 +42,22 @@ class Brancher:
             raise source.failure
         self.deals += len(branches)
         self.first_faults |= source.first_faults
-        # Whole deals are slower, and one setting's failure is no reason to give them to all that follow it.
+        # An entry in `whole` is given whole deals, which are slower. When `field` tries one setting of a bot, that
+        # setting's failure is no reason to slow the settings that follow.
         self._whole |= whole - source.first_faults.keys() if field else whole
         return [source.played[index] for index in range(len(branches))]
 
     def record(self, branches: Sequence[Branch]) -> list[Branch]:
-        """Play whole deals, and give each as the record for further branches."""
+        """Play whole deals, and return each with its record filled in, so that further branches can be made from it."""
         played = self.play(branches)
         return [branch._replace(record=each.record) for branch, each in zip(branches, played, strict=True)]
 
 
 def fresh_deals(seed: str, name: str, tables: Sequence[tuple[str, ...]]) -> Iterator[Branch]:
-    """Without end, with `name` in each seat at each distance from the dealer. Each table seats it and three others."""
+    """Yield unplayed deals without end, in which `name` takes each seat at each distance from the dealer in turn.
+
+    Each of the `tables` is `name` and three opponents. The tables take turns, of 16 deals each.
+    """
     for number in count():
         table, seat = tables[number // 16 % len(tables)], number // 4 % 4
         seated = tuple(table[(each + table.index(name) - seat) % 4] for each in SEATS)
@@ -61,10 +65,15 @@ def fresh_deals(seed: str, name: str, tables: Sequence[tuple[str, ...]]) -> Iter
 
 
 def in_rounds(items: Iterable[T], seconds: float | None) -> Iterator[list[T]]:
-    """Ever larger lists of the items, for as long as the work on them should end within `seconds`."""
+    """Yield the items in lists, for as long as the caller's work on them should end within `seconds`.
+
+    The first list is small. The time that the caller takes over each list decides the size of the next, which is as
+    many items as should fit in the time left, up to a limit on growth. If `seconds` is None, all the items are yielded,
+    in lists of the largest size.
+    """
     waiting, size, done = iter(items), _FIRST_ROUND if seconds else _LARGEST_ROUND, 0
     deadline = time.monotonic() + (seconds or 0)
-    # A round starts every bot many times, so a small one is not worth its cost.
+    # A round starts every bot many times, so a round that would add little is not worth its cost.
     while size > done // 8 and (batch := list(islice(waiting, size))):
         began = time.monotonic()
         yield batch

@@ -24,7 +24,7 @@ def what_happened(fault: FirstFault) -> str:
 
 
 class FaultCount:
-    """Counts the deals that were looked at, and those that were left out since a bot failed in them."""
+    """A count of the deals that were looked at, and of those that were left out since a bot failed in them."""
 
     def __init__(self) -> None:
         self.deals = self.left_out = 0
@@ -32,7 +32,7 @@ class FaultCount:
 
     @property
     def by_entry(self) -> dict[str, int]:
-        """The deals in which each entry failed, the most first."""
+        """The number of deals in which each entry failed, the largest number first."""
         return dict(self._by_entry.most_common())
 
     def sound(self, deals: Iterable[Branch]) -> list[Branch]:
@@ -44,7 +44,7 @@ class FaultCount:
         return [deal for deal in deals if not deal.record.faults]
 
     def leave_out(self, failing: set[str]) -> None:
-        """Note that these entries, if there are any, failed in a deal that has been counted."""
+        """Note which entries failed in a deal that has been counted. If any did, the deal counts as left out."""
         self.left_out += bool(failing)
         self._by_entry.update(sorted(failing))
 

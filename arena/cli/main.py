@@ -1,4 +1,4 @@
-"""The group of commands, and how errors leave the program."""
+"""The entry point: the group of all commands, and the way in which errors leave the program."""
 
 import atexit
 import gc
@@ -21,7 +21,10 @@ _COMMANDS = {
     "tune": ("tune", "Search for the best values of a bot's parameters."),
     "resume": ("resume", "Finish a run or a tuning that was stopped."),
     "league": ("league", "Keep a folder of bots and versions that goes on being played."),
-    "play": ("play", "Take a seat against three bots, which sit clockwise from your left."),
+    "play": (
+        "play",
+        "Take a seat against three bots, which sit clockwise from your left. steady fills any empty seats.",
+    ),
     "standings": ("standings", "Print the ratings or the verdict in a results folder."),
     "report": ("report", "Write web pages with charts and replays to DIR/report."),
     "publish": ("report", "Write pages and results that anyone may have to OUT."),
@@ -43,7 +46,7 @@ _COMMANDS = {
     "restore": ("site_data", "Make a site, in a new folder, from a backup."),
     "move-database": ("site_data", "Move a stopped site to an empty PostgreSQL database."),
 }
-"""For each command, its module in `arena.cli.commands`, and the first sentence of its help."""
+"""For each command, its module in `arena.cli.commands`, and the first line of its help."""
 
 
 class _LazyGroup(click.Group):
@@ -78,9 +81,10 @@ def arena() -> None:
 
 
 def main() -> NoReturn:
+    """Run the command line and exit: with 2 for a mistake in the input, 1 for any other error, and 130 for Ctrl-C."""
     # The cores are for bots, and numpy's idle threads spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Searching all that is imported for cycles, as it loads and again on the way out, takes a tenth of a second.
+    # The garbage collector would spend a tenth of a second on the imported modules, as they load and again at exit.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""Options and helpers that several commands share. Nothing here is slow to import, unlike `run_options.py`."""
 
 import importlib.util
 import math
@@ -18,6 +18,7 @@ Decorator = Callable[[Any], Any]
 
 
 def require_extra(extra: str, module: str) -> None:
+    """Fail with the command that installs the package's `extra`, unless its `module` can be imported."""
     if not importlib.util.find_spec(module):
         # This very Python has the arena, so its pip fetches only the extra's libraries.
         command = system.command_line(Path(sys.executable), "-m", "pip", "install", f"solo-whist-arena[{extra}]")
@@ -25,18 +26,19 @@ def require_extra(extra: str, module: str) -> None:
 
 
 def require_hosting() -> None:
+    """Fail with a remedy unless this machine and this installation can host a site."""
     if not system.IS_UNIX:
         raise click.ClickException("hosting needs Linux, with bubblewrap or Docker; on Windows, run it in WSL 2")
     require_extra("site", "django")
 
 
 def say(message: str) -> None:
-    """Messages go to stderr, leaving stdout for results."""
+    """Print a message for the user on stderr, which leaves stdout for results."""
     click.echo(for_terminal(message), err=True)
 
 
 class Name(click.Choice[str]):
-    """A choice that forgives case, and names the nearest one."""
+    """A parameter type for one of a few names. It ignores case, and suggests the nearest name for a misspelt one."""
 
     def __init__(self, kind: str, choices: Sequence[str]) -> None:
         super().__init__(choices)
@@ -50,12 +52,15 @@ class Name(click.Choice[str]):
 
 
 class VersionNumber(click.IntRange):
+    """A parameter type for the number of a bot's version, which may be typed as `3` or as `v3`."""
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         digits: Any = str(value).lower().removeprefix("v")
         return super().convert(digits, param, ctx)
 
 
 def a_number(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
+    """Refuse `nan` as an option's value, since click's `FloatRange` lets it through."""
     if value is not None and math.isnan(value):
         raise click.BadParameter("it is not a number")
     return value
@@ -68,6 +73,8 @@ def _a_seed(ctx: click.Context, param: click.Parameter, seed: str | None) -> str
 
 
 def together(*decorators: Decorator) -> Callable[[F], F]:
+    """Return one decorator that acts as all these would, if they were written above a command in this order."""
+
     def decorate(command: F) -> F:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -77,10 +84,12 @@ def together(*decorators: Decorator) -> Callable[[F], F]:
 
 
 def minutes_option(meaning: str) -> Decorator:
+    """Return the `--minutes` option of a review or a tuning, with `meaning` as its help."""
     return click.option("--minutes", type=click.FloatRange(0.01, 100_000), callback=a_number, metavar="N", help=meaning)
 
 
 def sample_option(meaning: str) -> Decorator:
+    """Return the `--deals` option of a review or a tuning, with `meaning` as its help."""
     return click.option("--deals", type=click.IntRange(1, 1_000_000), metavar="N", help=meaning)
 
 

@@ -58,19 +58,21 @@ def _takes_settings(command: Callable[..., None], default: Settings | None) -> C
 
 
 def ready_bots(bots: Sequence[str], settings: Settings, machine: Machine) -> Ready:
-    """Built on this machine, and known to start."""
+    """Build the bots on this machine and start each once as a trial, showing the progress on the terminal."""
     with Terminal() as terminal:
         return made_ready(field_of(bots, settings, machine, terminal), terminal)[0]
 
 
 def _values(ctx: click.Context, param: click.Parameter, settings: Sequence[str]) -> dict[str, int]:
+    """Read the `--value CONTRACT=N` options as chips by contract."""
     try:
         return {name: int(value) for name, _, value in (setting.partition("=") for setting in settings)}
     except ValueError:
         raise click.UsageError("--value takes a contract and a whole number, as in --value solo=2") from None
 
 
-def _limit(limit: dataclasses.Field[Any]) -> Decorator:
+def _limit_option(limit: dataclasses.Field[Any]) -> Decorator:
+    """Return the option that sets one field of `Limits`."""
     if limit.type is bool:
         return click.option(f"--{limit.name}/--no-{limit.name}", default=None, help=limit.metadata["meaning"])
     kind = click.FloatRange if limit.type is float else click.IntRange
@@ -129,7 +131,7 @@ _rule_and_limit_options: Decorator = together(
     click.option(
         "--value", "values", multiple=True, metavar="CONTRACT=N", callback=_values, help="In chips. Repeatable."
     ),
-    *map(_limit, dataclasses.fields(Limits)),
+    *map(_limit_option, dataclasses.fields(Limits)),
 )
 settings_options: Decorator = together(_rule_and_limit_options, functools.partial(_takes_settings, default=Settings()))
 optional_settings_options: Decorator = together(

@@ -1,4 +1,4 @@
-"""An entrant's side of a site's API."""
+"""The client with which an entrant's commands call a site's API."""
 
 import itertools
 import json
@@ -18,11 +18,14 @@ _LATEST_MATCHES = 5
 
 
 class Unreachable(ArenaError):
-    """The site gave no answer."""
+    """The site gave no answer, or its answer was not one that an arena gives."""
 
 
 def site_address(typed: str, allow_http: bool) -> str:
-    """Any page of the site will do."""
+    """Return a site's scheme and host, from the address of any of its pages.
+
+    Plain http is refused unless the site is on this machine or `allow_http` is set.
+    """
     typed = typed.strip()
     is_local = typed.rpartition("://")[2].startswith(("localhost", "127.", "[::1]"))
     try:
@@ -38,19 +41,21 @@ def site_address(typed: str, allow_http: bool) -> str:
 
 @dataclass
 class Site:
-    """A client of a site's API."""
+    """A client of one site's API, which signs its requests with the user's token."""
 
     address: str
     token: str = ""
 
     @staticmethod
     def remembered() -> "Site":
+        """Return the client that `arena login` saved."""
         try:
             return Site(**json.loads(_login_file().read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
             raise InputError("you are not logged in; run `arena login` with the site's address") from None
 
     def remember(self) -> None:
+        """Save the address and the token, in a file that only this user can read."""
         file = _login_file()
         file.parent.mkdir(parents=True, exist_ok=True)
         file.touch(0o600)
@@ -58,14 +63,16 @@ class Site:
 
     @staticmethod
     def forget() -> None:
+        """Delete the saved address and token."""
         _login_file().unlink()
 
     def ask(self, method: str, path: str, **options: Any) -> Any:
-        """The answer's JSON, if it has any."""
+        """Make a request as `send` does, and return the answer's JSON, or None if the answer is empty."""
         answer = self.send(method, path, **options)
         return None if answer.status_code == requests.codes.no_content else self._json(answer)
 
     def all_pages(self, path: str) -> list[dict[str, Any]]:
+        """Return the items of a list that the API gives a page at a time."""
         items: list[dict[str, Any]] = []
         for page in itertools.count(1):
             answer = self.ask("GET", path, params={"page": page})
@@ -75,6 +82,8 @@ class Site:
         return items
 
     def send(self, method: str, path: str, **options: Any) -> requests.Response:
+        """Make a request to `/api/PATH`, with `options` as for `requests.request`. A refusal raises `ArenaError`."""
+
         def signed(request: requests.PreparedRequest) -> requests.PreparedRequest:
             request.headers["Authorization"] = f"Bearer {self.token}"
             return request
@@ -104,7 +113,11 @@ def _login_file() -> Path:
 
 
 def chosen_competition(site: Site, typed: str | None) -> tuple[str, dict[str, Any] | None]:
-    """The one that was named, or else the only one that can be meant; with the team that they have in it."""
+    """Return the short name of the competition that is meant, and the user's team in it, if there is one.
+
+    If no name was `typed`, the choice is among the competitions in which the user has a team, or else those that the
+    user may enter, or else all. Raises `InputError` unless that leaves exactly one.
+    """
     me = site.ask("GET", "me")
     teams = {team["competition"]: team for team in me["teams"]}
     if typed:
@@ -121,6 +134,7 @@ def chosen_competition(site: Site, typed: str | None) -> tuple[str, dict[str, An
 
 
 def own_team(competition: str | None) -> tuple[Site, dict[str, Any]]:
+    """Return the saved client, and the user's team in the competition. Raises `ArenaError` if there is no team."""
     site = Site.remembered()
     slug, team = chosen_competition(site, competition)
     if not team:
@@ -129,11 +143,12 @@ def own_team(competition: str | None) -> tuple[Site, dict[str, Any]]:
 
 
 def team_versions(site: Site, team: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return all the versions that a team has uploaded, the latest first."""
     return site.all_pages(f"competitions/{team['competition']}/team/versions")
 
 
 def team_version(site: Site, team: dict[str, Any], number: int | None) -> dict[str, Any]:
-    """By default, the latest."""
+    """Return the team's version with this number, or its latest version if `number` is None."""
     versions = team_versions(site, team)
     if not (found := [each for each in versions if number in (None, each["number"])]):
         raise InputError(
@@ -143,5 +158,6 @@ def team_version(site: Site, team: dict[str, Any], number: int | None) -> dict[s
 
 
 def latest_matches(site: Site, team: dict[str, Any], version: int) -> list[dict[str, Any]]:
+    """Return the last few ladder matches of the version whose id is `version`, the latest first."""
     query = {"version": version, "page_size": _LATEST_MATCHES}
     return list(site.ask("GET", f"competitions/{team['competition']}/matches", params=query)["items"])

@@ -1,4 +1,4 @@
-"""A tournament as the person at the keyboard sees it."""
+"""A run as the person at the keyboard sees it: its progress, and then its results."""
 
 import sys
 from collections.abc import Sequence
@@ -23,7 +23,11 @@ _CLUSTER_OPTIONS = ("cluster", "tls_ca_file", "tls_cert", "tls_key")
 
 
 class Terminal(Observer):
-    """Shows a spinner for builds and a bar for the play, and on the way out says how to go on from a stop."""
+    """An observer that shows a spinner while bots are built, and a progress bar while they play.
+
+    Use it in a `with` block. If the play is stopped, it prints the command that goes on from there: `arena`, the words
+    in `going_on`, and the folder. If `going_on` is empty, no such command is printed.
+    """
 
     def __init__(self, hides_bar: bool = False, going_on: Sequence[str] = ("resume",)) -> None:
         self._console, self._hides_bar, self._going_on = Console(stderr=True), hides_bar, going_on
@@ -51,7 +55,7 @@ class Terminal(Observer):
             say(f"Stopped. To go on from here:\n\n    {command}\n")
 
     def _reminder(self) -> str:
-        """Nothing while a spinner or a bar is moving."""
+        """Return the text of the next reminder, which is empty while a spinner or a bar shows the progress."""
         is_moving = self._spinner or (self._bar and not self._hides_bar)
         return "" if self._console.is_interactive and is_moving else self._state
 
@@ -99,13 +103,18 @@ def _passes(verdict: str, mostly_failing: Sequence[str], pass_if: Sequence[str])
 
 
 def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
-    """The table or the verdict, each bot's first fault, and what to do next."""
+    """Print a run's table or verdict, each bot's first fault, and what to do next.
+
+    Exits with 1 if `pass_if` names verdicts and a comparison does not meet it.
+    """
+    # These load numpy, for which the start of the play should not wait.
     from arena.report.text.comparison import write_comparison
     from arena.report.text.faults import fault_reports
     from arena.report.text.standings import write_standings
 
     with reminders("Working out the ratings"):
-        has_passed, standings = True, run.standings()
+        standings = run.standings()
+    has_passed = True
     if run.is_comparison:
         write_comparison(comparison := run.comparison(), form, sys.stdout)
         sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Saying what is going on during a long wait, on a terminal or in a log."""
+"""Reminders say what is going on during a long wait, on a terminal or in a log."""
 
 import os
 import threading
@@ -15,7 +15,10 @@ _FIRST_SECONDS, _LONGEST_SECONDS = 4, 30
 
 @contextmanager
 def reminders(state: str | Callable[[], str]) -> Iterator[None]:
-    """Prints the state after a few seconds, and then less and less often. An empty one is left out."""
+    """While the `with` block runs, print `state` after a few seconds, and then less and less often.
+
+    `state` is a text, or a function that returns the current text. Nothing is printed while the text is empty.
+    """
     first: float = click.FloatRange(0.01, 1e6)(os.environ.get("ARENA_REMIND_SECONDS", _FIRST_SECONDS))
     is_done, began = threading.Event(), time.monotonic()
 

@@ -8,9 +8,10 @@ from arena.referee.records import BoardRecord
 from arena.rules import SEATS, Contract
 
 ContractTally = dict[str, dict[str, dict[str, int]]]
-"""By contract and role, such as `{"solo": {"bidder": {"deals": 5, "won": 4, "chips": 9}}}`. Chips are before fines.
+"""A ContractTally counts an entry's deals, wins and chips, by contract and role. Chips are before fines.
 
-The roles are `bidder`, `acceptor` (of a prop) and `defender`. In a deal that is `thrown_in`, all count as defenders.
+An example is `{"solo": {"bidder": {"deals": 5, "won": 4, "chips": 9}}}`. The roles are `bidder`, `acceptor` (of a prop)
+and `defender`. In a deal that is `thrown_in`, all count as defenders.
 """
 
 THROWN_IN = "thrown_in"
@@ -19,7 +20,7 @@ _NOTHING = {"deals": 0, "won": 0, "chips": 0}
 
 
 class Record(NamedTuple):
-    """How many deals were played and won, and their chips."""
+    """A Record is the number of deals that were played, the number that were won, and the chips from them all."""
 
     deals: int
     won: int
@@ -27,7 +28,7 @@ class Record(NamedTuple):
 
 
 class ContractRow(NamedTuple):
-    """An entry's record in one contract, on each side."""
+    """A ContractRow is an entry's record in one contract, when bidding it and when defending against it."""
 
     contract: str
     bidding: Record
@@ -35,7 +36,7 @@ class ContractRow(NamedTuple):
 
 
 def contract_tallies(boards: Iterable[BoardRecord]) -> list[ContractTally]:
-    """One for each place in the match that the boards are from."""
+    """Count some boards of one match, and return a tally for each of the match's entries, in order."""
     # Few deals end in a way not seen before, so counting the endings first saves most of the work.
     endings = Counter(
         (board.places(rotation), deal.contract, deal.bidders, deal.chips)
@@ -56,7 +57,7 @@ def contract_tallies(boards: Iterable[BoardRecord]) -> list[ContractTally]:
 
 
 def merged(a: ContractTally, b: ContractTally, sign: int = 1) -> ContractTally:
-    """A new tally, with `b` added or, if the sign is -1, taken away. `{}` is the tally of no deals."""
+    """Return a new tally: `a` plus `b`, or `a` less `b` if `sign` is -1. `{}` is the tally of no deals."""
     total: ContractTally = {}
     for tally, times in ((a, 1), (b, sign)):
         for contract, roles in tally.items():
@@ -68,7 +69,7 @@ def merged(a: ContractTally, b: ContractTally, sign: int = 1) -> ContractTally:
 
 
 def contract_rows(tally: ContractTally) -> Iterator[ContractRow]:
-    """The contracts that were played, lowest first."""
+    """Yield a row for each contract that was played, the lowest contract first."""
     for contract in map(str, Contract):
         if contract in tally:
             yield ContractRow(
@@ -77,7 +78,7 @@ def contract_rows(tally: ContractTally) -> Iterator[ContractRow]:
 
 
 def role_rows(tally: ContractTally) -> dict[str, Record]:
-    """Every deal of a tally is in one of these."""
+    """Return an entry's record in each role, by its label. Every deal of the tally is in exactly one record."""
     contracts, pair = [str(contract) for contract in Contract], str(Contract.PROP_AND_COP)
     return {
         "Bidding alone": record_of(tally, set(contracts) - {pair}, ["bidder"]),
@@ -89,6 +90,7 @@ def role_rows(tally: ContractTally) -> dict[str, Record]:
 
 
 def record_of(tally: ContractTally, contracts: Iterable[str], roles: Iterable[str]) -> Record:
+    """Add up the deals of a tally that had any of these contracts, with the entry in any of these roles."""
     found = [tally.get(contract, {}).get(role, _NOTHING) for contract in contracts for role in roles]
     return Record(*(sum(figures[key] for figures in found) for key in Record._fields))
 

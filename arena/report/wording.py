@@ -2,5 +2,5 @@
 
 
 def spelled(term: object) -> str:
-    """A call or a contract, or a phrase that holds one: `open_misere` is `open misère`."""
+    """Spell a call or a contract, or a phrase that holds one, for a reader: `open_misere` becomes `open misère`."""
     return str(term).replace("_", " ").replace("misere", "misère")

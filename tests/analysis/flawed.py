@@ -1,6 +1,7 @@
 """A bot that starts quickly, with a flaw in whichever kind of decision its parameter names.
 
-It has a fault where `fails` says, or when it bids with `fails_with` honours.
+It has a fault where `fails` says, or when it bids with `fails_with` honours. With `misere`, it bids misère
+whenever it may, and plays its `low` or its `high` cards.
 """
 
 from support import folder_of
@@ -20,12 +21,16 @@ def bid(turn):
     bids.append(turn)
     if parameters.get("fails") == "when_tired" and len(bids) > 12:
         return {"error": "Traceback: too many bids"}
+    if "misere" in parameters and "CALL_MISERE" in turn["legalCalls"]:
+        return {"call": "CALL_MISERE"}
     needs = 0 if parameters.get("flaw") == "bidding" else float(parameters.get("solo", 7))
     return {"call": "CALL_SOLO" if honours >= needs and "CALL_SOLO" in turn["legalCalls"] else "CALL_PASS"}
 
 def play(turn):
     if parameters.get("fails") == "against_solo" and turn["seat"] not in turn["bidders"]:
         return {"error": "Traceback: cannot defend"}
+    if parameters.get("misere") == "low":
+        return {"card": min(turn["legalCards"], key=rank)}
     kind = "declaring" if turn["seat"] in turn["bidders"] else "defending"
     is_flawed = parameters.get("flaw") == (kind if turn.get("played") else "opening_lead")
     return {"card": (min if is_flawed else max)(turn["legalCards"], key=rank)}

@@ -10,6 +10,7 @@ from support import error_of, run_arena
 from arena.analysis import resume_tuning, tune
 from arena.analysis.tuning.space import Span, next_setting
 from arena.errors import InputError
+from arena.ratings.shares import worth
 from arena.tournament import Machine, Observer
 
 ONE_JOB = Machine(jobs=1)
@@ -62,9 +63,10 @@ class Stopper(Observer):
 
 @pytest.fixture(scope="module")
 def tuned(tmp_path_factory):
+    """A bot that bids solo on every hand is tuned, and any value that the search may try is far better."""
     folder = tmp_path_factory.mktemp("tuned")
     bot = flawed_bot(folder / "bot")
-    options = ("--parameter=solo=0..9", "--against", bot, "--trials=4", "--deals=60", "--seed=1", "--jobs=1")
+    options = ("--parameter=solo=4..9", "--against", bot, "--trials=4", "--deals=60", "--seed=1", "--jobs=1")
     return bot, json.loads(
         run_arena("tune", f"{bot}@solo=0", *options, "--out", folder / "out", "--format=json").stdout
     )
@@ -74,7 +76,7 @@ def tuned(tmp_path_factory):
 def test_a_gain_is_confirmed_on_fresh_boards_and_a_stop_changes_nothing(tuned):
     bot, whole = tuned
     with pytest.raises(KeyboardInterrupt):
-        tune(f"{bot}@solo=0", ["solo=0..9"], against=[bot], trials=4, deals=60, seed="1", out="out", observer=Stopper())
+        tune(f"{bot}@solo=0", ["solo=4..9"], against=[bot], trials=4, deals=60, seed="1", out="out", observer=Stopper())
     assert "is not complete" in run_arena("standings", "out").stdout
     resumed = json.loads(run_arena("resume", "out", "--format=json", "--pass-if=better").stdout)
 
@@ -95,11 +97,12 @@ def test_the_plot_has_a_dot_for_each_trial(tuned, browser, width):
     page.close()
 
 
-def test_a_parameter_of_the_play_is_searched_and_no_gain_is_claimed_where_there_is_none():
+def test_a_parameter_of_the_play_is_searched_and_no_gain_is_claimed_where_there_is_none(monkeypatch):
+    # High cards throw a misère away. The search is made to count each loss as a gain, as a run of luck might.
+    monkeypatch.setattr("arena.analysis.tuning.run.worth", lambda chips, *rest: worth(list(map(abs, chips)), *rest))
     bot = flawed_bot("bot")
-    found = tune(f"{bot}@solo=5", ["flaw=none,declaring"], against=[bot], deals=100, seed="1", machine=ONE_JOB)
+    found = tune(f"{bot}@misere=low", ["misere=low,high"], against=[bot], deals=100, seed="1", machine=ONE_JOB)
 
-    assert [trial.gain == 0 for trial in found.trials] == [True, False]
-    assert found.trials[1].gain > 0, "with this seed, the flaw is lucky in the search"
-    assert found.verdict != "better"
+    assert found.trials[0].gain == 0 < found.trials[1].gain
+    assert (found.parameters, found.verdict) == ({"misere": "high"}, "worse")
     assert found.difference < 0

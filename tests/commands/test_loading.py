@@ -18,12 +18,12 @@ def modules_after(*arguments):
 
 
 @pytest.mark.parametrize("name", arena.commands)
-def test_each_command_is_listed_with_the_first_sentence_of_its_help(name):
+def test_each_command_is_listed_with_the_first_line_of_its_help(name):
     _, command, _ = arena.resolve_command(click.Context(arena), [name])
 
     assert command.name == name
     assert command.callback
-    assert command.help.startswith(arena.commands[name].help)
+    assert command.help.splitlines()[0] == arena.commands[name].help
 
 
 def test_the_list_of_commands_loads_none_of_them():

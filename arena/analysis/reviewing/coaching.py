@@ -1,4 +1,4 @@
-"""Where a coach differs from a bot, what each of those decisions lost, and whether the advice holds on other boards."""
+"""Finding where a coach differs from a bot, what each such decision lost, and whether the coach's advice pays."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
@@ -14,10 +14,10 @@ from arena.rules import Contract, Deal, Move, Rules
 
 
 class Disagreement(NamedTuple):
-    """A turn at which the coach would have chosen otherwise."""
+    """A Disagreement is a turn at which the coach would have chosen another move than the bot did."""
 
     move: int
-    """An index into the deal's moves."""
+    """This is the turn's index in the deal's moves."""
     habit: Habit
     chosen: Move
     advised: Move
@@ -25,15 +25,19 @@ class Disagreement(NamedTuple):
 
 
 class Coached(NamedTuple):
-    """A deal of the bot's, as a coach sees it."""
+    """A Coached deal is one that the bot played, with the turns at which the coach disagrees."""
 
     deal: Branch
     disagreements: Sequence[Disagreement]
     choices: Choices
+    """These are all the coach's differing moves, even those made when the chips were already settled."""
 
 
 def quiz(deals: Sequence[Branch], coach: str, brancher: Brancher, rules: Rules) -> list[Coached]:
-    """Put each of the bot's turns to the coach. No other bot is started."""
+    """Put each of the bot's turns to the coach, and return the deals with their disagreements, not yet priced.
+
+    No bot but the coach is started.
+    """
     quizzes = [deal.quiz(coach) for deal in deals]
     return [
         Coached(deal, list(_disagreements(deal, dict(each.choices), rules)), each.choices)
@@ -44,8 +48,9 @@ def quiz(deals: Sequence[Branch], coach: str, brancher: Brancher, rules: Rules) 
 def with_losses(deals: Sequence[Coached], coach: str, brancher: Brancher, faults: FaultCount) -> list[Coached]:
     """Price each disagreement, and leave out the deals in which an opponent fails while that is done.
 
-    A decision's loss is what the coach gains by taking over the seat there, and not at the next disagreement. So the
-    losses of a deal add up to the coach's chips less the bot's.
+    For each disagreement the deal is played again, with the coach taking over the seat from that turn on. The
+    decision's loss is how many more chips the coach wins by taking over there than by taking over at the next
+    disagreement. So the losses of a deal add up to the coach's chips less the bot's.
     """
     branches = [
         deal.takeover(coach, each.move, choices) for deal, disagreements, choices in deals for each in disagreements
@@ -97,6 +102,7 @@ def _play_with_coach(branches: Sequence[Branch], coach: str, brancher: Brancher)
 
 
 def _disagreements(deal: Branch, choices: dict[int, int], rules: Rules) -> Iterator[Disagreement]:
+    """Yield the turns at which the coach's `choices` differ, until the deal's chips are settled."""
     positions = deal.board.cards.positions(deal.board.number, rules, deal.record.moves[: max(choices, default=-1) + 1])
     for index, (position, move) in enumerate(positions):
         if index in choices:

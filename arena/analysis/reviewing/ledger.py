@@ -21,7 +21,10 @@ Example = tuple[Coached, Disagreement]
 
 
 class Ledger:
-    """The sums of a review's losses. The rotations of a board are not independent, so each sum is kept by board."""
+    """A Ledger adds up a review's losses: in all, by kind of decision, by contract and role, and by habit.
+
+    The rotations of a board are not independent, so each sum is kept by board, and its interval rests on the boards.
+    """
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -30,11 +33,12 @@ class Ledger:
         self._decisions = Counter[Hashable]()
         self._contracts: set[tuple[DecisionKind, str | None, _Role]] = set()
         self.examples: dict[Habit, list[Example]] = {}
-        """Each habit's dearest decisions."""
+        """This holds the decisions that lost most, for each habit."""
         self.marks: list[MarkedMove] = []
         self.deals = 0
 
     def add(self, deals: Iterable[Coached]) -> None:
+        """Count these deals, whose disagreements have been priced."""
         for coached in deals:
             deal = coached.deal
             board = deal.board.cards.pack
@@ -51,18 +55,27 @@ class Ledger:
                 self.marks += marks_of(coached)
 
     def loss(self, part: Hashable = None) -> Estimate:
+        """Estimate the loss per 100 deals from one kind, contract and role, or habit. By default it is the total."""
         return worth(self._chips[part].values(), len(self._boards), self.deals, self._rules)
 
     def kinds(self) -> list[KindLoss]:
+        """Return the loss from each kind of decision, the largest first."""
         rows = [KindLoss(kind, self._decisions[kind], *self.loss(kind), self._contracts_of(kind)) for kind in KINDS]
         return sorted(rows, key=lambda row: -(row.loss or 0))
 
     def suspects(self, count: int) -> list[Habit]:
-        """The habits that may be the dearest. By the top of the interval, since a few hundred deals are mostly luck."""
+        """Return the `count` habits that may lose most.
+
+        They are ranked by the top of their intervals, since the losses in a few hundred deals are mostly luck.
+        """
         return heapq.nlargest(count, sorted(self.examples), lambda habit: self.loss(habit).high or 0)
 
     def habits(self, confirmations: Mapping[Habit, Confirmation]) -> dict[Habit, HabitLoss]:
-        """Those that were confirmed, then the others that were tried, then the rest; each by what it is worth."""
+        """Return each habit's loss, in the order in which to show the habits.
+
+        Confirmed habits come first and the others that were tried come next, both by their gain on fresh boards. The
+        rest follow by their loss.
+        """
 
         def order(habit: Habit) -> tuple[int, float]:
             if tried := confirmations.get(habit):
@@ -87,12 +100,16 @@ class Ledger:
 
 
 def confirmation(gains: Sequence[int], deals: int, habits: int, rules: Rules) -> Confirmation:
-    """The risk is shared among the habits that were tried, since the reader will take the best of them."""
+    """Judge the advice on one habit, from the `gains` that it made in some of `deals` fresh deals.
+
+    The 5% risk of error is shared among all the `habits` that were tried, since the reader will take the best of them.
+    """
     gain, low, high = worth(gains, deals, deals, rules, risk=0.05 / habits)
     return Confirmation("confirmed" if (low or 0) > 0 else "refuted" if (high or 0) < 0 else "unsure", gain, low, high)
 
 
 def marks_of(coached: Coached) -> Iterator[MarkedMove]:
+    """Yield a mark for the replay viewer at each of a deal's disagreements."""
     board, rotation = coached.deal.board, coached.deal.rotation
     for each in coached.disagreements:
         yield MarkedMove(board.match, board.number, rotation, each.move, str(each.advised), each.loss)

@@ -1,4 +1,8 @@
-"""What a review finds, and how it is kept in the results folder. Losses and gains are in chips per 100 deals."""
+"""What a review finds, and how it is kept in the results folder.
+
+Losses and gains are in chips per 100 deals, and `low` and `high` are the ends of their intervals. A habit is one way of
+differing from the coach, as `arena/results/habits.py` defines.
+"""
 
 import os
 from dataclasses import dataclass, field
@@ -16,10 +20,10 @@ _FOLDER = "reviews"
 
 @dataclass(frozen=True)
 class ContractLoss:
-    """The part of one kind's loss that came in the deals with one contract, and the bot in one role."""
+    """A ContractLoss is the part of a `KindLoss` that came in deals with one contract, and the bot in one role."""
 
     contract: str | None
-    """None for deals that were thrown in."""
+    """This is None for deals that were thrown in."""
     role: Literal["bidder", "defender"] | None
     decisions: int
     loss: float | None
@@ -29,7 +33,7 @@ class ContractLoss:
 
 @dataclass(frozen=True)
 class KindLoss:
-    """What one kind of decision gives away. `decisions` counts only those in which the coach differs."""
+    """A KindLoss is what one kind of decision gives away. `decisions` counts those in which the coach differs."""
 
     kind: DecisionKind
     decisions: int
@@ -41,7 +45,7 @@ class KindLoss:
 
 @dataclass(frozen=True)
 class Confirmation:
-    """What the bot gained on fresh boards, by making the coach's move once in a deal and then playing on itself."""
+    """A Confirmation is the bot's gain on fresh boards from making the coach's move once a deal, and playing on."""
 
     verdict: Literal["confirmed", "refuted", "unsure"]
     gain: float | None
@@ -51,7 +55,7 @@ class Confirmation:
 
 @dataclass(frozen=True)
 class HabitLoss:
-    """What one way of differing from the coach gives away."""
+    """A HabitLoss is what one habit gives away. Its `confirmation` is None if the advice was not tried."""
 
     kind: DecisionKind
     habit: str
@@ -64,7 +68,7 @@ class HabitLoss:
 
 @dataclass(frozen=True)
 class Decision:
-    """One to look at."""
+    """A Decision is one costly move, shown as an example of a habit, with the `command` that replays it."""
 
     habit: str
     match: int
@@ -77,21 +81,21 @@ class Decision:
     chosen: str
     advised: str
     loss: int
-    """In chips."""
+    """This loss is in chips, for the one deal."""
     command: str
 
 
 @dataclass(frozen=True)
 class Review:
-    """What `arena review` prints."""
+    """A Review is all that was found about the entry `name`. `arena review` prints it."""
 
     loss: float | None
     low: float | None
     high: float | None
     kinds: list[KindLoss]
-    """The dearest first. These add up to the loss, and so do the `habits`."""
+    """The largest loss comes first. The kinds add up to `loss`, and so do the `habits`."""
     habits: list[HabitLoss]
-    """Those that were confirmed come first."""
+    """The habits whose advice was confirmed come first."""
     decisions: list[Decision]
     name: str
     coach: str
@@ -99,22 +103,22 @@ class Review:
     deals_in_run: int
     fresh_deals: int
     fines: float
-    """Paid in the deals that were looked at, those left out included, and no part of the loss."""
+    """The bot paid these fines per 100 deals, counting deals that were left out. They are no part of `loss`."""
     stand_ins: str | None
-    """Why the boards were played again, if they were."""
+    """This says why the boards were played again against stand-ins, and is None if they were not."""
     folder: str
-    """Where the reviewed deals are."""
+    """This is the results folder that holds the reviewed deals."""
     deals_left_out: int = 0
-    """The deals that were looked at but are not among `deals`, since a bot failed in them."""
+    """This many deals were looked at but are not among `deals`, since a bot failed in them."""
     faults: dict[str, int] = field(default_factory=dict)
-    """For each bot that failed in those, the number in which it did."""
+    """This has the number of those deals in which each bot failed."""
     fresh_deals_left_out: int = 0
     fresh_faults: dict[str, int] = field(default_factory=dict)
-    """The same, for the fresh deals on which the advice was tried."""
+    """This and `fresh_deals_left_out` are the same counts for the fresh deals on which the advice was tried."""
 
 
 class MarkedMove(NamedTuple):
-    """A move for the viewer to mark."""
+    """A MarkedMove is a move beside which the replay viewer shows the coach's choice, and the chips lost."""
 
     match: int
     board: int
@@ -126,7 +130,7 @@ class MarkedMove(NamedTuple):
 
 @dataclass(frozen=True)
 class StoredReview:
-    """The latest review of one entry."""
+    """A StoredReview is the latest review of one entry, as it is kept for the report."""
 
     review: Review
     marks: list[MarkedMove]
@@ -136,12 +140,14 @@ _STORED = TypeAdapter(StoredReview)
 
 
 def store_review(folder: Path, stored: StoredReview) -> None:
+    """Keep a review in a results folder, in place of any earlier review of the same entry."""
     with writing(folder):
         (folder / _FOLDER).mkdir(exist_ok=True)
         replace_file(folder / _FOLDER / os.fsdecode(f"{stored.review.name}.json".encode()), _STORED.dump_json(stored))
 
 
 def stored_reviews(folder: Path) -> list[StoredReview]:
+    """Return the reviews that are kept in a results folder."""
     reviews = []
     for path in sorted((folder / _FOLDER).glob("*.json")):
         try:

@@ -1,8 +1,9 @@
-"""Reviewing a bot's deals with a coach."""
+"""Making a review: `review` finds the deals and the bots, and `_Reviewer` does the work."""
 
 import time
 from collections.abc import Mapping, Sequence
 from itertools import islice
+from math import ceil
 from pathlib import Path
 
 from arena.analysis.brancher import Brancher, fresh_deals, in_rounds
@@ -46,20 +47,22 @@ def review(
     machine: Machine = _MACHINE,
     observer: Observer = _OBSERVER,
 ) -> Review:
-    """What the entry `name` gives away to `coach`, in a results folder or a file of export lines.
+    """Find what the entry `name` gives away to `coach`, in a results folder or a file of export lines.
 
-    It takes `deals` of them, or as many as there is time for. If the opponents are not at hand, or `bot` is given, that
-    bot plays the boards again against stand-ins, into the folder `out`.
+    The review covers `deals` deals, or as many as there is time for in `minutes`. If the opponents' files are not at
+    hand, or `bot` is given, the bot first plays the boards again against stand-ins, into the folder `out`, and those
+    deals are reviewed.
     """
     if not all(each is None or each > 0 for each in (deals, minutes)):
         raise InputError("the deals and the minutes must be more than zero")
-    path, most = Path(path), -(-deals // ROTATIONS) if deals else _BOARDS_PLAYED_AGAIN
-    # Taken first, so that a slip in its name is found before anything is played.
+    path = Path(path)
+    most_boards = ceil(deals / ROTATIONS) if deals else _BOARDS_PLAYED_AGAIN
+    # The coach is copied first, so that a slip in its name is found before anything is played.
     teacher = snapshot_of(coach, Settings(), observer)
     if path.is_file():
         if not (bot or name):
             raise InputError("name the bot to review")
-        boards, settings = read_exported(path, name or "", most)
+        boards, settings = read_exported(path, name or "", most_boards)
         player: BotName | None = bot or name
         why: str | None = "export lines hold no bots"
     else:
@@ -69,7 +72,7 @@ def review(
             player, why = bot or subject.bots.get(subject.name), _why_play_again(subject, bot)
             if not player:
                 raise InputError(f'{path} does not hold the files of "{subject.name}"; say where they are with --bot')
-            boards = subject.boards(most) if why else []
+            boards = subject.boards(most_boards) if why else []
     if why and player:
         observer.say(f"The boards are played again against {HOUSE_BOT}, since {why}.")
         run = round_robin([player], boards=boards, out=out, settings=settings, machine=machine, observer=observer)
@@ -81,13 +84,19 @@ def review(
 
 
 def _why_play_again(subject: Subject, bot: BotName | None) -> str | None:
+    """Return the reason why the recorded deals cannot be reviewed as they are, or None if they can."""
     if missing := subject.missing_opponents:
         return f"the files of {', '.join(missing[:3])}{' and others' if missing[3:] else ''} are not at hand"
     return "--bot names other files than played them" if bot else None
 
 
 class _Reviewer:
-    """Makes one review: first of the deals that were played, and then of its advice on fresh ones."""
+    """A _Reviewer makes one review, in two steps.
+
+    First it puts the bot's recorded turns to the coach, and prices each disagreement, for about half of the time. Then
+    it takes the habits that seem to lose most and tries the coach's advice on fresh boards, since the worst of many
+    habits on the same deals is partly bad luck.
+    """
 
     def __init__(self, results: Results, subject: Subject, coach: Snapshot, observer: Observer) -> None:
         self._folder, self._plan, self._subject, self._observer = results.folder, results.plan, subject, observer
@@ -101,6 +110,7 @@ class _Reviewer:
     def review(
         self, deals: int | None, seconds: float, is_timed: bool, machine: Machine, stand_ins: str | None
     ) -> Review:
+        """Make the review and store it. Unless `is_timed`, all `deals` are priced however long that takes."""
         subject, ledger, began = self._subject, self._ledger, time.monotonic()
         field = field_on(machine, {**subject.bots, self._coach_entry: self._coach}, self._plan.settings)
         with prepared(field, self._folder, machine, self._observer) as ready:
@@ -146,16 +156,18 @@ class _Reviewer:
         self._tables.update(dict.fromkeys(each.deal.seated for each in priced))
 
     def _confirm(self, brancher: Brancher, seconds: float) -> Mapping[Habit, Confirmation]:
-        """Try the advice on fresh boards. A move may pay only because the coach plays on, so here the bot does."""
+        """Try the advice on fresh boards.
+
+        A move may pay only when the coach plays the rest of the deal, so here the bot plays the rest.
+        """
         gains: dict[Habit, list[int]] = {habit: [] for habit in self._ledger.suspects(_HABITS_TRIED)}
         if not gains:
             return {}
         self._observer.say("Trying the coach's advice on fresh boards.")
         rules, reviewed = self._plan.rules, self._ledger.deals
         fresh = fresh_deals(f"review {self._plan.seed}", self._subject.name, list(self._tables))
-        for batch in in_rounds(
-            islice(fresh, max(reviewed, min(_FRESH_DEALS, _FRESH_PER_REVIEWED * reviewed))), seconds
-        ):
+        most = max(reviewed, min(_FRESH_DEALS, _FRESH_PER_REVIEWED * reviewed))
+        for batch in in_rounds(islice(fresh, most), seconds):
             coached = quiz(self._fresh_faults.sound(brancher.record(batch)), self._coach_entry, brancher, rules)
             for of_deal in gains_from_advice(coached, gains, brancher, self._fresh_faults):
                 self._fresh_deals += 1
@@ -165,6 +177,7 @@ class _Reviewer:
 
 
 def _decision(example: Example, folder: Path, bot: str, rules: Rules) -> Decision:
+    """Describe an example for the reader, with the command that puts its turn to `bot` again."""
     (deal, _, _), each = example
     board = deal.board
     position, _ = next(islice(board.cards.positions(board.number, rules, deal.record.moves), each.move, None))

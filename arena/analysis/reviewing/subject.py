@@ -18,11 +18,11 @@ from arena.spelling import plain, unknown
 from arena.tournament.resuming import as_typed, kept_bots
 
 _MOST_ENTRIES = 16
-"""Each is started many times, so a review of a large field takes only the latest matches."""
+"""Each entry is started many times, so a review takes only the latest matches, with at most this many entries."""
 
 
 class Subject:
-    """One entry of a results folder."""
+    """A Subject is the entry under review, with its matches in a results folder and the bots that played them."""
 
     def __init__(self, results: Results, name: str | None) -> None:
         self._results, plan = results, results.plan
@@ -40,7 +40,7 @@ class Subject:
         self.deals_in_run = sum(each.tally.boards for each in totals.values()) * (1 if is_one_arm else plan.rotations)
         self._gaps = results.unplayed()
         self.bots: dict[str, Snapshot] = {}
-        """Those of the entries that are at hand."""
+        """These are the bots of the subject's matches whose files could be found, by entry."""
         kept = kept_bots(results)
         for entry in sorted(entries):
             with suppress(ArenaError):
@@ -49,7 +49,7 @@ class Subject:
         self.missing_opponents = sorted(entries - self.bots.keys() - {self.name})
 
     def deals(self) -> Iterator[Branch]:
-        """One deal of every board before a second of any, since that tells most for the time."""
+        """Yield the subject's deals: one from every board before a second from any, which tells most for the time."""
         plan = self._results.plan
         for turn in range(plan.rotations):
             for match in self.matches:
@@ -62,6 +62,7 @@ class Subject:
                         yield Branch(dealt, rotation, seated, record, seated.index(self.name))
 
     def boards(self, most: int) -> list[Layout]:
+        """Return up to `most` of the boards in the subject's matches, as layouts that can be played again."""
         boards = (board for match in self.matches for board in self._stored_boards(match))
         dealt = (Layout.set_as(board.layout.deal(board.number, self._results.rules)) for board in boards)
         return list(dict.fromkeys(islice(dealt, most)))
@@ -76,7 +77,10 @@ class Subject:
 
 
 def read_exported(path: Path, name: str, most: int) -> tuple[list[Layout], Settings]:
-    """The boards that `name` played, or all of them if it is nobody in the file."""
+    """Return up to `most` boards from a file of export lines, and the settings under which they were played.
+
+    The boards are those that `name` played, or all the file's boards if no player has that name.
+    """
     boards: dict[Layout, set[str]] = {}
     settings = Settings()
     for recorded, settings in recorded_lines(path):  # noqa: B007
@@ -86,7 +90,7 @@ def read_exported(path: Path, name: str, most: int) -> tuple[list[Layout], Setti
 
 
 def _entry_named(name: str | None, plan: Plan) -> str:
-    """By its name or by its source, which is what the shell completes."""
+    """Return the entry that `name` means. It may be the entry's name or its path, which a shell can complete."""
     names = [entry.name for entry in plan.entries]
     if name is None:
         entrants = [entry.name for entry in plan.entries if not entry.is_filler]

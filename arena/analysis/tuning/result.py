@@ -1,4 +1,7 @@
-"""A tuning's folder, and what it has found. Gains are in chips per 100 deals, over the bot as it was named."""
+"""What a tuning has found, and the folder in which it is kept.
+
+Gains are in chips per 100 deals, over the bot as it was named: with the parameters that it had before the tuning.
+"""
 
 import dataclasses
 from collections.abc import Iterator
@@ -24,10 +27,10 @@ _PROGRESS_FILE = "trials.json"
 
 @dataclass(frozen=True)
 class TuningTerms:
-    """What a tuning was asked to do."""
+    """TuningTerms are what a tuning was asked to do. They are stored, so that it can be resumed."""
 
     plan: Plan
-    """Its entries are the bot and three opponents."""
+    """The plan's entries are the bot and its three opponents."""
     spans: tuple[Span, ...]
     trials: int
     deals: int | None
@@ -37,36 +40,39 @@ class TuningTerms:
 
 @dataclass(frozen=True)
 class Trial:
-    """One setting, on the boards that all trials share."""
+    """A Trial is the result of one setting, on the boards that all trials share."""
 
     parameters: Setting
     gain: float | None
-    """None if the trial failed."""
+    """The gain is None if the trial failed."""
     low: float | None
     high: float | None
     failure: str | None = None
-    """Why the trial failed: a sentence, and below it the bot's traceback or last output."""
+    """This says why the trial failed: a sentence, and below it the bot's traceback or last output."""
     deals_left_out: int = 0
-    """The deals that do not count, since an opponent failed in them."""
+    """This many deals do not count, since an opponent failed in them."""
 
 
 @dataclass(frozen=True)
 class TrialsSoFar:
-    """How far the search has come."""
+    """TrialsSoFar is the state of the search, which is saved after every trial."""
 
     deals: Annotated[int, Field(gt=0)]
-    """For each trial."""
+    """The trials share this many deals."""
     asks_cards: bool
-    """Whether the parameters were seen to change the play. If not, a trial asks only for calls until it parts."""
+    """This says whether the parameters were seen to change the play of the cards.
+
+    If they were not, a trial asks the bot only for its calls, and plays on only where a call differs from the record.
+    """
     fresh_deals: int
-    """The most for the confirmation."""
+    """The confirmation plays at most this many deals."""
     trials: tuple[Trial, ...] = ()
     seconds: float = 0
     is_over: bool = False
     deals_left_out: int = 0
-    """Those of the `deals` that no trial uses, since a bot failed in them when the bot played as it was named."""
+    """No trial uses this many of the `deals`, since a bot failed in them when the bot played as it was named."""
     faults: dict[str, int] = field(default_factory=dict)
-    """For each bot that failed in those, the number in which it did."""
+    """This has the number of those deals in which each bot failed."""
 
     @property
     def best(self) -> Trial | None:
@@ -76,7 +82,10 @@ class TrialsSoFar:
 
 @dataclass(frozen=True)
 class Tuning:
-    """What `arena tune` prints. The verdict and its figures are from fresh boards alone."""
+    """A Tuning is what `arena tune` prints: the best trial's `parameters`, and the verdict on them.
+
+    The verdict, and the figures from `difference` to `deals`, come from fresh boards alone.
+    """
 
     parameters: Setting
     verdict: Verdict
@@ -86,26 +95,29 @@ class Tuning:
     deals: int
     name: str
     tuned: str
-    """The BOT that has those parameters."""
+    """This is the bot with those parameters, as it would be typed in a command."""
     trials: tuple[Trial, ...]
     trial_deals: int
     spans: tuple[Span, ...]
     is_complete: bool
     folder: str
     faults: dict[str, int]
-    """For each bot that failed on the fresh boards, the number of them on which it did."""
+    """This has the number of fresh boards on which each bot failed."""
     fails_when_tuned: bool
-    """Whether the bot with the best trial's parameters is among those."""
+    """This says whether the bot with the best trial's parameters failed on any fresh board."""
     trial_deals_left_out: int
     trial_faults: dict[str, int]
-    """As `TrialsSoFar` has them, for the deals that the trials shared."""
+    """This and `trial_deals_left_out` are the counts of `TrialsSoFar`, for the deals that the trials shared."""
 
 
 _TERMS, _PROGRESS = TypeAdapter(TuningTerms), TypeAdapter(TrialsSoFar)
 
 
 class TuningFolder:
-    """Each file in it is replaced whole, so a tuning may be killed at any time."""
+    """A TuningFolder holds a tuning's terms, its trials so far, and the results folder of its confirmation.
+
+    The terms and the trials are each replaced whole, so a tuning may be killed at any time.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.plan_file, self.confirmation = folder, folder / TUNING_FILE, folder / "confirmation"
@@ -115,6 +127,7 @@ class TuningFolder:
 
     @classmethod
     def create(cls, folder: Path, terms: TuningTerms) -> Self:
+        """Make the folder for a new tuning."""
         refuse_existing(folder)
         with writing(folder):
             make_private_folder(folder)
@@ -122,6 +135,7 @@ class TuningFolder:
         return cls(folder)
 
     def progress(self) -> TrialsSoFar | None:
+        """Return the saved state of the search, or None if none has been saved yet."""
         with self._reading():
             path = self.folder / _PROGRESS_FILE
             return _PROGRESS.validate_json(read_json_text(path)) if path.exists() else None
@@ -132,10 +146,11 @@ class TuningFolder:
 
     @property
     def is_confirming(self) -> bool:
+        """Whether the comparison on fresh boards has begun. It may also have ended."""
         return (self.confirmation / PLAN_FILE).exists()
 
     def tuning(self) -> Tuning:
-        """As it stands, finished or not."""
+        """Return what the tuning has found so far, whether it is finished or not."""
         progress, bot = self.progress(), self.plan.entries[0]
         best = progress.best.parameters if progress and progress.best else {}
         tuned = dataclasses.replace(bot, parameters=write_parameters(read_parameters(bot.parameters) | best))

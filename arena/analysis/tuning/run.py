@@ -41,9 +41,9 @@ _TRIALS_PER_PARAMETER = 10
 _MOST_DEALS = 20_000
 _SAMPLE_DEALS, _SAMPLE_SHARE = 512, 0.02
 _SEARCH_SHARE = 0.7
-"""Of the time. The rest is for the confirmation."""
+"""The search gets this share of the time, and the confirmation gets the rest."""
 _COST_OF_CALLS, _COST_OF_CARDS, _COST_OF_PAIR = 0.25, 0.7, 1.4
-"""A trial's deal that asks only for calls, one that asks for cards too, and a comparison's board, in whole deals."""
+"""These estimate, in whole deals, the cost of a trial's deal without and with cards, and of a comparison's board."""
 _MARGIN = 1
 _SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
 
@@ -62,7 +62,11 @@ def tune(
     machine: Machine = _MACHINE,
     observer: Observer = _OBSERVER,
 ) -> Tuning:
-    """A parameter is `NAME=LOW..HIGH` or `NAME=A,B,C`. Each trial has `deals`, or as many as fit in `minutes`."""
+    """Search for the values of `parameters` with which `bot` wins most, and confirm them on fresh boards.
+
+    A parameter is `NAME=LOW..HIGH` or `NAME=A,B,C`. Each trial plays `deals` deals, or as many as let the whole tuning
+    end in about `minutes`.
+    """
     spans = tuple(map(Span.parse, parameters))
     if not spans or len({span.name for span in spans}) < len(spans):
         raise InputError("name each parameter to tune once, as in --parameter solo=4..6.5")
@@ -90,6 +94,7 @@ def resume_tuning(folder: runs.Folder, *, machine: Machine = _MACHINE, observer:
 
 
 def _finish(kept: TuningFolder, ready: Prepared, machine: Machine, observer: Observer) -> Tuning:
+    """Do whatever is left of the search, and then of the comparison that confirms its best trial."""
     with locked(kept.folder):
         keep_bots(kept, kept.plan.entries, ready.field.sandbox)
         observer.playing(kept.folder, None)
@@ -102,7 +107,7 @@ def _finish(kept: TuningFolder, ready: Prepared, machine: Machine, observer: Obs
         if kept.is_confirming:
             runs.resume(kept.confirmation, machine=machine, observer=observer)
             return kept.tuning()
-        # In case it was killed as it made the folder.
+        # An earlier run may have been killed while it made this folder.
         shutil.rmtree(kept.confirmation, ignore_errors=True)
         bot, *opponents = ready.field.snapshots.values()
         observer.say("The best trial was partly lucky, so it is now tried on fresh boards.")
@@ -122,7 +127,12 @@ def _finish(kept: TuningFolder, ready: Prepared, machine: Machine, observer: Obs
 
 
 class _Search:
-    """Tries one setting after another. The bot plays each board once as it was named, and trials branch from that."""
+    """A _Search tries one setting after another, and saves its state after each.
+
+    The bot first plays each board once as it was named. A trial then puts the same turns to the bot with another
+    setting, and plays a deal on only from the first move that differs. Every other deal gains exactly nothing, so a
+    trial is cheap, and the luck of the cards mostly cancels.
+    """
 
     def __init__(self, kept: TuningFolder, ready: Prepared, observer: Observer) -> None:
         self._kept, self._terms, self._ready, self._observer = kept, kept.terms, ready, observer
@@ -132,9 +142,10 @@ class _Search:
         self._unplayed = fresh_deals(kept.plan.seed, self._name, [kept.plan.names(0)])
         self._faults = FaultCount()
         self._deals: list[Branch] = []
-        """The deals of the bot as it was named, without those in which any bot failed."""
+        """These are the deals of the bot as it was named, without those in which any bot failed."""
 
     def run(self, progress: TrialsSoFar | None) -> TrialsSoFar:
+        """Try settings until the trials or the time run out, going on from `progress` if there is any."""
         terms, say, began = self._terms, self._observer.say, time.monotonic() - (progress.seconds if progress else 0)
         say(f"Tuning {self._name}, in up to {terms.trials} trials. {where_text(self._ready.field, self._kept.folder)}")
         if progress:
@@ -160,11 +171,15 @@ class _Search:
 
     @property
     def _may_end_early(self) -> bool:
-        """A list of values is tried whole."""
+        """Whether time may cut the search short. It may not if there are enough trials to try every setting."""
         return size_of(self._terms.spans) > self._terms.trials
 
     def _begin(self) -> TrialsSoFar:
-        """Play as many deals as the trials will have time for."""
+        """Play the deals that the trials will share: as many as the trials will have time for.
+
+        A small sample comes first. It shows whether the parameters change the play of the cards, which decides the cost
+        of a trial.
+        """
         terms, most = self._terms, self._terms.deals or _MOST_DEALS
         self._play_base(min(_SAMPLE_DEALS, most), None if terms.deals else self._seconds * _SAMPLE_SHARE)
         asks_cards = any(map(self._changes_play, extremes(terms.spans)))
@@ -177,6 +192,7 @@ class _Search:
         return TrialsSoFar(faults.deals, asks_cards, cap, deals_left_out=faults.left_out, faults=faults.by_entry)
 
     def _play_base(self, deals: int, seconds: float | None) -> None:
+        """Have the bot play as it was named, until there are `deals` deals in all or `seconds` have passed."""
         for batch in in_rounds(islice(self._unplayed, deals - self._faults.deals), seconds):
             self._deals += self._faults.sound(self._brancher.record(batch))
         remedy = "Trials are measured against the bot as it was named, so mend that failure and tune again."
@@ -188,6 +204,7 @@ class _Search:
         return dataclasses.replace(field, bots={**field.bots, self._name: tried})
 
     def _changes_play(self, setting: Setting) -> bool:
+        """Say whether this setting may change any card that the bot played in the deals so far."""
         quizzes = [deal.quiz(self._name) for deal in self._deals]
         answers = zip(self._deals, self._brancher.play(quizzes, self._field_with(setting)), strict=True)
         # A setting that fails gives no answers, so it cannot show that the play is safe to skip.
@@ -222,5 +239,6 @@ def _gains_of(trials: Sequence[Trial]) -> list[tuple[Setting, float]]:
 
 
 def _until_play(deal: Branch, rules: Rules) -> Branch:
+    """Return a branch that asks the bot only for its moves before the first card."""
     positions = enumerate(deal.board.cards.positions(deal.board.number, rules, deal.record.moves))
     return deal.until(next((index for index, (each, _) in positions if each.phase is Phase.PLAY), None))

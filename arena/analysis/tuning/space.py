@@ -1,4 +1,4 @@
-"""The values that a tuning may give a bot's parameters, and the choice of the next to try."""
+"""The values that a tuning may give a bot's parameters, and the choice of the next values to try."""
 
 import math
 import re
@@ -12,7 +12,7 @@ from arena.errors import InputError
 
 Value = int | float | str
 Setting = dict[str, Value]
-"""A value for each parameter that is tuned."""
+"""A Setting has one value for each parameter that is tuned."""
 
 _NUMBER = r"\s*([-+]?(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)\s*"
 _WHOLE = r"[-+]?\d+"
@@ -23,7 +23,7 @@ _RANDOM_TRIALS = 8
 
 @dataclass(frozen=True)
 class Span:
-    """What one parameter may be: any number from `low` to `high`, or one of `choices`."""
+    """A Span is the values that one parameter may take: any number from `low` to `high`, or one of `choices`."""
 
     name: str
     low: int | float = 0
@@ -53,15 +53,19 @@ class Span:
 
     @property
     def values(self) -> Sequence[Value] | None:
-        """None for a range of fractions."""
+        """Every value that the parameter may take, or None if it is a range of fractions."""
         return self.choices or (range(self.low, int(self.high) + 1) if isinstance(self.low, int) else None)
 
     @property
     def ends(self) -> Sequence[Value]:
+        """The two ends of the range, or all the choices."""
         return self.choices or (self.low, self.high)
 
     def rounded(self, value: Value) -> Value:
-        """No deal tells finer values apart, and an author has to type them."""
+        """Round a fraction to a hundredth of the range or finer.
+
+        No deal tells closer values apart, and an author has to type them.
+        """
         if self.values or isinstance(value, str):
             return value
         return min(max(round(value, 2 - math.floor(math.log10(self.high - self.low))), self.low), self.high)
@@ -78,24 +82,28 @@ def _is_fragment(choice: str) -> bool:
 
 
 def _as_value(text: str) -> Value:
-    """A number, if the bot would then be sent the same text."""
+    """Return a choice as a number if the bot would then be sent the same text, and otherwise as text."""
     number = (int if re.fullmatch(_WHOLE, text) else float)(text) if re.fullmatch(_NUMBER, text) else None
     return number if number is not None and str(number) == text and abs(number) < _LARGEST else text
 
 
 def size_of(spans: Sequence[Span]) -> float:
-    """How many settings there are."""
+    """Return the number of possible settings, which is infinite if any span is a range of fractions."""
     return math.prod(len(span.values) if span.values else math.inf for span in spans)
 
 
 def extremes(spans: Sequence[Span]) -> list[Setting]:
-    """A few settings that between them have both ends of every range, and every choice."""
+    """Return a few settings that between them have both ends of every range, and every choice."""
     count = max(len(span.ends) for span in spans)
     return [{span.name: span.ends[at % len(span.ends)] for span in spans} for at in range(count)]
 
 
 def next_setting(spans: Sequence[Span], tried: Sequence[tuple[Setting, float]], trials: int, seed: str) -> Setting:
-    """It depends only on what is given, so a tuning that is resumed goes on as it would have."""
+    """Choose the setting for the next trial, given the settings that were `tried` and their gains.
+
+    If there are enough `trials` for every setting, they are taken in order. Otherwise Optuna suggests one. The choice
+    depends only on the arguments, so a tuning that is resumed goes on as it would have.
+    """
     if size_of(spans) <= trials:
         grid = list(product(*(span.values or () for span in spans)))
         return dict(zip((span.name for span in spans), grid[len(tried)], strict=True))
@@ -104,7 +112,7 @@ def next_setting(spans: Sequence[Span], tried: Sequence[tuple[Setting, float]], 
 
 
 def _suggestion(spans: Sequence[Span], tried: Sequence[tuple[Setting, float]], seed: int) -> Mapping[str, Value]:
-    # Slow to import, and a review has no use for it.
+    # Optuna is slow to import, and a review has no use for it.
     import optuna
     from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 

@@ -74,7 +74,7 @@ def play(
         failures.setdefault(name, failure)
 
     def tell_of_failures() -> None:
-        """Not during a deal, since what a bot did wrong may name its cards."""
+        """Print the bots' failures. This waits for a deal's end, since a bot's error may name its cards."""
         for name, failure in failures.items():
             say(f'Bot "{name}" {failure.summary}.\n{failure.evidence}'.strip())
         failures.clear()
@@ -105,7 +105,7 @@ def play(
 
 @contextmanager
 def _new_file(path: Path) -> Iterator[TextIO]:
-    """One that stays empty is removed, so that it is not in the way of the next try."""
+    """Open a new file for writing. If it stays empty it is removed, so that it is not in the way of the next try."""
     try:
         file = path.open("x", encoding="utf-8")
     except FileExistsError:

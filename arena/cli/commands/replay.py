@@ -53,40 +53,40 @@ def replay(
     deals = replayed(
         settings.rules, BoardRecord(dealt.match, dealt.number, dealt.cards, (record,) * ROTATIONS), rotation
     )
-    table = LiveDeal(DealtBoard(dealt, settings.rules), rotation, players)
+    live_deal = LiveDeal(DealtBoard(dealt, settings.rules), rotation, players)
     where = f"Match {dealt.match}, board {dealt.number}, rotation {rotation}"
     if move is None:
         _show(where, *transcript(deals, record, players))
         return
     if move >= len(record.moves):
         raise InputError(f"that deal has moves 0 to {len(record.moves) - 1}")
-    table.follow(record.moves[:move])
-    view = table.deal.view()
+    live_deal.follow(record.moves[:move])
+    view = live_deal.deal.view()
     played = _named(view.legal, record.moves[move])
     _show(f"{where}, move {move}", *position_lines(view), "")
     is_substituted = any(fault.move == move and fault.substituted for fault in record.faults)
-    mover = f"the substitute for {table.seated[view.seat]}" if is_substituted else table.seated[view.seat]
+    mover = f"the substitute for {live_deal.seated[view.seat]}" if is_substituted else live_deal.seated[view.seat]
     _show(f"In the run, {mover} chose {played}{_note(dict(record.notes).get(move))}")
     if ask and len(view.legal) == 1:
         _show("The move was forced, and a bot is never asked for such a move.")
     elif ask:
-        _ask(ask, table, settings, machine)
+        _ask(ask, live_deal, settings, machine)
 
 
-def _ask(bot: str, table: LiveDeal, settings: Settings, machine: Machine) -> None:
-
+def _ask(bot: str, live_deal: LiveDeal, settings: Settings, machine: Machine) -> None:
+    """Put the deal's next turn to a bot, and print the bot's move. Exits with 1 if the bot fails."""
     machine = dataclasses.replace(machine, show_output=True)
     # An attached bot is likely to be stopped in a debugger.
     limits = dataclasses.replace(settings.limits, clock=settings.limits.clock and not is_loopback_address(bot))
     ready = ready_bots([bot], settings._replace(limits=limits), machine)
-    legal = table.deal.legal
+    legal = live_deal.deal.legal
     failures: list[BotFailure] = []
     with sandboxed_movers(*ready, lambda _, failure: failures.append(failure)) as (mover,):
-        mover.move(table)
+        mover.move(live_deal)
     if failures:
         _show(f"Now {mover.name} {failures[0].summary} ({failures[0].kind}).", failures[0].evidence.rstrip())
         sys.exit(1)
-    record = table.record()
+    record = live_deal.record()
     _show(
         f"Now {mover.name} chooses {_named(legal, record.moves[-1])}{_note(record.notes[0][1] if record.notes else None)}"
     )

@@ -26,7 +26,7 @@ def submissions(competition: str | None, activate: int | None, form: str) -> Non
 
 
 def print_site_standings(competition: str | None, form: str) -> None:
-    """The final's table once there is one, and until then the ladder's."""
+    """Print a competition's final table if it has one, and otherwise its ladder."""
 
     site = Site.remembered()
     slug, _ = chosen_competition(site, competition)

@@ -76,6 +76,7 @@ def _progress_of(version: dict[str, Any]) -> str:
 
 
 def _new_team(site: Site, slug: str, name: str | None, code: str | None) -> dict[str, Any]:
+    """Start the team `name`, or join the team with this `code`. If neither is given, ask the user."""
     if name and code:
         raise InputError("give --team to start a team or --join to join one, and not both")
     if not (name or code):

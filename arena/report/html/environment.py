@@ -27,7 +27,7 @@ def add_filters(env: jinja2.Environment) -> None:
 
 
 def report_environment() -> jinja2.Environment:
-    """For the pages that are written to a folder."""
+    """Return the Jinja environment for the pages that are written to a folder."""
     env = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES), autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True
     )
@@ -39,23 +39,25 @@ def report_environment() -> jinja2.Environment:
 
 
 def write_page(env: jinja2.Environment, template: str, path: Path, /, **values: object) -> None:
+    """Fill one of the templates in `templates/report/` with `values`, and write it to `path`."""
     env.get_template(f"report/{template}").stream(values).dump(str(path), "utf-8", "backslashreplace")
 
 
 def copy_static(folder: Path) -> None:
-    # Not `copytree`, which would carry over the modes of a read-only installation.
+    """Copy the styles, the scripts and the icon to `static/` in a report's folder."""
+    # `copytree` would carry over the modes of a read-only installation.
     (folder / "static").mkdir()
     for asset in STATIC.iterdir():
         shutil.copyfile(asset, folder / "static" / asset.name)
 
 
 def _share(part: int, whole: int) -> str:
-    """Only all is 100%, and only none is 0%."""
+    """Write a part of a whole as a percentage, which is never rounded up to 100% or down to 0%."""
     if not whole:
         return "-"
     return percent(part / whole) if 0 < part < whole else f"{part / whole:.0%}"
 
 
 def _tone(value: float | None) -> str:
-    """The class that colours a figure."""
+    """Return the CSS class that colours a figure by its sign."""
     return "muted" if not value else "gain" if value > 0 else "loss"

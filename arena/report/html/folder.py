@@ -1,4 +1,4 @@
-"""Putting a new report in the place of the old."""
+"""Writing the private report of a run or a tuning to `report/` in its folder, in place of any old report."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,16 +15,17 @@ _OUR_FILE = "static/viewer-commentary.js"
 
 
 def write_report(results: Results, asked: Sequence[BoardKey] = ()) -> Path:
-    """Write the pages of a results folder, and return the first. They are for its owner alone."""
+    """Write the report of a results folder, and return its first page. The report is for the folder's owner alone."""
     return _replace_report(results.folder, lambda draft: write_pages(results, draft, asked))
 
 
 def write_tuning_report(tuning: Tuning) -> Path:
+    """Write the report of a tuning, and return its page."""
     return _replace_report(Path(tuning.folder), lambda draft: write_tuning_page(tuning, draft))
 
 
 def _replace_report(folder: Path, fill: Callable[[Path], None]) -> Path:
-    """The old report stays until the new one is whole."""
+    """Have `fill` write a draft, and then swap it in, so that the old report stays until the new one is whole."""
     target = folder / "report"
     if target.exists() and not (target.is_dir() and ((target / _OUR_FILE).is_file() or not any(target.iterdir()))):
         raise InputError(f"{target} is not a report of the arena's; move it away and run again")

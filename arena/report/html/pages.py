@@ -23,9 +23,10 @@ from arena.results.table import FolderFit
 
 
 def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], download: str = "") -> None:
-    """Fill an empty folder. No template is given the plan, which holds the seed.
+    """Write a run's report into an empty folder, with replays that include the boards that are `asked` for.
 
-    Pages for the public link to the `download` of their results, and accuse nobody of feeding.
+    If `download` is given, the pages are for the public: they link to the results at that address, and accuse nobody of
+    feeding. No template is given the plan, since it holds the seed.
     """
     plan = results.plan
     extra = [_board(results, *key) for key in asked]
@@ -95,6 +96,7 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], downl
 
 
 def _advice(reviews: Sequence[StoredReview]) -> AllAdvice:
+    """Index the coaches' moves by board, rotation and move."""
     advice: dict[BoardKey, dict[int, dict[int, Advice]]] = {}
     for each in reviews:
         for match, board, rotation, move, advised, loss in each.marks:
@@ -112,7 +114,7 @@ def _board(results: Results, match: int, number: int) -> BoardRecord:
 def _counted_chunks(
     results: Results, unplayed: Sequence[tuple[int, range]], comparison: Comparison | None
 ) -> Iterator[list[BoardRecord]]:
-    """Only the boards that the table or the verdict counted, though a run in progress stores more meanwhile."""
+    """Yield only the boards that the table or the verdict counted, since a run in progress stores more meanwhile."""
     gaps: dict[int, list[range]] = {}
     for match, gap in unplayed:
         gaps.setdefault(match, []).append(gap)

@@ -25,9 +25,11 @@ def write_public(
     descriptions: Mapping[str, bytes],
     within: Path | None = None,
 ) -> None:
-    """Fill the new folder `pages`, and write the zip `download`, to which the pages have the address `link`.
+    """Write public pages to the new folder `pages`, and public results to the zip `download`.
 
-    Both are made from the public copy, so neither can hold anything that it leaves out. `within` is for scratch files.
+    The pages link to the zip at the address `link`. Both are made from the public copy of the results, so neither can
+    hold anything that the copy leaves out. `descriptions` are the files that describe a final, by name. Scratch files
+    go in the folder `within`.
     """
     pages.mkdir()
     with public_copy(results, descriptions, within) as public:
@@ -65,7 +67,7 @@ def _is_published(folder: Path) -> bool:
 
 
 def _put_in_place(draft: Path, out: Path) -> None:
-    """Each file is replaced whole, so a reader never gets half of one."""
+    """Copy the draft into `out`, and remove stale pages. Each file is replaced whole, so nobody reads half a file."""
     out.mkdir(parents=True, exist_ok=True)
     earlier = [*out.glob(_BOTS_PAGES), *out.glob("replays/*.js"), out / FINAL_FILE, out / FIXED_PLAN_FILE]
     stale = [path for path in earlier if not (draft / path.relative_to(out)).exists()] if _is_published(out) else []

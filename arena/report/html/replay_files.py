@@ -14,21 +14,22 @@ from arena.results.store import Results
 from arena.rules import RulesError
 
 MAX_BYTES = 3_000_000
-"""Of replays, apart from those that are asked for. Bots' notes can make a board ten times its usual size."""
+"""A report has this much room for replays, besides those asked for. Notes can make a board ten times as large."""
 INDEX = "replays/index.js"
 _ORDINARY_BOARDS = 24
 _BOARDS_IN_FILE = 20
 _OPENING, _CLOSING = "arenaReplays([\n", "\n]);\n"
 
 BoardKey = tuple[int, int]
-"""A match, and the number of a board in it."""
+"""A BoardKey is the number of a match, and the number of a board in that match."""
 AllAdvice = Mapping[BoardKey, Mapping[int, Mapping[int, Advice]]]
+"""AllAdvice holds the coaches' moves by board, then by rotation, then by move."""
 
 
 def write_replays(
     folder: Path, plan: Plan, asked: Iterable[BoardRecord], preferred: Iterable[BoardRecord], advice: AllAdvice
 ) -> set[BoardKey]:
-    """Write all of `asked`, and as many of `preferred` as there is room for."""
+    """Write the replays of all of `asked`, and of as many of `preferred` as fit. Returns the boards written."""
     texts: dict[BoardKey, str] = {}
     room = MAX_BYTES
     for board in preferred:
@@ -49,7 +50,10 @@ def write_replays(
 
 
 def preferred_boards(survey: Survey, featured: Sequence[BoardRecord]) -> Iterator[BoardRecord]:
-    """Most wanted first. Every entry gets its worst board before any gets its second."""
+    """Yield the boards that are worth a replay, the most wanted first.
+
+    Every entry gets its worst board, and the board of its first fault, before any entry gets its second worst.
+    """
     profiles = survey.profiles.values()
     worst = [[each.board for each in rank if each] for rank in zip_longest(*(each.worst for each in profiles))]
     yield from featured
@@ -60,7 +64,7 @@ def preferred_boards(survey: Survey, featured: Sequence[BoardRecord]) -> Iterato
 
 
 def with_notes(script: Path, results: Results, entries: Container[str]) -> str:
-    """One of a report's files of boards, written again with these entries' notes from the results that have them."""
+    """Return the text of one of a report's replay scripts, with the notes of `entries` put back from `results`."""
     plan, texts = results.plan, []
     items = script.read_text("ascii").removeprefix(_OPENING).removesuffix(_CLOSING)
     for shown in json.loads(f"[{items}]"):
@@ -78,7 +82,7 @@ def _board_json(plan: Plan, board: BoardRecord, advice: AllAdvice) -> str:
 
 
 def _json(value: object) -> str:
-    # Only ASCII, so that it does not matter which character set a file host declares.
+    # The output is all ASCII, so that it does not matter which character set a file host declares.
     return json.dumps(value, separators=(",", ":"))
 
 

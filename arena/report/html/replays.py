@@ -1,4 +1,4 @@
-"""A board as the viewer reads it. Whatever takes the rules to work out is worked out here.
+"""A board as the replay viewer reads it. The viewer knows no rules, so whatever needs them is worked out here.
 
 Lists of cards and moves are strings with spaces, and lists of seats are strings of letters, which keeps a board small.
 """
@@ -14,19 +14,22 @@ from arena.rules import SEATS, Contract, Deal, Rules
 
 
 class Advice(NamedTuple):
-    """What a coach would have chosen in place of one move."""
+    """Advice is what a coach would have chosen in place of one move."""
 
     coach: str
     move: str
-    """Such as `SA`, `solo`, or `S` for trumps."""
+    """The move is written as `SA` for a card, `solo` for a call, or `S` for trumps."""
     loss: int | None
-    """The chips that the coach's move, with the coach playing on, gained over the move made. None if not known."""
+    """The coach's move, with the coach playing on, gained this many chips over the move made. It is None if unknown."""
 
 
 def board_data(
     board: BoardRecord, names: Sequence[str], rules: Rules, advice: Mapping[int, Mapping[int, Advice]] | None = None
 ) -> dict[str, Any]:
-    """`names` are the match's entries. `advice` is by rotation, then by move. Raises `IllegalMove` on a bad record."""
+    """Return all the rotations of a board, as JSON data for the viewer.
+
+    `names` are the match's entries. `advice` is by rotation, then by move. Raises `IllegalMove` on a bad record.
+    """
     return {
         "match": board.match,
         "board": board.number,
@@ -46,7 +49,7 @@ def board_data(
 
 
 def _incidents(record: DealRecord) -> dict[str, Any]:
-    """Their moves are numbered from the first call, through any goulashes."""
+    """Return a deal's notes and faults, by moves that are numbered from the first call, through any goulashes."""
     return {
         "notes": {str(move): text for move, text in record.notes},
         "faults": [[fault.move, str(SEATS[fault.seat]), fault.kind, fault.substituted] for fault in record.faults],
@@ -58,18 +61,21 @@ def _advice(by_move: Mapping[int, Advice]) -> dict[str, Any]:
 
 
 def _accented(moves: str) -> str:
-    """The underscores stay, since spaces part one move from the next."""
+    """Put the accent on misère. The underscores stay, since spaces part one move from the next."""
     return moves.replace("misere", spelled("misere"))
 
 
 def _deals(board: BoardRecord, rotation: int, rules: Rules) -> Iterator[dict[str, Any]]:
-    """The deal and any goulashes."""
+    """Yield the viewer's data for one rotation's deal, and for any goulashes that followed it."""
     for deal in board.replay(rotation, rules):
         yield {"hands": [" ".join(map(str, reversed(deal.dealt(seat)))) for seat in SEATS], **public_deal_data(deal)}
 
 
 def public_deal_data(deal: Deal) -> dict[str, Any]:
-    """What every seat knows of a deal so far. `playFrom` and `openFrom` count the moves made before each begins."""
+    """Return what every seat knows of a deal so far, as JSON data for the viewer.
+
+    `playFrom` is the number of moves before the first card, and `openFrom` the number before a hand is laid open.
+    """
     moves = [(seat, str(call)) for seat, call in deal.calls]
     names_trumps = deal.contract is Contract.ABUNDANCE
     play_from = len(moves) + names_trumps

@@ -6,11 +6,11 @@ from arena.results.table import FolderFit
 SMALL_FIELD = 12
 """In a field up to this size every pair is shown, and in a larger one every pair of this many leaders."""
 _RANKS_APART = 3
-"""How far apart other pairs may be."""
+"""Any other pair is shown only if its entries are at most this many ranks apart."""
 
 
 def rivals_of(fit: FolderFit) -> dict[str, dict[str, HeadToHead]]:
-    """Under each name are its rivals, best first, with itself as every pair's `first`."""
+    """Return each entry's differences from its rivals, the best rival first. The entry is `first` in each pair."""
     names = [row.name for row in fit.lines]
     rivals: dict[str, dict[str, HeadToHead]] = {name: {} for name in names}
     for worse in range(len(rivals)):

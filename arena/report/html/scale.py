@@ -6,14 +6,14 @@ from typing import Self
 
 _MOST_STEPS = 6
 _MARGIN = 0.06
-"""Of the range, at each end, so that neither a dot nor a tick's label is cut off."""
+"""This share of the range is added at each end, so that neither a dot nor a tick's label is cut off."""
 
 
 class Scale:
-    """Where values lie along a plot's axis."""
+    """A Scale places values along a plot's axis, and chooses round numbers for the axis's `ticks`."""
 
     def __init__(self, values: Iterable[float | None], has_zero: bool = True) -> None:
-        """Spans every value that is known."""
+        """Span all the values that are not None, and zero too if `has_zero`."""
         known = [value for value in (0.0 if has_zero else None, *values) if value is not None]
         low, high = min(known), max(known)
         if has_zero and high - low < 1:
@@ -26,17 +26,22 @@ class Scale:
 
     @classmethod
     def of(cls, rows: Iterable[object], *attributes: str) -> Self:
+        """Return a scale that spans these attributes of all the rows."""
         return cls(getattr(row, attribute) for row in rows for attribute in attributes)
 
     def at(self, value: float) -> str:
-        """As an SVG length, which lets a plot stretch without distorting its dots and labels."""
+        """Return a value's distance from the left, as a percentage.
+
+        As an SVG length, a percentage lets a plot stretch without distorting its dots and labels.
+        """
         return f"{100 * (value - self._start) / self._length:.1f}%"
 
     def down(self, value: float) -> str:
-        """The same for an upright axis, on which lengths are from the top."""
+        """Return a value's distance from the top of an upright axis, as a percentage."""
         return f"{100 - 100 * (value - self._start) / self._length:.1f}%"
 
     def between(self, low: float, high: float) -> str:
+        """Return the distance between two values, as a percentage."""
         return f"{100 * (high - low) / self._length:.1f}%"
 
     @staticmethod

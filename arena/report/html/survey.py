@@ -13,25 +13,25 @@ from arena.results.plan import Plan
 from arena.rules import SEATS
 
 SMALL_RUN = 500
-"""The most boards that are all kept."""
+"""A run of up to this many boards has all of them kept for replays."""
 _WORST_IN_ALL = 600
 _FEWEST_WORST, _MOST_WORST = 3, 10
 
 
 class Setback(NamedTuple):
-    """A deal in which an entry scored less than the others did with the same cards."""
+    """A Setback is a deal in which an entry scored less than the others did with the same cards."""
 
     shortfall: float
-    """Its score, less the mean of theirs."""
+    """This is the entry's score less the mean of the others' scores, so it is below zero."""
     board: BoardRecord
     rotation: int
     seat: int
     others: tuple[int, ...]
-    """Their scores."""
+    """These are the others' scores."""
 
 
 class FaultAt(NamedTuple):
-    """A fault, and the deal in which to see it."""
+    """A FaultAt is a fault, with the deal in which to see it."""
 
     board: BoardRecord
     rotation: int
@@ -40,20 +40,20 @@ class FaultAt(NamedTuple):
 
 @dataclass
 class Profile:
-    """What the report says of one entry."""
+    """A Profile is what the report says of one entry."""
 
     stats: BotStats
     tally: ContractTally = field(default_factory=dict)
     worst: list[Setback] = field(default_factory=list)
-    """Worst first, and at most one from each board."""
+    """The worst setback comes first, and there is at most one from each board."""
     faults: Counter[str] = field(default_factory=Counter)
-    """The deals in which it was fined, by the kind of its first fault there."""
+    """This counts the deals in which the entry was fined, by the kind of its first fault in each."""
     first_fault: FaultAt | None = None
-    """Where to find the one that `stats` describes."""
+    """This locates the first fault, which `stats` describes."""
 
 
 class Survey:
-    """What each entry's page shows."""
+    """A Survey holds the profile of each entry of a run, and the run's first boards."""
 
     def __init__(
         self,
@@ -63,9 +63,10 @@ class Survey:
         line_of: Mapping[str, str],
         counted: Mapping[str, Container[int]],
     ) -> None:
-        """Each chunk has boards of one match. `line_of` names each entry's profile, which the fillers share.
+        """Read the `chunks`, each of which has boards of one match.
 
-        A profile is of those matches alone that are `counted` for its entry, so that it agrees with the table.
+        `line_of` gives the name of each entry's profile, since the fillers share one. A profile covers only the matches
+        that are `counted` for its entry, so that it agrees with the table.
         """
         self.profiles = {line: Profile(BotStats()) for line in line_of.values()}
         for name, line in line_of.items():
@@ -88,6 +89,7 @@ class Survey:
                 _note_faults(board, profiles)
 
     def _note_setbacks(self, board: BoardRecord, profiles: Sequence[Profile]) -> None:
+        """Find each entry's worst deal on this board, and keep it if it is among the entry's worst so far."""
         scores = [[deal.score(seat) for seat in SEATS] if deal.faults else deal.chips for deal in board.deals]
         found: dict[int, Setback] = {}
         for rotations in self._with_the_same_cards(board):
@@ -108,7 +110,10 @@ class Survey:
                 worst[:] = heapq.nsmallest(self._worst_kept, [*worst, setback], key=lambda each: each.shortfall)
 
     def _with_the_same_cards(self, board: BoardRecord) -> Iterable[list[int]]:
-        """The rotations in groups. Each goulash has other hands, which are the same wherever it is reached."""
+        """Group a board's rotations by the hands with which they ended.
+
+        Each goulash has other hands, which are the same in every rotation that reaches it.
+        """
         groups: dict[int, list[int]] = {}
         for rotation in range(len(board.deals)):
             groups.setdefault(board.goulash_of(rotation, self._rules), []).append(rotation)

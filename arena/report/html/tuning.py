@@ -13,14 +13,15 @@ from arena.report.text import tuning as text
 
 
 class Across(NamedTuple):
-    """A plot's horizontal axis, in SVG lengths."""
+    """An Across is a plot's horizontal axis. Each of its `ticks` is a label and an SVG length."""
 
     ticks: Sequence[tuple[str, str]]
     places: Sequence[str]
-    """One for each trial."""
+    """These are the SVG lengths at which the trials lie, in order."""
 
 
 def write_tuning_page(tuning: Tuning, folder: Path) -> None:
+    """Write a tuning's page into an empty folder. It plots the gains against each parameter, and in trial order."""
     trials = tuning.trials
     plots = [(span.name, _across(span, [trial.parameters[span.name] for trial in trials])) for span in tuning.spans]
     plots.append(("the number of the trial", _across(Span("", 1, max(2, len(trials))), range(1, len(trials) + 1))))

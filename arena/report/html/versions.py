@@ -9,7 +9,7 @@ from arena.results.table import FolderFit
 
 
 class VersionRow(NamedTuple):
-    """One version, beside the one before it."""
+    """A VersionRow is one version of a bot, with its `change` in rating from the version before, if there is one."""
 
     standing: Standing
     added: date
@@ -17,7 +17,7 @@ class VersionRow(NamedTuple):
 
 
 def families_of(plan: Plan, fit: FolderFit) -> dict[str, list[VersionRow]]:
-    """For each name that has several versions, those versions from the first."""
+    """Return the versions of each bot of a league that has several, the earliest first."""
     rows = {row.name: row for row in fit.lines}
     families: dict[str, list[VersionRow]] = {}
     for entry, member in plan.league_entrants:

@@ -15,7 +15,10 @@ _DECISIONS = {Phase.AUCTION: "a call", Phase.TRUMP_CHOICE: "trumps", Phase.PLAY:
 
 
 def checkup_text(name: str, checkup: Checkup, conditions: Conditions, is_attached: bool = False) -> str:
-    """The verdict is last in a terminal, which shows the end, and first on a site, which shows the beginning."""
+    """Return the report of a bot's check: its drills, its faults, what it used, and the verdict.
+
+    The verdict comes last for a terminal, which shows the end, and first for a site, which shows the beginning.
+    """
     usage = ["An attached bot has no sandbox, and is not metered."] if is_attached else _usage(checkup, conditions)
     drills, faults, verdict = _drills(checkup), _faults(checkup), _verdict(name, checkup)
     is_on_site = not is_attached and conditions.is_on_site

@@ -34,6 +34,7 @@ def headline(comparison: Comparison) -> str:
 
 
 def findings(comparison: Comparison) -> list[str]:
+    """Return the sentences under the headline: the difference, the deals that it rests on, and any warnings."""
     lines = [
         f"Difference: {signed(comparison.difference)} chips per 100 deals. "
         f"95% interval: {interval(comparison.low, comparison.high)}.",
@@ -59,13 +60,16 @@ def _precision(comparison: Comparison, within: float) -> str:
     if comparison.deals < comparison.cap or reach <= within:
         more = " A verdict would need a smaller --within." if comparison.verdict == "undecided" else ""
         return f"The difference is known to within ±{within:g}, as asked.{more}"
-    # Rounded up, so that it never looks like the figure that was asked for.
+    # The figure is rounded up, so that it never looks like the figure that was asked for.
     shown = ceil(10 * reach) / 10
     return f"The cap came first: the difference is known to within ±{shown:,.1f}, and not ±{within:g}. Raise --deals."
 
 
 def parting_shares(comparison: Comparison) -> list[Share]:
-    """Each kind, followed by the ways of parting in it that matter most."""
+    """Return the rows that say where the two bots first chose differently in a deal, and what that was worth.
+
+    Each kind of decision is followed by the ways of parting in it that matter most.
+    """
     shares = []
     for kind in comparison.kinds:
         ways = [each for each in comparison.partings if each.kind == kind.kind][:_PARTINGS_PER_KIND]
@@ -76,6 +80,7 @@ def parting_shares(comparison: Comparison) -> list[Share]:
 
 
 def write_comparison(comparison: Comparison, form: str, file: TextIO) -> None:
+    """Write a comparison. As CSV, it is one row, without the tables."""
     if form == "json":
         write_json(asdict(comparison), file)
     elif form == "csv":

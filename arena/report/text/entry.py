@@ -1,4 +1,4 @@
-"""What a site says of a team's entry and of its standings, from its API's answers."""
+"""A team's versions and a competition's standings as text, from the answers of a site's API."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -13,7 +13,7 @@ Answer = Mapping[str, Any]
 def write_versions(
     team: Answer, versions: Sequence[Answer], matches: Sequence[Answer], form: str, file: TextIO
 ) -> None:
-    """`matches` are the active version's."""
+    """Write a team's versions, and the latest `matches` of its active version."""
     if form == "json":
         write_json({"team": team, "versions": versions, "matches": matches}, file)
         return
@@ -30,6 +30,7 @@ def write_versions(
 
 
 def write_site_standings(rows: Sequence[Answer], is_final: bool, form: str, file: TextIO) -> None:
+    """Write the standings of a site's final, or of its ladder."""
     if form == "json":
         write_json({"is_final": is_final, "standings": rows}, file)
     elif form == "csv":

@@ -1,4 +1,4 @@
-"""Telling an author what went wrong first."""
+"""Telling an author where each bot first went wrong in a run."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from arena.text import for_terminal
 
 
 def fault_reports(folder: Path, standings: Standings) -> Iterator[str]:
-    """One for each entry that had a fault."""
+    """Yield a report for each entry that had a fault: its first fault, its log, and the command to see the deal."""
     with Results(folder) as results:
         stats = results.stats()
     faults = Counter[str]()

@@ -16,7 +16,10 @@ _LABEL_WIDTH = 13
 
 
 def terms_of(settings: Settings, stages: Sequence[Sequence[int]]) -> dict[str, str]:
-    """All of a plan but its finalists and its draw, by label. Each stage is its size, matches and boards per match."""
+    """Describe a final's length, rules, limits and packages, by label.
+
+    Each of the `stages` is its number of entries, its number of matches, and the boards in each match.
+    """
     lengths: dict[str, str] = {}
     for number, (size, matches, boards) in enumerate(stages, 1):
         length = f"{counted(matches, 'match', 'matches')} of {counted(boards * ROTATIONS, 'deal')}"
@@ -34,6 +37,7 @@ def terms_of(settings: Settings, stages: Sequence[Sequence[int]]) -> dict[str, s
 
 
 def final_text(verified: VerifiedFinal) -> str:
+    """Describe a final that has been verified, and say what the reader must still check by hand."""
     return "\n".join(_lines(verified))
 
 

@@ -6,17 +6,19 @@ from arena.rules import SEATS, SUITS, Card, View
 
 
 def hand_text(hand: Iterable[Card]) -> str:
-    """Such as `S AJ87  H 6  D -  C K98`."""
+    """Write a hand by suits, such as `S AJ87  H 6  D -  C K98`."""
     cards = sorted(hand, reverse=True)
     return "  ".join(f"{suit} {''.join(str(card)[1] for card in cards if card.suit is suit) or '-'}" for suit in SUITS)
 
 
 def contract_text(view: View) -> str:
+    """Write the contract, its bidders and the trumps."""
     trumps = f"{view.trump.name.lower()} are trumps" if view.trump else "no trumps"
     return f"{view.contract} by {' and '.join(map(str, view.bidders))}, {trumps}"
 
 
 def position_lines(view: View) -> Iterator[str]:
+    """Yield the lines that show all that one seat can see, and its legal moves."""
     yield f"seat      {view.seat}; {view.dealer} dealt and turned {view.turned}"
     yield f"hand      {hand_text(view.hand)}"
     for hand in view.thrown_in:

@@ -15,7 +15,7 @@ _VERDICTS = {"confirmed": "take it", "refuted": "leave it", "unsure": "unsure"}
 
 
 def headline(review: Review) -> str:
-    """Give the loss in a sentence. It keeps the sign that it has in its interval and in the tables."""
+    """Return the review's loss in a sentence. A loss below zero keeps the sign that it has in the tables."""
     if (loss := review.loss or 0) >= 0:
         return f"{review.name} gives away {loss:,.1f} chips per 100 deals to its coach, {review.coach}."
     return (
@@ -25,6 +25,7 @@ def headline(review: Review) -> str:
 
 
 def findings(review: Review) -> list[str]:
+    """Return the sentences under the headline: the interval, the deals that it rests on, and any warnings."""
     looked_at = review.deals + review.deals_left_out
     of_all = f" of its {review.deals_in_run:,}" if review.deals < review.deals_in_run else ""
     differing = counted(sum(kind.decisions for kind in review.kinds), "decision")
@@ -52,6 +53,7 @@ def findings(review: Review) -> list[str]:
 
 
 def advice(review: Review) -> str:
+    """Return the sentences that say which habit to change first, or that no advice was confirmed."""
     if review.habits and (tried := review.habits[0].confirmation) and tried.verdict == "confirmed":
         return (
             f"Change this first: {spelled(review.habits[0].habit)}. "
@@ -62,7 +64,10 @@ def advice(review: Review) -> str:
 
 
 def loss_shares(review: Review, contracts_per_kind: int | None = None) -> list[Share]:
-    """Each kind, followed by its contracts and roles."""
+    """Return the rows of the table of losses: each kind of decision, followed by its contracts and roles.
+
+    Any rows of a kind beyond `contracts_per_kind` are added up as "the rest".
+    """
     shares = []
     for kind in review.kinds:
         shares.append(Share.of(kind.kind, "", kind.decisions, kind.loss, kind.low, kind.high))
@@ -76,6 +81,7 @@ def loss_shares(review: Review, contracts_per_kind: int | None = None) -> list[S
 
 
 def habit_row(habit: HabitLoss) -> dict[str, str]:
+    """Return a habit's cells in the table of habits, by heading."""
     tried = habit.confirmation
     return {
         "Habit": spelled(habit.habit),
@@ -88,6 +94,7 @@ def habit_row(habit: HabitLoss) -> dict[str, str]:
 
 
 def gain_caption(review: Review) -> str:
+    """Return the caption that explains the table of habits."""
     return (
         "Loss: what the coach wins by taking over the seat at those decisions. "
         f"Gain: on {counted(review.fresh_deals, 'fresh deal')}, from making the coach's move once in a deal and "
@@ -96,6 +103,7 @@ def gain_caption(review: Review) -> str:
 
 
 def write_review(review: Review, form: str, file: TextIO) -> None:
+    """Write a review. As CSV, it has only the loss from each kind of decision."""
     if form == "json":
         write_json(asdict(review), file)
         return

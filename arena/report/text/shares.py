@@ -9,17 +9,17 @@ from arena.report.wording import spelled
 
 
 class Share(NamedTuple):
-    """One line of that table."""
+    """A Share is one row of the table: a kind of decision, or a part of a kind, and what it is worth."""
 
     label: str
     is_part: bool
-    """Of the last line above it that is not."""
+    """A part is indented, and belongs to the nearest row above it that is not a part."""
     times: int
     value: float | None
     low: float | None
     high: float | None
     is_failure: bool = False
-    """Whether it comes from a bot's faults, and so says nothing of its play."""
+    """This says whether the row comes from a bot's faults, and so says nothing of its play."""
 
     @property
     def is_clear_of_zero(self) -> bool:
@@ -27,11 +27,12 @@ class Share(NamedTuple):
 
     @staticmethod
     def of(kind: str, part: str, times: int, value: float | None, low: float | None, high: float | None) -> "Share":
+        """Return the row for `part` of a kind, or for the whole `kind` if `part` is empty."""
         return Share(spelled(part or kind.capitalize()), bool(part), times, value, low, high, kind == "faults")
 
 
 def write_shares(headings: tuple[str, str, str], shares: Sequence[Share], form: str, file: TextIO) -> None:
-    """`headings` are for the labels, the times and the values."""
+    """Write the rows as a table. `headings` name the columns of the labels, the times and the values."""
     label, times, value = headings
     indent = "- " if form == "markdown" else "  "
     rows = [

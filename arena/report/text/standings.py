@@ -1,4 +1,4 @@
-"""The standings, and the differences between entries."""
+"""The standings, and the differences between pairs of entries, as text."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -14,6 +14,7 @@ from arena.rules import FINE
 
 
 def write_standings(standings: Standings, form: str, file: TextIO) -> None:
+    """Write the standings. For people, that is a table for each stage, the notes, and any suspicions."""
     if form == "json":
         write_json(asdict(standings), file)
     elif form == "csv":
@@ -31,7 +32,7 @@ def write_standings(standings: Standings, form: str, file: TextIO) -> None:
 
 
 def tables_of(standings: Standings) -> list[tuple[str, Standings]]:
-    """The tables that people are shown, each with its heading. Of several stages, the last comes first."""
+    """Return the tables to show, each with its heading, the last stage first. A lone table has an empty heading."""
     stages = standings.stages
     headed = [
         (stage_heading(number, len(each.standings), each.left_out), each) for number, each in enumerate(stages, 1)
@@ -40,28 +41,30 @@ def tables_of(standings: Standings) -> list[tuple[str, Standings]]:
 
 
 def stage_heading(number: int, size: int, left_out: Sequence[str]) -> str:
+    """Return the heading of stage `number`, counted from 1, in which `size` entries played."""
     heading = f"Stage {number}: the best {size} of stage {number - 1}" if number > 1 else f"Stage 1: all {size}"
     return f"{heading}, counted again without {listed(left_out)}" if left_out else heading
 
 
 def shows_chips(standings: Standings) -> bool:
-    """Whether chips can be compared. They can within one match, but otherwise depend on whom each bot met."""
+    """Say whether to show chips. They compare fairly only in one match, since they depend on whom each bot met."""
     return standings.matches == 1
 
 
 def _csv_row(row: Standing, standings: Standings) -> dict[str, object]:
-    """Columns are only ever added at the end."""
+    """Return an entry's row for CSV. Newer columns go at the end, so that older ones keep their places."""
     figures = asdict(row)
     later_columns = {key: figures.pop(key) for key in ("filler", "mark", "stage")}
     return figures | {"unrated": standings.unrated} | later_columns
 
 
 def is_split(standings: Standings) -> bool:
+    """Say whether the entries fall into groups that have not met, whose ratings cannot be compared."""
     return any((row.group or 1) > 1 for row in standings.standings)
 
 
 def notes(standings: Standings) -> list[str]:
-    """What a reader must know of a table."""
+    """Return the notes that go under a table: what its columns mean, and anything that limits it."""
     lines = [
         "Rating: chips per 100 deals against three typical bots of this field.",
         "Range: the ranks that a bot may truly hold. Leads: the chance that it beats the next.",
@@ -109,6 +112,7 @@ def _cells(row: Standing, standings: Standings, has_groups: bool) -> dict[str, s
 
 
 def write_head_to_head(pairs: Sequence[HeadToHead], form: str, file: TextIO) -> None:
+    """Write the difference between the ratings of each pair."""
     if form == "json":
         write_json({"head_to_head": [asdict(pair) for pair in pairs]}, file)
     elif form == "csv":

@@ -20,6 +20,7 @@ def write_json(value: object, file: TextIO) -> None:
 
 
 def write_csv(rows: Sequence[Mapping[str, Any]], file: TextIO) -> None:
+    """Write rows under the first row's keys. Text is escaped so that a spreadsheet cannot take it for a formula."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerows([map(for_spreadsheet, row) for row in rows[:1]])
     writer.writerows(
@@ -28,7 +29,10 @@ def write_csv(rows: Sequence[Mapping[str, Any]], file: TextIO) -> None:
 
 
 def write_table(rows: Sequence[Mapping[str, str]], words: Sequence[str], form: str, file: TextIO) -> None:
-    """Each row has its cells by heading. The columns named in `words` are text, and the rest figures."""
+    """Write rows, each of which has its cells by heading, for a terminal or as Markdown.
+
+    The columns named in `words` hold text, and are aligned left. The others hold figures, and are aligned right.
+    """
     headings = list(rows[0])
     if form == "markdown":
         rule = [":--" if heading in words else "--:" for heading in headings]
@@ -45,6 +49,7 @@ def write_table(rows: Sequence[Mapping[str, str]], words: Sequence[str], form: s
 
 
 def write_lines(lines: Sequence[str], form: str, file: TextIO, style: str = "") -> None:
+    """Write lines of text, escaped for a terminal or for Markdown. `style` is a style of Rich's, for a terminal."""
     if form == "markdown":
         print("\n".join(map(for_markdown, lines)), file=file)
     else:

@@ -9,7 +9,11 @@ from arena.rules import SEATS, Contract, Deal
 
 
 def transcript(deals: Sequence[Deal], record: DealRecord, players: Sequence[str]) -> Iterator[str]:
-    """`deals` are the deal at its end and any goulashes. Each line of moves opens with the number of its first."""
+    """Yield the lines that show a deal: the hands, the moves with any faults and notes, and the chips.
+
+    `deals` are the finished deal and any goulashes that followed it. Each line of moves begins with the number of its
+    first move.
+    """
     width, move = max(map(len, players)), 0
     for deal in deals:
         yield f"\n{'Goulash. ' if deal.thrown_in else ''}{deal.dealer} deals and turns {deal.turned}."
@@ -26,6 +30,7 @@ def transcript(deals: Sequence[Deal], record: DealRecord, players: Sequence[str]
 
 
 def outcome_text(deal: Deal) -> str:
+    """Return a finished deal's contract and result, or say that it was thrown in."""
     if not deal.contract:
         return "The deal is thrown in."
     tricks = sum(deal.tricks[seat] for seat in deal.bidders)
@@ -34,6 +39,7 @@ def outcome_text(deal: Deal) -> str:
 
 
 def _rounds(deal: Deal) -> Iterator[tuple[int, str]]:
+    """Yield each round of calls, any choice of trumps and each trick, as its number of moves and its text."""
     for start in range(0, len(deal.calls), 4):
         calls = deal.calls[start : start + 4]
         yield len(calls), "  ".join(f"{seat} {call}" for seat, call in calls)

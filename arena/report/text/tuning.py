@@ -15,6 +15,7 @@ _TRIALS_SHOWN = 5
 
 
 def headline(tuning: Tuning) -> str:
+    """Return the outcome of a tuning in a sentence or two."""
     setting = write_parameters(tuning.parameters)
     if not tuning.is_complete:
         return f"The tuning of {tuning.name} is not complete."
@@ -35,6 +36,7 @@ def is_recommended(tuning: Tuning) -> bool:
 
 
 def findings(tuning: Tuning) -> list[str]:
+    """Return the sentences under the headline: what the fresh boards showed, and what to do next."""
     if not tuning.deals:
         return [] if tuning.is_complete else ["Nothing has been tried on fresh boards yet."]
     lines = [
@@ -59,6 +61,7 @@ def best_trials(tuning: Tuning) -> list[Trial]:
 
 
 def failed_trials(tuning: Tuning) -> list[Trial]:
+    """List the trials that failed, with each setting only once."""
     return [trial for trial in _distinct(tuning) if trial.failure]
 
 
@@ -86,6 +89,7 @@ def left_out(tuning: Tuning) -> list[str]:
 
 
 def write_tuning(tuning: Tuning, form: str, file: TextIO) -> None:
+    """Write a tuning. As CSV, it is one row, with the best parameters and the verdict on them."""
     if form == "json":
         write_json(asdict(tuning), file)
     elif form == "csv":

@@ -12,7 +12,7 @@ function heading(frame) {
   return [contractText(deal), `${trumps} · ${isOver(frame) ? deal.result : `needs ${deal.needs}, has ${taken}`}`];
 }
 
-/** The coach's choice in place of `move`, which is either the last one made or the next. */
+/** Shows the coach's choice in place of `move`, which is either the last one made or the next. */
 function adviceLine(move, isMade) {
   const advice = adviceOn(move);
   if (!advice) return [];
@@ -86,7 +86,7 @@ function log(frame) {
   );
 }
 
-/** Every rotation's result: a column is the same cards in different hands. */
+/** Shows every rotation's result. A column is the same cards in different hands. */
 function scores() {
   const marked = (seat) => seat === (state.seat ?? state.mark) && "marked";
   const rows = state.board.rotations.map((rotation, index) => {

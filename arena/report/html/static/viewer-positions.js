@@ -1,4 +1,4 @@
-// Where the viewer is. It shows what arena/report/html/replays.py has worked out, and knows no rule of the game.
+// The viewer's state. It shows what arena/report/html/replays.py has worked out, and knows no rule of the game.
 "use strict";
 
 const SIDES = ["bottom", "left", "top", "right"];
@@ -7,7 +7,7 @@ const SIDES = ["bottom", "left", "top", "right"];
 // `person` is the reader's own seat, in a deal that they played.
 const state = { board: null, rotation: 0, frames: [], at: 0, seat: null, mark: null, person: null };
 
-/** Each position of a rotation: a deal or goulash, and how many of its moves are made. */
+/** Lists the positions of a rotation. Each is a deal or goulash, and how many of its moves are made. */
 function framesOf(rotation) {
   let first = 0;
   return rotation.deals.flatMap((deal, goulash) => {

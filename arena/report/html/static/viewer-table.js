@@ -34,7 +34,7 @@ function plate(frame, seat) {
   return element;
 }
 
-/** The trick in progress or just taken, or else each seat's latest call. */
+/** Shows the trick in progress or just taken, or else each seat's latest call. */
 function centre(frame, isFresh) {
   const made = frame.moves.slice(0, frame.made);
   const last = made.at(-1);
