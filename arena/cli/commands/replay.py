@@ -87,9 +87,8 @@ def _ask(bot: str, live_deal: LiveDeal, settings: Settings, machine: Machine) ->
         _show(f"Now {mover.name} {failures[0].summary} ({failures[0].kind}).", failures[0].evidence.rstrip())
         sys.exit(1)
     record = live_deal.record()
-    _show(
-        f"Now {mover.name} chooses {_named(legal, record.moves[-1])}{_note(record.notes[0][1] if record.notes else None)}"
-    )
+    note = record.notes[0][1] if record.notes else None
+    _show(f"Now {mover.name} chooses {_named(legal, record.moves[-1])}{_note(note)}")
 
 
 def _named(legal: tuple[Move, ...], move: int) -> Move:
