@@ -2,10 +2,10 @@
 
 
 class ArenaError(Exception):
-    """The work failed, or a check did not pass."""
+    """The base of all errors that are shown to the user: the work failed, or a check did not pass."""
 
     entry: str | None = None
-    """The one entry that the error concerns, where that is known. It need not be that entry's fault."""
+    """This names the one entry that the error concerns, where that is known. It need not be that entry's fault."""
 
 
 class InputError(ArenaError):

@@ -16,13 +16,14 @@ from arena.system import system
 from arena.toml_files import first_problem
 
 PRIVATE = 0o700
-"""The mode of a folder that only its owner can read."""
+"""A folder with this mode can be read only by its owner."""
 MAX_JSON_BYTES = 64 * MB
 _MOST_JSON_VALUES = 1_000_000
 """This is enough for the longest schedule, among far more entries than can be rated."""
 
 
 def refuse_existing(folder: Path | None) -> None:
+    """Raise `InputError` if anything but an empty folder is at this path."""
     if folder and folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder} already exists, and results are never overwritten; name a new folder with --out")
 
@@ -35,7 +36,7 @@ def make_private_folder(folder: Path) -> None:
 
 
 def read_json_text(path: Path) -> str:
-    """One of a folder's descriptions, which may be a stranger's. Raises `ValueError`."""
+    """Return the text of a JSON file that may be a stranger's. Raises `ValueError` if it is too large to parse."""
     with path.open("rb") as file:
         text = file.read(MAX_JSON_BYTES + 1)
     if len(text) > MAX_JSON_BYTES or has_more_values(text, _MOST_JSON_VALUES):
@@ -44,7 +45,7 @@ def read_json_text(path: Path) -> str:
 
 
 def replace_file(path: Path, content: bytes) -> None:
-    """Whole or not at all."""
+    """Write a file whole or not at all, by writing a draft and renaming the draft."""
     draft = path.with_name(f"{path.name}.draft")
     with draft.open("wb") as file:
         file.write(content)
@@ -55,7 +56,7 @@ def replace_file(path: Path, content: bytes) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Be the only one who plays the folder."""
+    """Hold the sole right to play a folder. Raises `ArenaError` at once if another process holds that right."""
     with ExitStack() as held:
         try:
             held.enter_context(system.locked(folder, wait=False))
@@ -66,6 +67,7 @@ def locked(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
+    """Turn a failure to write to the folder, as on a full disk, into a `HostError`."""
     try:
         yield
     except (sqlite3.OperationalError, OSError) as error:
@@ -74,6 +76,7 @@ def writing(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def reading(folder: Path) -> Iterator[None]:
+    """Turn the errors that damaged data can cause into an `ArenaError` that names the folder."""
     try:
         yield
     except (sqlite3.Error, zlib.error, ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:

@@ -2,7 +2,7 @@
 
 
 def has_more_values(text: bytes, most: int) -> bool:
-    """Whether UTF-8 JSON holds more than about `most` values, found at a small cost for each byte."""
+    """Return whether UTF-8 JSON holds more than about `most` values, at a small cost for each byte."""
     if _marks(text) <= most:
         return False
     # The marks may be within strings. Without the escapes, every other piece between quotes is a string.
@@ -12,5 +12,5 @@ def has_more_values(text: bytes, most: int) -> bool:
 
 
 def _marks(text: bytes) -> int:
-    """Every value but the outermost comes after one of these."""
+    """Count the commas and opening brackets. Every value but the outermost comes after such a mark."""
     return text.count(b",") + text.count(b"[") + text.count(b"{")

@@ -1,4 +1,4 @@
-"""What a bot may use. Each field is also a flag and a key of the settings file."""
+"""The limits on what a bot may use. Each field is also a flag and a key of the settings file."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,12 +10,13 @@ LEAST_BANK_SECONDS = 0.05
 
 
 def _limit(default: float | None, least: float, most: float, meaning: str) -> Any:
+    """Declare a limit with its range and its help text, from which its flag and its key are made."""
     return field(default=default, metadata={"least": least, "most": most, "meaning": meaning})
 
 
 @dataclass(frozen=True)
 class Limits:
-    """What a bot may use. docs/limits.md explains each."""
+    """Limits are the time, memory, processes and disk that each bot may use. docs/limits.md explains each."""
 
     decision_ms: float = _limit(100, 1, 3_600_000, "CPU time credited for each decision.")
     bank_seconds: float = _limit(

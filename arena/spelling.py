@@ -1,4 +1,4 @@
-"""Names as people type them."""
+"""Reading names as people type them, and suggesting the right name for a wrong one."""
 
 import re
 import unicodedata
@@ -13,11 +13,12 @@ def plain(name: str) -> str:
 
 
 def nearest(name: str, known: Iterable[str]) -> str:
+    """Return the known name that is spelt most like `name`."""
     import difflib  # Only errors need it, and bots import this module as they start.
 
     return max(known, key=lambda other: difflib.SequenceMatcher(None, plain(name[:80]), plain(other)).ratio())
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    """The message for a name that means nothing here."""
+    """Return the error message for a name that is not known, with the nearest name that is."""
     return f'unknown {kind} "{name[:80]}"; the nearest known one is "{nearest(name, known)}"'

@@ -1,4 +1,4 @@
-"""TOML files that people write, read with errors that name the file, the key and the remedy."""
+"""Reading TOML files that people write, with errors that name the file, the key and the remedy."""
 
 import re
 import tomllib
@@ -20,7 +20,7 @@ _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+(?:{_KEY_PART})[ \t]*+){{{MAX_KEY_PARTS}}}
 
 
 class Section(BaseModel):
-    """A table whose keys may be typed in any case, and with hyphens."""
+    """A section is the model of one TOML table, whose keys may be typed in any case, and with hyphens."""
 
     @model_validator(mode="before")
     @classmethod
@@ -48,6 +48,7 @@ S = TypeVar("S", bound=Section)
 
 
 def read_toml(path: Path, model: type[S], shown_as: str) -> S:
+    """Read a TOML file as `model`. Any fault raises an `InputError`, which calls the file `shown_as`."""
     text = ""
     try:
         with path.open("rb") as file:
@@ -71,7 +72,7 @@ def read_toml(path: Path, model: type[S], shown_as: str) -> S:
 
 
 def _lookalike(text: str, error: str) -> str:
-    """Word processors and web pages put in characters that look like a space, a quote or a hyphen."""
+    """Return a hint if the faulty line has a word processor's lookalike for a space, a quote or a hyphen."""
     if not (place := re.search(r"\(at line (\d+)", error)):
         return ""
     line = text.split("\n")[int(place[1]) - 1]
@@ -82,6 +83,7 @@ def _lookalike(text: str, error: str) -> str:
 
 
 def first_problem(error: ValidationError) -> str:
+    """Return the first problem that pydantic found, as a short phrase that names its key."""
     problem = error.errors(include_url=False, include_context=False, include_input=False)[0]
     where = ".".join(map(str, problem["loc"]))
     if problem["type"] == "missing":

@@ -1,4 +1,7 @@
-"""The messages between referee and bot. `bot_pb2` is generated from proto/ by `make proto`.
+"""The messages between referee and bot, and their conversion to and from the objects of `arena.rules`.
+
+`bot_pb2` is generated from proto/ by `make proto`. `hello.py` has the handshake, `writing.py` writes turns for the
+referee, `reading.py` reads them for a bot, and `json_form.py` turns requests into JSON for bots that speak JSON lines.
 
 Zero means "unspecified" in every enum of the protocol, so a number on the wire is the id in `arena.rules` plus one.
 """

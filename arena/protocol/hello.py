@@ -1,4 +1,4 @@
-"""The rules, the time control and a bot's parameters, to and from the handshake."""
+"""Writing and reading the handshake, which tells a bot the rules, the time control and its parameters."""
 
 from collections.abc import Mapping
 
@@ -8,6 +8,7 @@ from arena.rules import FINE, Contract, Rules, Variant
 
 
 def write_hello(rules: Rules, seconds_per_decision: float, bank_seconds: float, parameters: Mapping[str, str]) -> bytes:
+    """Return the handshake's request, in protobuf's wire form."""
     values = [{"contract": contract + 1, "value": value} for contract, value in rules.values.items()]
     return pb.HelloRequest(
         protocol_version=VERSION,
@@ -18,5 +19,6 @@ def write_hello(rules: Rules, seconds_per_decision: float, bank_seconds: float, 
 
 
 def read_rules(message: pb.Rules) -> Rules:
+    """Return the rules that a handshake describes."""
     values = {Contract(each.contract - 1): each.value for each in message.values}
     return Rules([Variant(number - 1) for number in message.variants], values)

@@ -1,4 +1,8 @@
-"""Requests as protobuf JSON. The library's own conversion would take ten times as long as refereeing."""
+"""Writing requests as protobuf JSON. The library's own conversion would take ten times as long as refereeing.
+
+For each type of message, a template and a writer for each field are made once, from the type's descriptor. A batch of
+messages is then written one field at a time, and each message's values are put into the template.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Sequence
@@ -11,14 +15,14 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from arena.protocol import bot_pb2 as pb
 
 MEMBERS = {field.name.title().replace("_", ""): field for field in pb.Request.DESCRIPTOR.fields}
-"""The field of a `Request` or a `Response` that holds each method's message."""
+"""For each method's name, this gives the field of a `Request` or a `Response` that holds the method's message."""
 
 Writer = Callable[[Iterable[Any]], Iterable[object]]
-"""From many values of one kind to what prints as the JSON of each. A batch is written a field at a time."""
+"""A writer turns many values of one field into objects that each print as that value's JSON."""
 
 
 def request_line(method: str, request: bytes) -> bytes:
-    """With every field, even an empty one."""
+    """Turn a request in wire form into a line of JSON, which has every field, even an empty one."""
     message = getattr(pb, f"{method}Request").FromString(request)
     (text,) = _message_writer(message.DESCRIPTOR)([message])
     return f'{{"{MEMBERS[method].json_name}":{text}}}\n'.encode()
@@ -38,6 +42,7 @@ def _message_writer(descriptor: Descriptor) -> Callable[[Iterable[Any]], Iterabl
 
 
 def _placeholder(field: Any) -> str:
+    """Return a field's place in the template. Protobuf JSON writes a 64-bit number as a string."""
     if field.is_repeated and not _is_map(field):
         return "[%s]"
     return '"%s"' if field.cpp_type in (FieldDescriptor.CPPTYPE_INT64, FieldDescriptor.CPPTYPE_UINT64) else "%s"

@@ -1,4 +1,4 @@
-"""A seat's view, read from its message one field at a time, since most bots look at only a few."""
+"""Reading a seat's view from its message, one field at a time, since most bots look at only a few fields."""
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
@@ -10,7 +10,7 @@ from arena.rules.knowledge import padded_ids
 
 T = TypeVar("T")
 
-# Indexed by the number on the wire.
+# These tables are indexed by the number on the wire.
 _CARDS: tuple[Any, ...] = (None, *PACK)
 _SEATS: tuple[Any, ...] = (None, *SEATS)
 _SUITS: tuple[Any, ...] = (None, *SUITS)
@@ -19,7 +19,7 @@ _CONTRACTS = {contract + 1: contract for contract in Contract}
 
 
 class _Lazy(Generic[T]):
-    """`functools.cached_property` without the lock that makes it slow before Python 3.12."""
+    """This is like `functools.cached_property`, without the lock that makes that slow before Python 3.12."""
 
     def __init__(self, read: Callable[[pb.Turn], T]) -> None:
         self._read = read
@@ -35,16 +35,17 @@ class _Lazy(Generic[T]):
 
 
 def lazy(read: Callable[[pb.Turn], T]) -> T:
-    """An attribute of a `MessageView` that is read from the message on first use."""
+    """Declare an attribute of a `MessageView` that is read from the message on first use."""
     return _Lazy(read)  # type: ignore[return-value]
 
 
 def _picked(numbers: Sequence[int], members: tuple[T, ...]) -> tuple[T, ...]:
-    # Twice as quick as a loop, but it gives a tuple only for two or more.
+    # `itemgetter` is twice as quick as a loop, but it gives a tuple only for two or more numbers.
     return itemgetter(*numbers)(members) if len(numbers) > 1 else tuple([members[number] for number in numbers])
 
 
 def read_legal(turn: pb.Turn) -> tuple[Any, ...]:
+    """Return a turn's legal moves, whether they are cards, calls or suits."""
     # A slice is a list, made in one step; iterating the field itself is slower.
     numbers: Sequence[int]
     if numbers := turn.legal_cards[:]:
@@ -64,7 +65,7 @@ class MessageView(View):
         self.rules = rules
 
     deal_id = lazy(lambda turn: turn.deal_id)
-    """The same for all of this bot's turns in one deal."""
+    """The id is the same for all of this bot's turns in one deal."""
     seat = lazy(lambda turn: _SEATS[turn.seat])
     dealer = lazy(lambda turn: _SEATS[turn.dealer])
     turned = lazy(lambda turn: _CARDS[turn.turned])
@@ -83,7 +84,7 @@ class MessageView(View):
     legal = lazy(read_legal)
 
     def ids(self) -> bytes:
-        """Straight from the message, which is several times as quick."""
+        """Return what `View.ids` does, but straight from the message, which is several times as quick."""
         turn = self._message
         first = (turn.seat, turn.dealer, turn.turned, turn.contract, turn.trump)
         legal = turn.legal_cards[:] or turn.legal_calls[:] or turn.legal_trumps[:]

@@ -1,10 +1,10 @@
-"""A seat's view of a deal, written straight to protobuf's wire form.
+"""Writing a seat's view of a deal straight to protobuf's wire form.
 
 Building message objects would cost more than all the rest of refereeing. Every enum is below 128, so a packed list of
 cards is one byte a card, and a message is just its fields one after another.
 
-On the wire an enum is one more than its id. So all the lists of a turn are joined as ids and raised together, with the
-bytes between them lowered beforehand.
+On the wire an enum is one more than its id. So all the lists of a turn are joined as ids, and one `translate` raises
+every byte by one. The headers between the lists are lowered by one beforehand, so that they come out right.
 """
 
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ def _varint(number: int) -> bytes:
 
 
 def _headers(field: int, longest: int) -> list[bytes]:
-    """The tag and length that open `field`, for each length that it can have."""
+    """Return the tag and length that open `field`, for each length that the field can have."""
     return [_varint(field << 3 | 2) + _varint(length) for length in range(longest + 1)]
 
 
@@ -36,7 +36,7 @@ _PLAYED = _lowered_headers(pb.Turn.PLAYED_FIELD_NUMBER, 52)
 _PLAYED_BY = _lowered_headers(pb.Turn.PLAYED_BY_FIELD_NUMBER, 52)
 _OPEN_HAND = _lowered_headers(pb.Turn.OPEN_HAND_FIELD_NUMBER, 13)
 _LEGAL = [_lowered_headers(getattr(pb.Turn, f"LEGAL_{kind}_FIELD_NUMBER"), 13) for kind in ("CALLS", "TRUMPS", "CARDS")]
-"""By phase. There is no such list once the deal is over."""
+"""These are the headers of the list of legal moves, by phase. There is no such list once the deal is over."""
 _LEGAL.append([b""])
 _SEED = _varint(pb.Turn.SEED_FIELD_NUMBER << 3 | 5)
 _DEAL_ID = _varint(pb.Turn.DEAL_ID_FIELD_NUMBER << 3 | 1)
@@ -45,12 +45,12 @@ _FIRST_FIELD = _headers(1, 511)
 
 
 class TurnWriter:
-    """Writes the turns of one deal as it goes on."""
+    """A turn writer writes the turns of one deal as the deal goes on, and reuses the parts that no longer change."""
 
     __slots__ = ("_auction", "_deal", "_may_open", "_openings", "_settled")
 
     def __init__(self, deal: Deal, deal_ids: Sequence[bytes]) -> None:
-        """`deal_ids` has eight bytes for each seat."""
+        """Begin to follow a deal. `deal_ids` has eight bytes for each seat."""
         self._deal = deal
         self._openings = tuple(
             _DEAL_ID + deal_ids[seat] + _place(seat, deal.dealer, deal.turned) + _thrown_in(deal, seat)
@@ -61,7 +61,7 @@ class TurnWriter:
         self._may_open = False
 
     def turn(self, seat: Seat, seed: bytes) -> bytes:
-        """What `seat` knows, and the decision that it must make now, as one item of a request. `seed` is four bytes."""
+        """Return what `seat` knows and must now decide, as one item of a request. `seed` is four bytes."""
         deal = self._deal
         if not self._settled:
             self._auction = _auction(deal.auction, deal.trump)
@@ -78,14 +78,14 @@ class TurnWriter:
         return _FIRST_FIELD[len(body)] + body
 
     def finished(self, seat: Seat) -> bytes:
-        """The end of the deal as `seat` saw it, as one item of a report."""
+        """Return the end of the deal as `seat` saw it, as one item of a report."""
         assert self._deal.is_over
         body = self.turn(seat, bytes(4)) + pb.FinishedDeal(chips=self._deal.chips).SerializeToString()
         return _FIRST_FIELD[len(body)] + body
 
 
 def write_request(items: Iterable[bytes], seconds_left: float) -> bytes:
-    """A request for any call but the handshake: they all have the same shape."""
+    """Return a request that holds these items. Every method but the handshake has a request of this one shape."""
     return b"".join(items) + pb.PlayRequest(clock={"seconds_left": seconds_left}).SerializeToString()
 
 

@@ -19,11 +19,11 @@ from arena.ratings.matches import IS_OTHER, Floats, leads, ratio, row_sums
 from arena.ratings.strengths import Strengths
 
 _RISK = 0.03
-"""The chance that luck alone makes any pair of a field suspect."""
+"""This is the chance that luck alone makes any pair of a field suspect."""
 _FEWEST_MATCHES = 3
-"""Together, and also apart."""
+"""A pair is tested only if it has played this many matches together, and as many apart."""
 _MATTERS = 12
-"""In chips per 100 deals under the standard rules. Honest bots suit or hinder each other by less than this."""
+"""Honest bots suit or hinder each other by less than this, in chips per 100 deals under the standard rules."""
 _HABIT_SHARE = 0.8
 """A bot that always loses heavily does so by more at some tables than at others: by up to this share of its loss."""
 _POOR_LEVELS = 3
@@ -32,47 +32,48 @@ _MOST_PAIRS, _MATCHES_NAMED = 20, 5
 
 
 class Feeding(NamedTuple):
-    """Two entries, of which the first seems to be helping the second."""
+    """A finding that one entry, the giver, seems to be helping another, the taker."""
 
     giver: int
     taker: int
     giver_change: float
-    """How much better the giver does at the taker's tables than at others, in chips per 100 deals."""
+    """The giver does this much better at the taker's tables than at others, in chips per 100 deals."""
     taker_change: float
+    """The taker does this much better at the giver's tables than at others."""
     matches: list[int]
-    """The numbers of the matches in which that shows most."""
+    """These are the numbers of the matches in which the change shows most."""
 
 
 class _Leads(NamedTuple):
-    """For each place of each match and each companion there, weighted sums over some of that place's opponents."""
+    """A place's weighted leads over some of its opponents, added up. The axes are match, place and companion."""
 
     weight: Floats
     surprise: Floats
-    """The lead beyond what the fit expects."""
+    """The surprise is the lead beyond what the fit expects."""
     lead: Floats
 
 
 class _Sample:
-    """What some matches say of each entry, for each companion. Every figure is a matrix of entries."""
+    """One side of the test: the matches together, or those apart. Each figure is a matrix of entries by companions."""
 
     def __init__(self, leads: _Leads, luck: Floats, add_up: Callable[[Floats], Floats]) -> None:
-        """`luck` is the variance of each match, and `add_up` sums a value over the matches in the sample."""
+        """Take the means. `luck` is each match's variance, and `add_up` sums a value over the sample's matches."""
         weight = add_up(leads.weight)
         self.effective_matches = ratio(weight**2, add_up(leads.weight**2))
-        """The number of equal matches that they are worth."""
+        """The sample's matches, which differ in weight, are worth this many matches of equal weight."""
         self.surprise, self.lead = ratio(add_up(leads.surprise), weight), ratio(add_up(leads.lead), weight)
         mean_square = ratio(add_up(ratio(leads.surprise**2, leads.weight)), weight)
         self.spread = (mean_square - self.surprise**2) * ratio(self.effective_matches, self.effective_matches - 1)
-        """The variance of the surprise from match to match."""
+        """The spread is the variance of the surprise from match to match."""
         self._luck = ratio(add_up(leads.weight**2 * luck), weight**2)
 
     def variance(self, least_spread: Floats | float = 0) -> Floats:
-        """The variance of the mean surprise: as measured, but no less than the luck of the cards gives."""
+        """Return the variance of the mean surprise: as measured, but no less than luck alone would give."""
         return np.maximum(ratio(np.maximum(self.spread, least_spread), self.effective_matches), self._luck)
 
 
 def find_feeding(strengths: Strengths, is_entrant: Sequence[bool]) -> list[Feeding]:
-    """The suspect pairs, most glaring first. The house bot is nobody's accomplice, so only entrants are looked at."""
+    """Return the suspect pairs, most glaring first. Only entrants are tested, since the house bot helps nobody."""
     matches, weights = strengths.matches, strengths.weights.own
     # An entry's leads are summed over all three opponents for a match apart, and over the other two when together.
     over_each = _Leads(weights, weights * leads(strengths.residuals), weights * leads(matches.scores))

@@ -22,12 +22,17 @@ MIN_BOARDS = 20
 """Chips are skewed, and with fewer boards than this an interval would not cover as often as it says."""
 
 _LEAST_OF_TABLES = 0.08
-"""As a share of the luck of the cards. Real bots have about this much, which is too little to measure in most runs."""
+"""The luck of the tables is taken to be at least this share of the luck of the cards.
+
+Real bots have about this much, which is too little to measure in most runs.
+"""
 _OWN_RISK = 0.005
-"""The chance that the cards alone give an entry a variance from table to table of its own."""
+"""This is the chance that the cards alone make an entry seem to have a luck of the tables of its own."""
 _CENTRE = np.eye(PLACES) - 1 / PLACES
+"""This matrix takes their mean away from a match's four values."""
 _SCORES_PER_SUM = np.repeat([SCORE_PER_CHIP, SCORE_PER_FINE], PLACES)
 _CHIPS, _FINES = slice(None, PLACES), slice(PLACES, None)
+"""A match has eight figures: the chips of its four places, and then their fines."""
 
 
 def covariance_of(strengths: Strengths, zero_slopes: Floats) -> tuple[Floats, Floats]:

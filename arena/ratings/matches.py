@@ -1,4 +1,13 @@
-"""Many matches as arrays, and the sums over them that a fit is made of."""
+"""Many matches as arrays, and the sums over them that a fit is made of.
+
+A match has four *places*, each held by an entry. Throughout the package, an array has one of four shapes:
+
+- A value "for each place" is (matches, 4). Indexing a value for each entry by `Matches.entries` gives this shape.
+- A value "for each two places" is (matches, 4, 4). Given a value for each place, `x[:, :, None]` is the first place's
+  and `x[:, None, :]` is the second's.
+- A value "for each entry" is (entries,). `by_entry` adds up the first shape into this one.
+- A "matrix of entries" is (entries, entries). `by_pair` adds up the second shape into this one.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +26,7 @@ Integers = NDArray[np.int64]
 
 PLACES = 4
 IS_OTHER = 1 - np.eye(PLACES)
-"""For each two places of a match, whether they are different ones."""
+"""For each two places of a match, this is 1 if they are different places and 0 if they are the same."""
 SCORE_PER_CHIP = 100 * 3 / 16
 """A board's four deals give an entry 4 * (its strength - the other three's mean), or 16/3 * (it - the table's mean)."""
 SCORE_PER_FINE = 100 / 4
@@ -28,30 +37,31 @@ class Matches:
     """The tallies of many matches, with a row for each. An entry may hold more than one place in a match."""
 
     count: int
-    """The number of entries. They are numbered from 0, and some may not have played."""
+    """This is the number of entries. They are numbered from 0, and some may not have played."""
     entries: Integers
     boards: Integers
     sums: Integers
-    """Each place's chips, and then each place's fines."""
+    """A row holds each place's chips, and then each place's fines."""
     products: Integers
+    """For each match, these are the sums over its boards of the products of each two of those eight figures."""
     numbers: Integers
-    """Where each match was in the order in which they were given."""
+    """A match's number is its position in the order in which the matches were given."""
 
     @staticmethod
     def of(count: int, tallies: Sequence[tuple[Sequence[int], Tally]]) -> "Matches":
+        """Make the matches from each one's four entries and its tally."""
         rows = [[*entries, tally.boards, *tally.sums, *tally.products] for entries, tally in tallies]
         return Matches.from_rows(count, np.array(rows, dtype=np.int64))
 
     @staticmethod
     def from_rows(count: int, numbers: Integers) -> "Matches":
-        """Make them from rows that each hold four entries, and then a tally's boards, sums and products."""
+        """Make the matches from rows that each hold four entries, and then a tally's boards, sums and products."""
         rows = numbers.reshape(-1, 4 + 1 + 8 + 64)
-        return Matches(
-            count, rows[:, :4], rows[:, 4], rows[:, 5:13], rows[:, 13:].reshape(-1, 8, 8), np.arange(len(rows))
-        )
+        entries, boards, sums, products = rows[:, :4], rows[:, 4], rows[:, 5:13], rows[:, 13:]
+        return Matches(count, entries, boards, sums, products.reshape(-1, 8, 8), np.arange(len(rows)))
 
     def in_fixed_order(self) -> "Matches":
-        """The same matches, sorted so that even the rounding of their sums is the same however they came."""
+        """Return the same matches, sorted so that even the rounding of their sums is the same however they came."""
         order = np.lexsort((*self.entries.T, self.boards, *self.sums.T))
         columns = self.entries, self.boards, self.sums, self.products, self.numbers
         return Matches(self.count, *(column[order] for column in columns))
@@ -68,6 +78,7 @@ class Matches:
 
     @cached_property
     def boards_of_each(self) -> Floats:
+        """The number of boards that each entry has played."""
         return self.by_entry(self.boards[:, None])
 
     @cached_property
@@ -89,7 +100,9 @@ class Matches:
         """Whether every table of four has played, and all equally. Who met whom is then no matter of luck."""
         if len(self.boards) < comb(self.count, PLACES):
             return False
-        tables, of_match = np.unique(np.sort(self.entries) @ self.count ** np.arange(PLACES), return_inverse=True)
+        # Read as the digits of a number, a match's sorted entries name its table.
+        table_names = np.sort(self.entries) @ self.count ** np.arange(PLACES)
+        tables, of_match = np.unique(table_names, return_inverse=True)
         return len(tables) == comb(self.count, PLACES) and len(set(np.bincount(of_match, self.boards))) == 1
 
     def by_entry(self, values: NDArray[Any]) -> Floats:
@@ -104,11 +117,12 @@ class Matches:
 
     @cached_property
     def _cells(self) -> Integers:
+        """For each two places of each match, the index of their entries' cell in a flattened matrix of entries."""
         return (self.entries[:, :, None] * self.count + self.entries[:, None, :]).ravel()
 
 
 def leads(values: Floats) -> Floats:
-    """For each two places of each match, the first one's value less the second one's."""
+    """Return for each two places of each match the first place's value less the second's."""
     return values[:, :, None] - values[:, None, :]
 
 

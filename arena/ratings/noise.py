@@ -1,6 +1,7 @@
-"""How much the results of sound bots vary by luck. The fit measures each bot's wildness against this.
+"""How much the results of sound bots vary by luck. The fit measures each bot's wildness against this noise.
 
-It follows from the rules alone, and not from the field, so no number of wild entries can make wildness look usual.
+The noise follows from the rules alone, and not from the field, so no number of wild entries can make wildness look
+usual.
 """
 
 from math import sqrt
@@ -10,19 +11,19 @@ from arena.rules import STANDARD, Contract, Rules
 
 _SHARES_OF_DEALS = {Contract.PROP_AND_COP: 0.4, Contract.SOLO: 0.4, Contract.MISERE: 0.03, Contract.ABUNDANCE: 0.02}
 _OF_ONE_BOARD = 60
-"""Under the standard rules: the standard deviation of a bot's lead over its table, in chips per 100 deals."""
+"""This is the standard deviation of a bot's lead on one board, in chips per 100 deals under the standard rules."""
 _OF_ONE_TABLE = 2.5
-"""The same for how well three opponents happen to suit a bot, which no number of boards evens out."""
+"""This is the standard deviation of how well three opponents suit a bot, which no number of boards evens out."""
 _LEVEL = 30
 
 
 class Noise(NamedTuple):
-    """The size of luck under some rules."""
+    """Noise is the size of luck under one set of rules."""
 
     scale: float
-    """The chips that turn on a usual deal, as a multiple of those under the standard rules."""
+    """The scale is the chips that turn on a usual deal, as a multiple of those under the standard rules."""
     swing: float
-    """The chips that turn on one solo."""
+    """The swing is the chips that a bidder gains by making a solo in place of losing it."""
 
     @staticmethod
     def of(rules: Rules) -> "Noise":
@@ -30,16 +31,16 @@ class Noise(NamedTuple):
 
     @property
     def level(self) -> float:
-        """Bots whose ratings are within this of each other are of one level."""
+        """The width of a level of play, in chips per 100 deals. Bots whose ratings are closer are of one level."""
         return _LEVEL * self.scale
 
     def variance(self, boards: Any) -> Any:
-        """The variance of a sound bot's lead over the others, in a match of this many boards."""
+        """Return the variance of a sound bot's lead over the others, in a match of this many boards."""
         return self.scale**2 * (_OF_ONE_BOARD**2 / boards + _OF_ONE_TABLE**2)
 
 
 def _usual_stake(rules: Rules) -> float:
-    """The root mean square of a bidder's chips, when contracts end within a trick or two of their targets."""
+    """Return the size of a bidder's chips, as a root sum of squares over contracts that end near their targets."""
     squares = (
         share * ((1 if contract is Contract.PROP_AND_COP else 3) * rules.payment(contract, contract.target + over)) ** 2
         for contract, share in _SHARES_OF_DEALS.items()

@@ -1,8 +1,11 @@
-"""Whether one bot is better than another, by a test that stays valid however often it is looked at.
+"""The test of whether one bot is better than another, which stays valid however often it is looked at.
 
-Between close bots nearly all differences are zero and the rest are skewed, so an estimated variance is no guide. This
-test bets against a supposed mean difference instead. If that mean is right the bets are fair, and the chance that they
-ever multiply their stake by 40 is at most 1 in 40.
+Each board gives a difference between the two bots' scores. Between close bots nearly all differences are zero and the
+rest are skewed, so an estimated variance is no guide. This test bets against a supposed mean difference instead,
+staking a fixed share of its wealth on each board. If that mean is right the bets are fair, and the chance that they
+ever multiply the wealth by 40 is at most 1 in 40. So a large enough return, called the *proof*, refutes that mean, and
+the interval is the range of means that are not refuted. A return does not depend on the order of the boards, so the
+test keeps only a count of each possible difference.
 
 `SequentialTest` ends at the first verdict. `Measurement` makes the same kind of bets, but ends when its interval is
 narrow enough, and only then gives a verdict.
@@ -26,15 +29,22 @@ _MEASURING_PROOF = 20
 
 
 class _Design(NamedTuple):
+    """A design is the bets that one version of the test makes, and the returns that it takes as proof."""
+
     stakes: tuple[float, ...]
-    """As shares of what would be lost whole on the worst difference."""
+    """Each stake is the share of the wealth that would be lost on the worst difference."""
     weights: tuple[float, ...]
+    """The wealth is first divided among the stakes in these shares."""
     proof: float
-    """The return that refutes a mean of zero."""
+    """This return refutes a mean of zero."""
     proof_at_margin: float
-    """Only one side of a margin can be called equal by mistake, and few looks come near it, so this may be less."""
+    """This return refutes a mean at the margin.
+
+    It may be less than `proof`, since only one side of a margin can be called equal by mistake, and few looks come near
+    it.
+    """
     proof_at_cap: float
-    """The cap is one look, planned beforehand, so there the return of the best stake counts."""
+    """At the cap, this return from the best stake alone is proof, since the cap is one look that was planned."""
 
 
 # A stored comparison keeps its version, so neither may change. The second's figures come from benchmarks/verdicts.py.
@@ -53,23 +63,27 @@ def _scores(rules: Rules) -> list[int]:
 
 
 def largest_difference(rules: Rules) -> int:
-    """Between two scores in one seat, a fine included."""
+    """Return the largest possible difference between two scores in one seat, a fine included."""
     return max(_scores(rules)) - min(_scores(rules)) + FINE
 
 
 def largest_loss(rules: Rules) -> int:
+    """Return the most chips that one seat can lose in a deal, without a fine."""
     return -min(_scores(rules))
 
 
 class SequentialTest:
-    """Says which of two bots is better, and stays valid however often it is asked.
+    """A sequential test says which of two bots is better, and stays valid however often it is asked.
 
-    It allows for a difference that has yet to be seen: in version 1 of any size, and in version 2 as large as the
+    The test allows for a difference that has yet to be seen: in version 1 of any size, and in version 2 as large as the
     dearest contract lost, or as the largest so far.
     """
 
     def __init__(self, rules: Rules, margin: float, cap: int, step: int = 1, version: DesignVersion = 2) -> None:
-        """`margin` is in chips per 100 deals. The test is looked at after every `step` differences, and at the cap."""
+        """Begin a test, which is looked at after every `step` differences and at the cap.
+
+        `margin` is in chips per 100 deals.
+        """
         self._design, self._margin, self._cap, self._step = _DESIGNS[version], margin / 100, cap, step
         self._largest = largest_difference(rules)
         self._bound = self._largest if version == 1 else largest_loss(rules)
@@ -117,7 +131,8 @@ class SequentialTest:
         return self.deals == self._cap and self._design.proof_at_cap < np.inf
 
     def _read_within_bound(self, differences: Any) -> None:
-        # The counts of each difference, at each look and after the last difference.
+        """Take differences of which none exceeds the bound, up to the first look at which the test ends."""
+        # All looks are taken at once: `counts` gets a row for each look, and a last row for the end of these data.
         looks = (self.deals % self._step + len(differences)) // self._step
         rows = (self.deals % self._step + np.arange(len(differences))) // self._step
         cells = rows * len(self._counts) + differences + self._largest
@@ -127,7 +142,7 @@ class SequentialTest:
         self._counts = counts[stops[0] if len(stops) else looks]
         if len(stops):
             self.has_ended = True
-            # Before the deals are counted, since at the cap that would change what it takes to refute a mean.
+            # This comes before the deals are counted, since reaching the cap changes what it takes to refute a mean.
             self._give_verdict()
         self.deals = int(self._counts.sum())
 
@@ -188,15 +203,14 @@ class SequentialTest:
 
 
 class Measurement(SequentialTest):
-    """Measures the difference between two bots until both ends of its interval are within a given distance of it.
+    """A measurement is a test that goes on until both ends of its interval are within a given distance of the mean.
 
-    When it ends depends on how widely the differences are spread, and not on which bot is ahead. So, like a test at
-    its cap, it has only one look at the result, and there the best stake counts. The verdict is what that interval
-    shows.
+    When it ends depends on how widely the differences are spread, and not on which bot is ahead. So, like a test at its
+    cap, it has only one look at the result, and there the best stake counts. The verdict is what that interval shows.
     """
 
     def __init__(self, rules: Rules, margin: float, cap: int, step: int, within: float) -> None:
-        """`within` is that distance, in chips per 100 deals."""
+        """Begin a measurement. `within` is the distance to reach, in chips per 100 deals."""
         super().__init__(rules, margin, cap, step)
         self._within = within / 100
 

@@ -1,4 +1,4 @@
-"""What one part of a difference between two bots is worth."""
+"""Valuing one part of a difference between two bots, such as the part that comes from one habit."""
 
 from collections.abc import Collection
 from math import sqrt
@@ -10,9 +10,10 @@ from arena.rules import Contract, Rules
 
 
 def worth(chips: Collection[int], boards: int, deals: int, rules: Rules, risk: float = 0.05) -> Estimate:
-    """`chips` has the part's sum on each board where it arose. It was zero on the rest of the `boards`.
+    """Return what a part of a difference is worth, in chips per 100 deals, with its interval.
 
-    The interval allows for one unseen board on which a solo goes the other way, as a rating's does.
+    `chips` has the part's sum on each board where it arose. The part was zero on the rest of the `boards`. The interval
+    allows for one unseen board on which a solo goes the other way, as a rating's does.
     """
     if not deals:
         return Estimate(None, None, None)

@@ -20,23 +20,29 @@ _PASSES = 8
 
 
 class Strengths:
-    """The fitted strengths, in chips per 100 deals, with all that went into them. Only differences mean anything."""
+    """Each entry's fitted strength, in chips per 100 deals, with all that went into the fit.
+
+    Only the differences between strengths mean anything.
+    """
 
     def __init__(self, matches: Matches, noise: Noise, method: Method = METHOD) -> None:
         self.matches, self.noise, self.method = matches.in_fixed_order(), noise, method
         self.weights = Weights.even(self.matches) if method == 1 else self._settled_weights()
         self.inverse = np.linalg.inv(self._normal_matrix(self.weights.shared))
-        """Turns each entry's `total_leads` into strengths."""
+        """This matrix turns each entry's `total_leads` into strengths."""
         self.values: Floats = self.inverse @ self.total_leads(self.weights.shared, self.matches.scores)
         self.residuals: Floats = self.matches.scores - self.values[self.matches.entries]
-        """Each place's score less its entry's strength. Where the fit is perfect, a match's four are equal."""
+        """A residual is a place's score less its entry's strength. In a perfect fit, a match's four are equal."""
 
     def total_leads(self, weights: Floats, scores: Floats) -> Floats:
-        """Each entry's weighted leads over its opponents, added up."""
+        """Return for each entry the sum of its weighted leads over its opponents."""
         return self.matches.by_entry(row_sums(weights * leads(scores)))
 
     def _settled_weights(self) -> Weights:
-        """Improve the fit and its weights in turn. No tolerance ends this, so every machine makes the same passes."""
+        """Improve the fit and its weights in turn.
+
+        No tolerance ends the passes, so every machine makes the same ones.
+        """
         weigher = Weigher(self.matches, self.noise)
         weights = weigher.first()
         for _ in range(_PASSES):
@@ -48,7 +54,7 @@ class Strengths:
         return weights
 
     def _normal_matrix(self, weights: Floats) -> Floats:
-        """The matrix that turns strengths into the `total_leads` that they would give."""
+        """Return the matrix that turns strengths into the `total_leads` that they would give."""
         matrix = -self.matches.by_pair(weights)
         np.fill_diagonal(matrix, 0)
         information = -matrix.sum(axis=1)

@@ -7,15 +7,19 @@ from operator import add, mul
 
 @dataclass(frozen=True)
 class Tally:
-    """A board's score is whole numbers: each entry's chips over the rotations, and then each one's fines."""
+    """A tally is the sums over some boards from which their means and covariances can be found.
+
+    A board's score is a list of whole numbers: each place's chips over the rotations, and then each place's fines.
+    """
 
     boards: int
     sums: tuple[int, ...]
     products: tuple[int, ...]
-    """The sum of the scores' outer products, row by row."""
+    """These are the sums of the products of each two numbers of a score, as a square matrix laid out row by row."""
 
     @staticmethod
     def of(scores: Sequence[Sequence[int]]) -> "Tally":
+        """Add up the scores of some boards."""
         columns = list(zip(*scores, strict=True))
         products = [
             sum(map(mul, first, second)) if any(first) and any(second) else 0 for first in columns for second in columns

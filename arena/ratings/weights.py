@@ -25,14 +25,19 @@ from arena.ratings.matches import IS_OTHER, PLACES, Floats, Matches, leads, rati
 from arena.ratings.noise import Noise
 
 _ERRATIC_VARIANCE = 1.5
-"""As a multiple of a sound bot's variance. Beyond this an entry's weight falls."""
+"""An entry is erratic if its variance is more than this multiple of a sound bot's."""
 _USUAL_MATCHES = 3
 """Each entry is credited with this many matches of the usual variance, so that a few odd ones prove little."""
 _LAPSE_DEVIATIONS = 3.5
+"""A result is a lapse if it falls short by more than this many standard deviations."""
 _HIDING_DEVIATIONS = 2.5
+"""A third bot's loss hides a comparison once it exceeds one level by this many standard deviations."""
 _LEAST_STEADINESS, _LEAST_SHARE = 1e-5, 1e-6
-"""These keep the equations solvable when all that links two entries is disbelieved. The second is a share of the
-product of a pair's steadiness, so that even the most erratic entry is rated by its better matches."""
+"""These floors keep the equations solvable when all that links two entries is disbelieved.
+
+The second is a share of the product of a pair's steadiness, so that even the most erratic entry is rated by its better
+matches.
+"""
 
 # For each two places of a match, these give the other two.
 _THIRD, _FOURTH = np.zeros((2, PLACES, PLACES), int)
@@ -41,15 +46,16 @@ for _first, _second, _third, _fourth in permutations(range(PLACES)):
 
 
 class Weights(NamedTuple):
-    """For each two places of each match, the number of boards that their comparison counts as, over four."""
+    """The weight of each two places of each match. A comparison that counts in full weighs a quarter of its boards."""
 
     shared: Floats
-    """The weights by which strengths are fitted. They are the same in both directions."""
+    """Strengths are fitted by these weights, which are the same in both directions."""
     own: Floats
-    """The weights by which the first of the two is rated. Its own lapses are not forgiven in these."""
+    """The first of the two places is rated by these weights, which do not forgive its own lapses."""
 
     @staticmethod
     def even(matches: Matches) -> "Weights":
+        """Return the weights by which every comparison counts in full."""
         weights = matches.boards[:, None, None] * IS_OTHER / PLACES
         return Weights(weights, weights)
 

@@ -22,7 +22,7 @@ _NEW, _OLD = 0, 1
 
 @dataclass(frozen=True)
 class Contrast:
-    """A board on which the two bots scored differently."""
+    """A contrast is a board on which the two bots scored differently. `new` and `old` say in words how each did."""
 
     board: int
     seat: str
@@ -33,10 +33,10 @@ class Contrast:
 
 @dataclass(frozen=True)
 class Parting:
-    """The deals in which the two bots first chose differently in one way, and their share of the difference."""
+    """A parting is the deals in which the two bots first differed in one way, with their share of the difference."""
 
     kind: str
-    """A kind of decision, `faults` for boards where a bot failed, or `elsewhere` for an opponent's change of mind."""
+    """This is a kind of decision, `faults` if a bot failed, or `elsewhere` if an opponent was the first to differ."""
     how: str
     deals: int
     difference: float | None
@@ -46,14 +46,14 @@ class Parting:
 
 @dataclass(frozen=True)
 class Comparison:
-    """What `arena compare` prints."""
+    """A comparison's result is what `arena compare` prints. The difference is new less old, in chips per 100 deals."""
 
     verdict: Verdict
     difference: float | None
     low: float | None
     high: float | None
     deals: int
-    """Played by each of the two."""
+    """Each of the two bots played this many deals."""
     new: str
     old: str
     opponents: tuple[str, ...]
@@ -63,13 +63,13 @@ class Comparison:
     differed_most: list[Contrast]
     unrated: str | None
     kinds: list[Parting]
-    """These add up to the difference, and so do the `partings`, which divide them further."""
+    """The kinds add up to the difference, and so do the `partings`, which divide the kinds further."""
     partings: list[Parting]
     within: float | None
-    """How near to the difference both ends of the interval were to come, if that was asked for."""
+    """If this is set, play was to go on until both ends of the interval came this near to the difference."""
     is_complete: bool
     faults: dict[str, int]
-    """For each bot that failed, the number of boards on which it did."""
+    """For each bot that failed, this counts the boards on which it failed."""
 
     @property
     def reach(self) -> float | None:
@@ -85,7 +85,7 @@ class Comparison:
 
 
 class ComparisonReader:
-    """Puts a comparison's stored boards to its test, in order."""
+    """A reader puts a comparison's stored boards to its sequential test, in order, each board once."""
 
     def __init__(self, results: Results) -> None:
         plan = results.plan
@@ -104,13 +104,13 @@ class ComparisonReader:
         self.has_ended = self.test.has_ended
 
     def due_boards(self) -> int:
-        """Return how long the run should be, for all that is stored so far."""
+        """Read all that is stored, and return how many boards the run should have: up to its verdict, or its cap."""
         for _ in self.counted():
             pass
         return self.test.deals if self.test.has_ended else self._results.plan.boards_per_match
 
     def counted(self) -> Iterator[BoardRecord]:
-        """Yield the boards that had not been read, each once the test has taken it."""
+        """Yield the stored boards that had not been read, each after the test has taken it."""
         test = self.test
         while not test.has_ended and (boards := self._results.boards_from(0, test.deals)):
             test.read([difference(board) for board in boards])
@@ -150,20 +150,20 @@ def comparison_of(results: Results) -> Comparison:
     return Comparison(
         test.verdict,
         *test.estimate(),
-        test.deals,
-        new,
-        old,
-        tuple(opponents),
-        plan.margin or 0,
-        plan.boards_per_match,
-        differing,
-        [_contrast(board) for board in widest],
-        plan.unrated,
-        _valued(kinds, test),
-        _valued(partings, test),
-        plan.within,
-        test.has_ended,
-        {names[place]: boards for place, boards in sorted(faults.items())},
+        deals=test.deals,
+        new=new,
+        old=old,
+        opponents=tuple(opponents),
+        margin=plan.margin or 0,
+        cap=plan.boards_per_match,
+        deals_differing=differing,
+        differed_most=[_contrast(board) for board in widest],
+        unrated=plan.unrated,
+        kinds=_valued(kinds, test),
+        partings=_valued(partings, test),
+        within=plan.within,
+        is_complete=test.has_ended,
+        faults={names[place]: boards for place, boards in sorted(faults.items())},
     )
 
 
@@ -195,24 +195,25 @@ def _parting(board: BoardRecord, rules: Rules) -> tuple[str, str]:
 
 
 def _valued(partings: Mapping[tuple[str, str], Sequence[int]], test: SequentialTest) -> list[Parting]:
+    """Return a row for each way of parting, with its share of the difference. The largest share comes first."""
     rows = [Parting(*key, len(chips), *test.estimate_part(chips)) for key, chips in partings.items()]
     return sorted(rows, key=lambda row: (-abs(row.difference or 0), -row.deals, row.how))
 
 
 def difference(board: BoardRecord) -> int:
-    """The new bot's score less the old one's."""
-    seat = board.places(0).index(0)
+    """Return the new bot's score on a board less the old bot's."""
+    seat = board.places(0).index(_NEW)
     return board.deals[0].score(seat) - board.deals[1].score(seat)
 
 
 def _contrast(board: BoardRecord) -> Contrast:
-    seat = board.places(0).index(0)
+    seat = board.places(0).index(_NEW)
     new, old = (deal_result(deal, seat) for deal in board.deals)
     return Contrast(board.number, str(SEATS[seat]), difference(board), new, old)
 
 
 def deal_result(deal: DealRecord, seat: int) -> str:
-    """Such as `made solo, +3`."""
+    """Say in words how a deal went for one seat, such as `made solo, +3`."""
     if deal.contract is None:
         text = "thrown in"
     elif seat in deal.bidders:
@@ -220,4 +221,6 @@ def deal_result(deal: DealRecord, seat: int) -> str:
     else:
         text = f"{'beat' if deal.chips[seat] > 0 else 'paid'} {Contract(deal.contract)}"
     score = deal.score(seat)
-    return f"{text}{'' if score == deal.chips[seat] else ', fined'}, {f'{score:+}' if score else 0}"
+    if score != deal.chips[seat]:
+        text += ", fined"
+    return f"{text}, {score:+}" if score else f"{text}, 0"

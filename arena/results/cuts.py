@@ -1,4 +1,4 @@
-"""Who goes on from one stage to the next: the entrants that are rated highest on that stage's boards alone."""
+"""The cut between two stages: the entrants that go on are those rated highest on the earlier stage's boards alone."""
 
 from math import inf
 
@@ -7,14 +7,15 @@ from arena.results.store import Results
 from arena.results.table import StageFit
 
 TOLERANCE = 1e-3
-"""In chips per 100 deals. A fit's last digits differ between machines, so ratings this close are taken as equal."""
+"""Ratings this close, in chips per 100 deals, are taken as equal, since their last digits differ between machines."""
 
 
 def next_cut(results: Results) -> list[int]:
-    """The entries that go on from the latest stage, which must be complete. A tie goes to the earlier in the plan."""
+    """Return the entries that go on from the latest stage, which must be complete. A tie goes to the earlier entry."""
     stage = len(results.plan.cuts)
     ratings = _ratings(results, stage)
-    return sorted(sorted(ratings, key=lambda entry: -ratings[entry])[: results.plan.stages[stage].size])
+    best_first = sorted(ratings, key=lambda entry: -ratings[entry])
+    return sorted(best_first[: results.plan.stages[stage].size])
 
 
 def check_cuts(results: Results) -> None:
@@ -31,6 +32,6 @@ def check_cuts(results: Results) -> None:
 
 
 def _ratings(results: Results, stage: int) -> dict[int, float]:
-    """Each entrant's rating, as the stage was played. No ruling of the organisers' changes a cut."""
+    """Return each entrant's rating in a stage as it was played. No ruling of the organisers' changes a cut."""
     fit = StageFit(results.plan, results.totals(), stage, results.plan.fit)
     return {entry: row.rating or 0 for entry, row in zip(fit.indices, fit.rows, strict=True) if not row.filler}

@@ -1,4 +1,4 @@
-"""Deals as JSON objects that need nothing else to be understood."""
+"""The export, in which each deal is a JSON object that needs nothing else to be understood."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,6 +19,7 @@ _encode = json.JSONEncoder(check_circular=False).encode
 
 
 def exported(plan: Plan, boards: Iterable[BoardRecord]) -> Iterator[dict[str, Any]]:
+    """Yield the export's object for each deal of these boards."""
     for board in boards:
         names = plan.names(board.match)
         for rotation in range(plan.rotations):
@@ -26,7 +27,7 @@ def exported(plan: Plan, boards: Iterable[BoardRecord]) -> Iterator[dict[str, An
 
 
 def exported_bytes(results: Results, jobs: int) -> Iterator[bytes]:
-    """The whole export, in pieces."""
+    """Yield the whole export as JSON lines, a chunk at a time, using up to `jobs` processes."""
     return in_order(partial(_chunk_bytes, results.plan, results.folder), results.packed_chunks(), jobs)
 
 
@@ -35,11 +36,12 @@ def _chunk_bytes(plan: Plan, folder: Path, chunk: Chunk) -> bytes:
 
 
 def json_lines(lines: Iterable[dict[str, Any]]) -> bytes:
+    """Return the objects as JSON, each on a line of its own."""
     return "".join([_encode(line) + "\n" for line in lines]).encode()
 
 
 def deal_lines(board: BoardRecord, rotation: int, players: Sequence[str], rules: Rules) -> Iterator[dict[str, Any]]:
-    """One, and one for each goulash. `players` are at N, E, S and W."""
+    """Yield the object for one rotation of a board, and one for each goulash after it. `players` are at N, E, S, W."""
     values = {str(contract): value for contract, value in rules.host_values.items()}
     record, first_move = board.deals[rotation], 0
     deals = replayed(rules, board, rotation)
@@ -76,6 +78,7 @@ def _named(hand: bytes) -> tuple[str, ...]:
 
 
 def replayed(rules: Rules, board: BoardRecord, rotation: int) -> list[Deal]:
+    """Return one rotation's finished deal, followed by any goulashes. Raises `ArenaError` if a move is illegal."""
     try:
         return board.replay(rotation, rules)
     except (RulesError, IndexError) as error:
@@ -88,7 +91,7 @@ def _by_seat(values: Iterable[object]) -> dict[str, object]:
 
 
 def _incidents(record: DealRecord, moves: range) -> dict[str, object]:
-    """The faults and notes of some of a deal's moves, which are numbered afresh from zero."""
+    """Return the faults and notes of some of a record's moves, with those moves numbered afresh from zero."""
     faults: dict[int, dict[str, Any]] = {}
     for fault in record.faults:
         if fault.move in moves:

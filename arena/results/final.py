@@ -1,4 +1,8 @@
-"""A competition's final, whose boards nobody could choose or foresee. docs/competitions.md says how that holds."""
+"""The files and the seed of a competition's final, whose boards nobody could choose or foresee.
+
+The seed is the hash of three things: a secret, a plan that was fixed beforehand, and a public value drawn later.
+docs/competitions.md says why that is fair. `verify_final.py` checks it.
+"""
 
 import json
 import re
@@ -32,66 +36,70 @@ M = TypeVar("M", bound=BaseModel)
 
 
 class Draw(BaseModel):
-    """Something public that nobody can foresee, such as a lottery."""
+    """A draw is a public event whose outcome nobody can foresee, such as a lottery."""
 
     source: str
     time: AwareDatetime
 
 
 class FixedPlan(BaseModel):
-    """All that an organiser chooses for a final. It is kept as text, and the hash of that text is published."""
+    """A fixed plan is all that an organiser chooses for a final. It is kept as text, whose hash is published."""
 
     secret_hash: str
     draw: Draw | None
     run: Plan
-    """With no seed and no sandbox."""
+    """This plan has no seed and no sandbox, since neither is known yet."""
 
 
 class FinalFile(BaseModel):
-    """What is published with a final's results."""
+    """The contents of final.json, which is published with a final's results: its secret, its draw and its table."""
 
     hash: str
-    """Of the secret."""
+    """This is the hash of the secret."""
     secret: str
     public_source: str
     public_value: Annotated[str, Field(max_length=MAX_VALUE_CHARACTERS)]
     marks: dict[str, Literal["filler", "disqualified", "out"]] = {}
-    """The entries that have no place in the table."""
+    """These entries have no place in the table, each for the reason given."""
     left_out: dict[int, list[str]] = {}
-    """For any stage that was counted again, from 1: the disqualified entries whose matches were left out of it."""
+    """For each stage that was counted again, numbered from 1, these disqualified entries' matches were left out."""
     standings: Annotated[list[dict[str, Any]], FailFast()]
     stages: Annotated[list[Annotated[list[dict[str, Any]], FailFast()]], FailFast()] = []
-    """The table of each stage, from the first. Empty if there is only one."""
+    """These are the tables of the stages, from the first. The list is empty if there is only one stage."""
 
 
 class Rulings(NamedTuple):
-    """What the organisers have decided about a final's table. The fields are those of `FinalFile`."""
+    """Rulings are what the organisers have decided about a final's table. The fields are as in `FinalFile`."""
 
     marks: Mapping[str, str]
     left_out: Mapping[int, Sequence[str]]
 
 
 def plain_value(public_value: str) -> str:
-    """Only its letters and its numbers, so that the way in which it is typed gives no choice of seeds."""
+    """Return only a public value's letters and numbers, so that the way it is typed gives no choice of seeds."""
     return "".join(word.lstrip("0") or "0" for word in re.findall("[0-9]+|[a-z]+", public_value.lower()))
 
 
 def is_legible(public_value: str) -> bool:
-    """Beyond ASCII, letters can be invisible or look like others, which would be a hidden choice of seeds."""
+    """Return whether a public value is printable ASCII, with some letter or digit.
+
+    Beyond ASCII, letters can be invisible or look like others, which would be a hidden choice of seeds.
+    """
     return public_value.isascii() and public_value.isprintable() and bool(plain_value(public_value))
 
 
 def final_seed(secret: str, plan_hash: str, public_value: str) -> str:
+    """Return the seed from which a final's boards are dealt."""
     return hash_of("\n".join([secret, plan_hash, plain_value(public_value)]))
 
 
 def seed_without_a_plan(secret: str, digests: Iterable[str], public_value: str) -> str:
-    """Of the finals that release 0.1 began, which have no fixed plan."""
+    """Return the seed of a final that release 0.1 began, which has no fixed plan."""
     return hash_of("\n".join([secret, ",".join(sorted(digests)), public_value]))
 
 
 def read_description(path: Path, model: type[M]) -> tuple[M, str]:
-    """A file's contents, and their hash."""
+    """Return a JSON file's contents as `model`, and the hash of its text. Raises `ArenaError` if it is wrong."""
     try:
         text = read_json_text(path)
         return model.model_validate_json(text), hash_of(text)
@@ -102,7 +110,7 @@ def read_description(path: Path, model: type[M]) -> tuple[M, str]:
 
 
 def rulings_of(folder: Path) -> Rulings | None:
-    """The rulings that were published with a final. Other results have none."""
+    """Return the rulings that were published with a final, or None if the folder is not a published final."""
     if not (folder / FINAL_FILE).exists():
         return None
     final = read_description(folder / FINAL_FILE, FinalFile)[0]
@@ -110,14 +118,17 @@ def rulings_of(folder: Path) -> Rulings | None:
 
 
 def final_files(final: FinalFile, fixed_plan: str) -> dict[str, bytes]:
-    """The files that are published with a final's results, by name. One that release 0.1 began has no fixed plan."""
+    """Return the files to publish with a final's results, by name. A final from release 0.1 has no fixed plan."""
     files = {FINAL_FILE: json.dumps(final.model_dump(), indent=1), FIXED_PLAN_FILE: fixed_plan}
     return {name: text.encode() for name, text in files.items() if text}
 
 
 @contextmanager
 def unzipped(path: Path, within: Path | None = None) -> Iterator[Path]:
-    """Only the files of results are taken, wherever in the zip they lie. They go in a temporary folder."""
+    """Unpack a zip of results into a temporary folder, under limits, since the zip may be a stranger's.
+
+    Only the files that results have are taken, wherever in the zip they lie.
+    """
     with tempfile.TemporaryDirectory(dir=within) as folder:
         try:
             most = MB + _MOST_COMPRESSION * path.stat().st_size

@@ -12,7 +12,7 @@ _CALL_WORDS = {Call.PASS: "passes", Call.PROP: "proposes", Call.COP: "cops"}
 
 
 class Habit(NamedTuple):
-    """What one bot does at a turn where another does something else."""
+    """A habit is what one bot does at a turn where another bot does something else, in words."""
 
     kind: DecisionKind
     own: str
@@ -20,12 +20,12 @@ class Habit(NamedTuple):
     setting: str = ""
 
     def words(self, other_bot: str) -> str:
-        """Such as `passes where the coach bids solo`."""
+        """Return the habit as a phrase, such as `passes where the coach bids solo`."""
         return f"{self.setting}{', ' if self.setting else ''}{self.own} where {other_bot} {self.other}"
 
 
 def kind_of(deal: Deal) -> DecisionKind:
-    """Of the decision that is to be made now. Naming trumps is part of the bidding."""
+    """Return the kind of the decision that is to be made now. Naming trumps is part of the bidding."""
     if deal.phase is not Phase.PLAY:
         return "bidding"
     if not deal.played_ids:
@@ -34,11 +34,12 @@ def kind_of(deal: Deal) -> DecisionKind:
 
 
 def move_named(deal: Deal, move: int) -> Move:
+    """Return the call, suit or card that an id stands for at this point of the deal."""
     return (CALLS, SUITS, PACK)[deal.phase][move]
 
 
 def habit_of(deal: Deal, own: int, other: int) -> Habit:
-    """Only what the seat to move can see goes into it."""
+    """Describe how two moves at one turn differ, given their ids. It uses only what the seat to move can see."""
     if deal.phase is Phase.AUCTION:
         return Habit("bidding", *(_CALL_WORDS.get(CALLS[call], f"bids {CALLS[call]}") for call in (own, other)))
     if deal.phase is Phase.TRUMP_CHOICE:

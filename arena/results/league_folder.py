@@ -1,4 +1,4 @@
-"""Writing to a league's folder."""
+"""Making a league's folder and changing it: adding entries, marks, terms and matches."""
 
 import dataclasses
 import sqlite3
@@ -29,7 +29,10 @@ def is_unfinished_creation(folder: Path) -> bool:
 
 
 class LeagueFolder(Results):
-    """Each change is one transaction. `plan` is as it was at the last change, or the last `reload`."""
+    """A league's open results folder, which other processes may change at the same time.
+
+    Each change is one transaction. `plan` is the league as it stood at this object's last change or `reload`.
+    """
 
     plan: LeaguePlan
 
@@ -49,7 +52,7 @@ class LeagueFolder(Results):
             return league_tables.read(self._database, self._description)
 
     def reload(self) -> bool:
-        """Take in what other processes have changed. Returns whether there was anything."""
+        """Take in what other processes have changed, and return whether there was anything."""
         (version,) = self._database.execute("PRAGMA data_version").fetchone()
         if version == self._version:
             return False
@@ -57,7 +60,11 @@ class LeagueFolder(Results):
         return True
 
     def enter(self, bot: Entry) -> tuple[str, bool]:
-        """Add the next version of its name, or bring back the one with these files. Says which, and if it is new."""
+        """Add a bot to the league, and return its entry's name and whether the entry is new.
+
+        A bot with the name, files and parameters of an earlier entry brings that entry back into play. Any other bot
+        becomes the next version of its name.
+        """
         with self.transaction() as database:
             database.execute("BEGIN IMMEDIATE")
             plan = self._read_plan()
@@ -75,6 +82,7 @@ class LeagueFolder(Results):
         return name, not entry
 
     def mark(self, name: str, mark: str, reason: str = "") -> None:
+        """Take an entry out of play, as retired or benched. A filler cannot be marked."""
         with self.transaction() as database:
             database.execute(
                 "UPDATE entries SET mark = ?, reason = ? WHERE name = ? AND NOT is_filler", (mark, reason, name)
@@ -82,13 +90,17 @@ class LeagueFolder(Results):
         self.plan = self._read_plan()
 
     def set_terms(self, margin: float | None, cap: int | None) -> None:
-        """Those that are not None. The cap is in boards."""
+        """Change the margin, the cap or both, leaving alone whichever is None. The cap is in boards."""
         with self.transaction() as database:
             database.execute("UPDATE terms SET margin = coalesce(?, margin), cap = coalesce(?, cap)", (margin, cap))
         self.plan = self._read_plan()
 
     def add_matches(self, outcome: Outcome, tables: Mapping[int, Sequence[str]], failing: Collection[str]) -> None:
-        """Store a block, unless it is stored. Its matches come numbered by their draws, and get the next numbers."""
+        """Store a played block, unless it is already stored.
+
+        The block's matches come numbered by their draws, and are given the league's next match numbers. `tables` has
+        the names of the entries for each draw, and `failing` the names of those that earn a strike.
+        """
         self.plan = plan = self._read_plan()
         if not outcome.chunks or outcome.chunks[0].match in plan.draws:
             return
@@ -99,6 +111,7 @@ class LeagueFolder(Results):
             for chunk in outcome.chunks
         ]
         stats = {name: _renumbered(each, numbers) for name, each in outcome.stats.items()}
+        # An entry that failed gains a strike, and any other entry of the block loses all its strikes.
         strikes = [(name in failing, name) for name in {name for draw in numbers for name in tables[draw]}]
         with self.transaction() as database:
             database.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?)", matches)

@@ -1,4 +1,4 @@
-"""The part of a league's plan that is in its database, so that it can grow while the league plays."""
+"""The database tables that hold most of a league's plan, so that the plan can grow while the league plays."""
 
 import sqlite3
 from typing import Any
@@ -25,7 +25,7 @@ _PLAN = TypeAdapter(LeaguePlan)
 
 
 def create(database: sqlite3.Connection, plan: LeaguePlan) -> dict[str, Any]:
-    """Returns the rest of the plan, which never changes."""
+    """Make the tables and store the plan in them. Return the fields that never change, which go in run.json."""
     database.executescript(_SCHEMA)
     with database:
         database.execute("INSERT INTO terms VALUES (?, ?, ?)", plan.terms)
@@ -35,13 +35,14 @@ def create(database: sqlite3.Connection, plan: LeaguePlan) -> dict[str, Any]:
 
 
 def insert_entry(database: sqlite3.Connection, number: int, entry: Entry, member: LeagueMember) -> None:
+    """Store an entry, as the one with that index in the plan."""
     row = (number, *vars(entry).values(), *vars(member).values())
     database.execute("INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
 
 def read(database: sqlite3.Connection, fixed: dict[str, Any]) -> LeaguePlan:
-    """Raises `ValueError`."""
-    # The matches first, since each comes after its entries.
+    """Return the league's plan, from its tables and the `fixed` fields of run.json. Raises `ValueError`."""
+    # The league may be playing on. A match is stored after its entries, so reading the matches first misses no entry.
     matches = database.execute("SELECT * FROM matches ORDER BY match").fetchall()
     cursor = database.execute("SELECT * FROM entries ORDER BY number")
     entries = [dict(zip([column[0] for column in cursor.description], row, strict=True)) for row in cursor.fetchall()]

@@ -34,12 +34,12 @@ _SEAT_NAMES = tuple(map(str, SEATS))
 
 T = TypeVar("T")
 Count = Annotated[StrictInt, Field(ge=0)]
-# Otherwise each of a hundred thousand wrong items would be described.
+# A list fails at its first wrong item, or each of a hundred thousand would be described.
 _List = Annotated[list[T], Field(fail_fast=True)]
 
 
 class _Wrong(RulesError):
-    pass
+    """A line disagrees with itself or with the rules."""
 
 
 class _Fault(BaseModel):
@@ -54,24 +54,25 @@ class _Note(BaseModel):
 
 
 class Dealt(BaseModel):
-    """The part of a line that says how the cards lay."""
+    """The part of an export line that says how the cards lay."""
 
     dealer: str
     turned: str
     hands: dict[str, _List[str]]
 
     def deal(self, rules: Rules = STANDARD) -> Deal:
+        """Return the deal before its first move. Raises a `RulesError` if the cards cannot have been dealt."""
         return _opening(tuple(map(tuple, _by_seat("hands", self.hands))), self.dealer, self.turned, rules).copy()
 
 
 @lru_cache(maxsize=1)
 def _opening(hands: tuple[tuple[str, ...], ...], dealer: str, turned: str, rules: Rules) -> Deal:
-    """A board's rotations come one after another."""
+    """Return a shared deal that must be copied. A board's rotations come one after another, so one is cached."""
     return Deal(map(Card.parse_each, hands), Seat.parse(dealer), Card.parse(turned), rules)
 
 
 class ExportLine(Dealt):
-    """A line of an export."""
+    """One line of an export, checked for its types but not yet against the rules."""
 
     match: Count
     board: Count
@@ -91,19 +92,20 @@ class ExportLine(Dealt):
     notes: _List[_Note] | None = None
 
     def follows(self, earlier: "ExportLine") -> bool:
-        """Whether this is the goulash that came next."""
+        """Return whether this line is the goulash that came straight after `earlier`."""
         place = (earlier.match, earlier.board, earlier.rotation, (earlier.goulash or 0) + 1)
         return place == (self.match, self.board, self.rotation, self.goulash)
 
 
 def verify_lines(file: IO[str], shown_as: str, jobs: int = 1) -> int:
-    """Return the number of lines checked, or raise `ArenaError` for the first thing that is wrong."""
+    """Referee an export again, and return its number of lines. Raises `ArenaError` for the first thing wrong."""
     counts = list(in_order(partial(_verify_batch, shown_as), _overlapping(numbered_lines(file, shown_as)), jobs))
+    # Each batch after the first repeats one line.
     return sum(counts) - max(0, len(counts) - 1)
 
 
 def _overlapping(lines: Iterator[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
-    """Batches that each begin with the last line of the one before, which a goulash is checked against."""
+    """Yield batches that each begin with the last line of the batch before, which a goulash is checked against."""
     batch, size = list[tuple[int, str]](), 0
     try:
         for line in lines:
@@ -124,7 +126,7 @@ def _verify_batch(shown_as: str, lines: Sequence[tuple[int, str]]) -> int:
 
 
 def refereed(file: IO[str], shown_as: str) -> Iterator[tuple[ExportLine, Deal]]:
-    """Each line, with its deal at the end. Raises `ArenaError` on coming to one that is wrong."""
+    """Yield each line of an export with its finished deal. Raises `ArenaError` on coming to a line that is wrong."""
     return _refereed(numbered_lines(file, shown_as), shown_as)
 
 
@@ -149,6 +151,7 @@ def _refereed(lines: Iterable[tuple[int, str]], shown_as: str) -> Iterator[tuple
 
 
 def numbered_lines(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
+    """Yield each line that is not blank, after its number. Errors call the file `shown_as`."""
     try:
         for number, text in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
             if len(text) > MAX_LINE_CHARACTERS:
@@ -160,6 +163,7 @@ def numbered_lines(file: IO[str], shown_as: str) -> Iterator[tuple[int, str]]:
 
 
 def _referee(line: ExportLine) -> Deal:
+    """Make a line's moves, check all that the line claims against the rules, and return the finished deal."""
     _by_seat("players", line.players)
     deal = line.deal(Rules(line.variants, line.values) if line.variants or line.values else STANDARD)
     substituted = {move: Seat.parse(fault.seat) for fault in line.faults or () for move in fault.substituted}
@@ -210,7 +214,7 @@ def _referee(line: ExportLine) -> Deal:
 
 
 def _check_goulash(line: ExportLine, deal: Deal, before: tuple[ExportLine, Deal] | None) -> None:
-    """A goulash can be checked against the deal that it follows only if that is the line before."""
+    """Check that a goulash is allowed, and that it comes from the thrown-in deal, if that is on the line before."""
     if Variant.GOULASH not in deal.rules.variants:
         raise _Wrong("goulash: the variants do not include it")
     if not before or not line.follows(before[0]):
@@ -222,7 +226,7 @@ def _check_goulash(line: ExportLine, deal: Deal, before: tuple[ExportLine, Deal]
 
 
 def cut_between(thrown_in: Deal, goulash: Deal) -> int | None:
-    """The depth of the cut that made the one from the other, if any does."""
+    """Return the depth of the cut that makes `goulash` from the hands of `thrown_in`, or None if no cut does."""
     dealt = (goulash.dealer, goulash.turned, [bytes(goulash.dealt(seat)) for seat in SEATS])
     candidates = zip(GOULASH_CUTS, map(thrown_in.goulash, GOULASH_CUTS), strict=True)
     return next((cut for cut, each in candidates if dealt == (each.dealer, each.turned, each.hand_ids)), None)

@@ -15,14 +15,17 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _DONE_HERE = 2
-"""Most results are so small that they need no other process."""
+"""This many items are done before any process is started. Most results have no more, and so need no other process."""
 _MOST_JOBS = 8
-"""One process can feed no more."""
+"""The one process that reads the items cannot keep more workers than this busy."""
 _function: Callable[[Any], Any]
 
 
 def in_order(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Iterator[R]:
-    """Like `map`, errors and all, with only a few items in memory. Several `jobs` need a guarded `__main__`."""
+    """Yield what `map` would, errors included, using up to `jobs` processes and holding only a few items in memory.
+
+    With more than one job, the program's main module must be guarded by `if __name__ == "__main__"`.
+    """
     waiting, jobs = iter(items), min(jobs, _MOST_JOBS)
     yield from map(function, islice(waiting, _DONE_HERE if jobs > 1 else None))
     if not (following := list(islice(waiting, 1))):
@@ -42,7 +45,7 @@ def in_order(function: Callable[[T], R], items: Iterable[T], jobs: int) -> Itera
 
 
 def _then_any_error(results: Iterator[Future[R]]) -> Iterator[Future[R]]:
-    """An item that cannot be read fails in its turn, after those before it."""
+    """Yield the futures, and then any error in making one as a failed future, so that errors too come in order."""
     try:
         yield from results
     except Exception as error:
@@ -52,6 +55,7 @@ def _then_any_error(results: Iterator[Future[R]]) -> Iterator[Future[R]]:
 
 
 def _set_up(function: Callable[[Any], Any]) -> None:
+    """Prepare a worker process, which leaves Ctrl-C to its parent and ends when the parent does."""
     from multiprocessing import parent_process
 
     def end_with_parent() -> None:

@@ -1,4 +1,4 @@
-"""The deals in a file of Portable Bridge Notation. Its auctions, play and scores are passed over."""
+"""Reading the deals in a file of Portable Bridge Notation (PBN). Its auctions, play and scores are passed over."""
 
 import hashlib
 import re
@@ -40,9 +40,11 @@ class _Unreadable(Exception):
 
 
 def pbn_deals(text: str, shown_as: str) -> Iterator[Deal]:
+    """Yield each deal in some PBN text. Raises `InputError`, which names the line and calls the file `shown_as`."""
     latest: dict[str, str] = {}
     try:
         for game in _games(text):
+            # In PBN, the value "#" repeats the tag's value from the game before.
             tags = {name: latest.get(name, "") if tag.value == "#" else tag.value for name, tag in game.items()}
             latest |= tags
             if not _NO_CARDS.fullmatch(tags.get("deal", "")):
@@ -55,7 +57,7 @@ def pbn_deals(text: str, shown_as: str) -> Iterator[Deal]:
 
 
 def _games(text: str) -> Iterator[_Game]:
-    """Empty lines are easily doubled when text is pasted, so paragraphs that have no tag in common are one game."""
+    """Yield each game's tags. Pasting easily doubles empty lines, so paragraphs with no tag in common are one game."""
     game: _Game = {}
     for paragraph in _paragraphs(text):
         if game.keys() & paragraph.keys():
@@ -66,7 +68,7 @@ def _games(text: str) -> Iterator[_Game]:
 
 
 def _paragraphs(text: str) -> Iterator[_Game]:
-    """The tags between empty lines. Those are as easily lost, so a tag that comes again after a Deal does for one."""
+    """Yield the tags between empty lines. Such lines are easily lost, so a tag repeated after a Deal also divides."""
     tags: _Game = {}
     for token in _TOKEN.finditer(text):
         if token["unclosed"]:
@@ -101,6 +103,7 @@ def _deal(tags: dict[str, str]) -> Deal:
     dealer = _dealer(tags, first)
     if tags.get("turned", "") not in _UNKNOWN:
         return Deal(hands, dealer, Card.parse(tags["turned"][:80].replace("10", "T")))
+    # Bridge turns no card, so one of the dealer's is chosen by a hash, which gives the same card at every reading.
     draw = int.from_bytes(hashlib.sha256(b"".join(map(bytes, hands))).digest())
     return Deal(hands, dealer, hands[dealer][draw % 13])
 

@@ -1,4 +1,4 @@
-"""What a run is to play. With the bots' snapshots, it decides every deal."""
+"""The plan of a run, which says what the run is to play. With the bots' snapshots, the plan decides every deal."""
 
 import dataclasses
 import re
@@ -23,7 +23,7 @@ from arena.referee.live_deal import Board
 from arena.rules import SEATS, STANDARD, Contract, Deal, Rules, RulesError
 
 FEWEST_IN_A_STAGE = 12
-"""Among fewer, one accomplice would sit at so many of its friend's tables that it could choose the winner."""
+"""Among fewer entries, one accomplice would sit at so many of its friend's tables that it could choose the winner."""
 MOST_STAGES = 5
 
 _Tables = Annotated[tuple[Annotated[tuple[int, ...], FailFast()], ...], FailFast()]
@@ -41,16 +41,17 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
-    """One bot under one name."""
+    """An entry is one bot, taking part in a run under one name."""
 
     name: str
     source: str
+    """The source is where the bot came from, as its user gave it."""
     digest: str
-    """Of its snapshot. Empty for a bot that was attached."""
+    """The digest is the hash of the bot's snapshot. It is empty for a bot that was attached."""
     is_filler: bool = False
-    """Whether it is there only to fill a table."""
+    """A filler is there only to fill a table, and is given no rank."""
     parameters: str = ""
-    """Those that followed the bot's name."""
+    """These are the parameters that followed the bot's name."""
 
     def __post_init__(self) -> None:
         # Both become parts of paths, and a results folder may come from anyone.
@@ -60,7 +61,7 @@ class Entry:
 
     @staticmethod
     def of(name: str, bot: Snapshot | str, is_filler: bool = False) -> "Entry":
-        """In place of a snapshot, an attached bot has its address."""
+        """Make the entry for a bot's snapshot, or for the address of an attached bot."""
         if isinstance(bot, str):
             return Entry(name, bot, "")
         return Entry(name, bot.source, bot.digest, is_filler, bot.parameters)
@@ -68,12 +69,12 @@ class Entry:
 
 @dataclass(frozen=True)
 class Stage:
-    """A stage after the first. Its rule is fixed beforehand, and the stage before it decides who plays."""
+    """A stage is a later round, among the best of the round before. Its schedule is fixed before the run begins."""
 
     size: Annotated[int, Field(ge=FEWEST_IN_A_STAGE, lt=2**20)]
-    """So many of the best rated entrants go on to it."""
+    """This many of the best rated entrants go on to the stage."""
     matches: _Tables
-    """The four entries of each. Those who go on are numbered from 0, in the order of the plan's entries."""
+    """Each match lists four entries. Those who go on are numbered from 0, in the order of the plan's entries."""
     boards_per_match: _Boards
 
     def __post_init__(self) -> None:
@@ -83,7 +84,7 @@ class Stage:
 
 @dataclass(frozen=True)
 class Plan:
-    """What a folder's run.json holds."""
+    """A plan is a run's seed, settings, entries and schedule. A results folder keeps its plan in run.json."""
 
     seed: str
     variants: Annotated[tuple[str, ...], FailFast()]
@@ -92,31 +93,36 @@ class Plan:
     sandbox: str
     entries: Annotated[tuple[Entry, ...], FailFast()]
     matches: _Tables
-    """The four entries of each, as indices. A later stage's matches follow once its cut is made."""
+    """Each match lists its entries, as indices of `entries`. A later stage's matches are added once its cut is made."""
     boards_per_match: _Boards
     margin: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
-    """The difference that a comparison takes to be too small to matter, in chips per 100 deals."""
+    """The margin is the difference that a comparison takes to be too small to matter, in chips per 100 deals."""
     packages: Annotated[tuple[str, ...], FailFast()] = ()
     set_boards: Annotated[tuple[str, ...], FailFast()] = ()
-    """If a person chose the boards: each as a deal's text. A comparison plays them all in each seat."""
+    """These are the boards that a person chose, if any, each as a deal's text. A comparison plays all in each seat."""
     test: Literal[1, 2] = 1
-    """The version of the sequential test that a comparison began with, and keeps."""
+    """This is the version of the sequential test that a comparison began with, and keeps."""
     within: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
     """If set, a comparison goes on until its interval is this many chips per 100 deals to either side."""
     kind: Kind = Kind.ROUND_ROBIN
     fit: Literal[1, 2] = 1
-    """The method of the fit when the run was planned. A final keeps it, and any other run is rated by the latest."""
+    """This is the method of the fit at the time of planning.
+
+    A final or a run in stages keeps to it, and any other run is rated by the latest method.
+    """
     stages: Annotated[tuple[Stage, ...], Field(max_length=MOST_STAGES - 1)] = ()
-    """The stages after the first."""
+    """These are the stages after the first."""
     cuts: Annotated[_Tables, Field(exclude=True)] = ()
-    """The entries that went on to each of those, as far as that is known. They are kept with the deals."""
+    """A cut lists the entries that went on to one of `stages`. The cuts made so far are stored with the deals."""
     keys: Annotated[Mapping[tuple[int, int], bytes] | None, Field(exclude=True)] = None
-    """In a published copy that has no seed: the key of each board that was played, by its match and number."""
+    """A published copy that has no seed has these in its place: each played board's key, by match and number."""
 
     def __post_init__(self) -> None:
-        if not (self.matches or self.kind is Kind.LEAGUE) or not _are_tables(
-            self.matches, len(self.entries), self.seating.entry_count
-        ):
+        is_league = self.kind is Kind.LEAGUE
+        if is_league and self.settling_terms is None:
+            raise ValueError("a league has no terms")
+        has_schedule = bool(self.matches) or is_league
+        if not has_schedule or not _are_tables(self.matches, len(self.entries), self.seating.entry_count):
             raise ValueError("the schedule does not fit the entries")
         if bool(self.stages) != (self.kind is Kind.STAGES) or len(self.cuts) > len(self.stages):
             raise ValueError("the stages do not fit the kind of run")
@@ -170,33 +176,34 @@ class Plan:
 
     @property
     def marks(self) -> dict[str, str]:
-        """The entries that no longer play, with the word for why."""
+        """The names of a league's entries that no longer play, each with the word for why."""
         return {entry.name: member.mark for entry, member in self.league_entrants if member.mark}
 
     @property
     def lengths(self) -> Sequence[int]:
-        """The boards of each match, those of the stages to come included."""
+        """The number of boards in each match, including the matches of the stages to come."""
         later = [stage.boards_per_match for stage in self.stages for _ in stage.matches]
         return [self.boards_per_match] * len(self.matches_of(0)) + later
 
     @property
     def outline(self) -> list[tuple[int, int, int]]:
-        """For each stage from the first: its entries, its matches and the boards of one match."""
+        """The size of each stage, from the first: its numbers of entries, of matches and of boards in one match."""
         later = [(stage.size, len(stage.matches), stage.boards_per_match) for stage in self.stages]
         return [(len(self.entries), len(self.matches_of(0)), self.boards_per_match), *later]
 
     def matches_of(self, stage: int) -> range:
-        """The numbers of one stage's matches. The first stage is 0."""
-        sizes = [len(each.matches) for each in self.stages]
-        sizes.insert(0, len(self.matches) - sum(sizes[: len(self.cuts)]))
+        """Return the numbers of one stage's matches. The first stage is 0."""
+        later = [len(each.matches) for each in self.stages]
+        # `matches` holds the first stage's, followed by those of each stage whose cut has been made.
+        sizes = [len(self.matches) - sum(later[: len(self.cuts)]), *later]
         return range(sum(sizes[:stage]), sum(sizes[: stage + 1]))
 
     def entries_of(self, stage: int) -> Sequence[int]:
-        """The entries in a stage whose cut has been made."""
+        """Return the indices of the entries in a stage. The stage's cut must have been made."""
         return self.cuts[stage - 1] if stage else range(len(self.entries))
 
     def with_cuts(self, cuts: Sequence[Sequence[int]]) -> "Plan":
-        """The plan as it stands once those entries have gone on to each later stage. Raises `ValueError`."""
+        """Return the plan with these cuts made, and their stages scheduled. Raises `ValueError` if a cut is wrong."""
         matches = list(self.matches[: len(self.matches_of(0))])
         for number, (stage, cut) in enumerate(zip(self.stages, cuts, strict=False)):
             before = cuts[number - 1] if number else range(len(self.entries))
@@ -206,6 +213,7 @@ class Plan:
         return dataclasses.replace(self, matches=tuple(matches), cuts=tuple(map(tuple, cuts)))
 
     def key(self, match: int, number: int) -> bytes:
+        """Return the secret key from which a board's cards are drawn."""
         if self.keys is None:
             return board_key(self.seed, self._draw_of(match), number)
         if (match, number) not in self.keys:
@@ -213,19 +221,22 @@ class Plan:
         return self.keys[match, number]
 
     def _draw_of(self, match: int) -> int:
+        """Return the number from which a match's boards are drawn. Only in a league does it differ from the match's."""
         return match
 
     @property
     def rotations(self) -> int:
+        """The number of times that each board is played."""
         return self.seating.deals_per_board
 
     @cached_property
     def deals(self) -> int:
+        """The number of deals in the whole schedule."""
         return sum(self.lengths) * self.rotations
 
     @property
     def unrated(self) -> str | None:
-        """Why the results prove nothing, if the run was one for debugging."""
+        """The reason why the results prove nothing, if the run was one for debugging."""
         if not all(entry.digest for entry in self.entries):
             return "an attached bot saw every rotation of each board"
         if self.set_boards:
@@ -233,16 +244,21 @@ class Plan:
         return None if self.limits.clock else "the clock was off"
 
     def names(self, match: int) -> tuple[str, ...]:
+        """Return the names of a match's entries, in the order of their places."""
         return tuple(self.entries[index].name for index in self.matches[match])
 
     def boards(self, match: int, numbers: Iterable[int]) -> list[Board]:
+        """Return some of a match's boards, ready for the referee to play."""
         names = self.names(match)
         return [
             Board(match, each, self.key(match, each), names, self._set_layout(each), self.seating) for each in numbers
         ]
 
     def _set_layout(self, number: int) -> Layout | None:
-        """Read only when it is wanted, since reading them all could take seconds whenever a folder is opened."""
+        """Return a set board's cards.
+
+        They are parsed only now, since parsing all could take seconds at each opening.
+        """
         if not self.set_boards:
             return None
         seat, index = divmod(number, len(self.set_boards))
@@ -254,6 +270,7 @@ class Plan:
 
 
 def _are_tables(tables: Iterable[Sequence[int]], entries: int, places: int) -> bool:
+    """Return whether each table has exactly `places` different entries, all numbered below `entries`."""
     known = set(range(entries))
     return all(len(table) == len(known.intersection(table)) == places for table in tables)
 
@@ -266,33 +283,36 @@ def _with_kind(stored: Any) -> Any:
 
 
 StoredPlan = Annotated[Plan, BeforeValidator(_with_kind)]
+"""Use this type to read a plan from a file, since an old file may not name its kind."""
 
 
 @dataclass(frozen=True)
 class LeagueMember:
-    """What a league knows of an entry."""
+    """A member is what a league knows of one of its entries, beyond the `Entry` itself."""
 
     family: str
-    """The name that its versions share."""
+    """The family is the name that all versions of one bot share."""
     added: Annotated[float, Field(ge=0, lt=2**35)]
-    """In seconds since 1970."""
+    """This is when the entry was added, in seconds since 1970."""
     mark: Literal["retired", "benched"] | None = None
+    """An entry with a mark no longer plays. If it was benched, `reason` says why."""
     reason: str = ""
     strikes: int = 0
+    """This counts the blocks in a row in which the entry has failed."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class LeaguePlan(Plan):
-    """A league as it stands at one moment. Its matches are those that have been played."""
+    """A league's plan is the league as it stands at one moment. Its matches are only those that have been played."""
 
     kind: Kind = Kind.LEAGUE
     terms: SettlingTerms
     members: tuple[LeagueMember, ...]
-    """One for each entry."""
+    """There is one member for each of `entries`, in the same order."""
     draws: tuple[int, ...]
-    """For each match, the number from which its boards come. It is chosen before the match has a number."""
+    """A match's draw is the number from which its boards come. It is chosen before the match has a number."""
     played: tuple[Annotated[int, Field(gt=0, le=MAX_BOARDS)], ...]
-    """The boards of each match."""
+    """This is the number of boards that each match played."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -303,6 +323,7 @@ class LeaguePlan(Plan):
     def begun(
         settings: Settings, fillers: Sequence[Entry], seed: str, sandbox: str, terms: SettlingTerms
     ) -> "LeaguePlan":
+        """Make the plan of a new league, which has only its fillers."""
         members = tuple(LeagueMember(entry.name, 0) for entry in fillers)
         shared = {"entries": tuple(fillers), "matches": (), "boards_per_match": MAX_BOARDS, **_stored(settings)}
         return LeaguePlan(seed=seed, sandbox=sandbox, terms=terms, members=members, draws=(), played=(), **shared)
@@ -326,6 +347,7 @@ class LeaguePlan(Plan):
 
 
 def _stored(settings: Settings) -> dict[str, Any]:
+    """Return the fields of a plan that hold the settings."""
     rules, limits, packages = settings
     values = {str(contract): value for contract, value in rules.host_values.items()}
     return {"variants": tuple(map(str, rules.variants)), "values": values, "limits": limits, "packages": packages}

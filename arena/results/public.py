@@ -1,4 +1,4 @@
-"""The form of a run's results that anyone may have: every move, and nothing that a team wrote."""
+"""Making the form of a run's results that anyone may have: every move, and nothing that a team wrote."""
 
 import json
 import zipfile
@@ -15,10 +15,11 @@ from arena.results.store import PLAN_FILE, Results, write_description
 
 @contextmanager
 def public_copy(results: Results, descriptions: Mapping[str, bytes], within: Path | None = None) -> Iterator[Results]:
-    """A copy of the results as they stand, in a temporary folder, with no code, logs, notes, tracebacks or paths.
+    """Make a temporary copy of the results as they stand, with no code, logs, notes, tracebacks or paths.
 
-    The seed would give away the boards to come, so a run that can go on has its played boards' keys in its place.
-    `descriptions` are further files for the folder, by name.
+    The seed would give away the boards to come, so a run that can go on has its played boards' keys in place of the
+    seed. `descriptions` are further files for the copy, by name. The temporary folder is made inside `within`, if that
+    is given.
     """
     with TemporaryDirectory(dir=within) as scratch:
         folder = Path(scratch, "results")
@@ -67,7 +68,7 @@ def _add_keys(results: Results) -> None:
 
 
 def write_zip(public: Results, target: Path, folder_name: str) -> None:
-    """Pack a `public_copy`, as one folder of that name."""
+    """Write a `public_copy` to the zip file `target`, as one folder called `folder_name`."""
     with zipfile.ZipFile(target, "w") as archive:
         for path in sorted(public.folder.iterdir()):
             archive.write(path, f"{folder_name}/{path.name}")

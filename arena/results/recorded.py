@@ -1,4 +1,4 @@
-"""One recorded deal, from a results folder or from export lines, ready to be set on a table again."""
+"""Finding one recorded deal, in a results folder or in export lines, so that it can be played again."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -17,22 +17,26 @@ from arena.rules import SEATS, Deal, Seat
 
 
 class Recorded(NamedTuple):
-    """A deal as it was played."""
+    """A recorded deal is a deal as it was played, with the board and the players that are needed to play it again."""
 
     board: Board
     rotation: int
     seated: tuple[str, ...]
-    """The entries at N, E, S and W."""
+    """These are the names of the entries at N, E, S and W."""
     record: DealRecord
 
     @staticmethod
     def of(plan: Plan, board: BoardRecord, rotation: int) -> "Recorded":
+        """Take one rotation of a board that is stored in a results folder."""
         dealt = plan.boards(board.match, [board.number])[0]._replace(layout=board.layout)
         return Recorded(dealt, rotation, dealt.seated(rotation), board.deals[rotation])
 
 
 def find_recorded(path: Path, match: int | None, board: int | None, rotation: int | None) -> tuple[Recorded, Settings]:
-    """What is not given is 0 in a folder. In a file, it is that of the first line that fits the rest."""
+    """Return a deal from a results folder or a file of export lines, with the settings that it was played under.
+
+    In a folder, a number that is not given is 0. In a file, the first deal that fits the given numbers is taken.
+    """
     if path.is_file():
         for recorded, settings in recorded_lines(path):
             place = recorded.board.match, recorded.board.number, recorded.rotation
@@ -49,7 +53,7 @@ def find_recorded(path: Path, match: int | None, board: int | None, rotation: in
 
 
 def recorded_lines(path: Path) -> Iterator[tuple[Recorded, Settings]]:
-    """A goulash is joined to the deals that were thrown in before it, if those are the lines before."""
+    """Yield each deal of an export with its settings, joining a goulash to the thrown-in deals on the lines before."""
     chain: list[tuple[ExportLine, Deal]] = []
     with path.open(encoding="utf-8-sig") as file:
         for line, deal in refereed(file, str(path)):
@@ -61,6 +65,7 @@ def recorded_lines(path: Path) -> Iterator[tuple[Recorded, Settings]]:
 
 
 def _joined(chain: Sequence[tuple[ExportLine, Deal]]) -> tuple[Recorded, Settings]:
+    """Make one record from the lines of a deal and of the goulashes that followed it."""
     (first, opening), (_, last) = chain[0], chain[-1]
     moves, faults, notes = b"", list[Fault](), list[tuple[int, str]]()
     for line, deal in chain:

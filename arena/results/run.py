@@ -1,4 +1,4 @@
-"""Reading a results folder, whatever its format and whether or not it is finished."""
+"""The Python API's way to read a results folder, whatever its kind of run and whether or not it is finished."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Run:
-    """Each method reads the folder afresh, so it may be called while the play goes on."""
+    """A run's results. Each method reads the folder afresh, so it may be called while the play goes on."""
 
     # The statistics are imported where they are needed, which keeps an export quick to start and small.
 
@@ -28,6 +28,7 @@ class Run:
 
     @property
     def is_complete(self) -> bool:
+        """Whether every planned board has been played."""
         with Results(self.folder) as results:
             return not results.unplayed()
 
@@ -37,19 +38,21 @@ class Run:
             return results.plan.kind is Kind.COMPARISON
 
     def standings(self) -> Standings:
+        """Return the table that `arena standings` prints."""
         from arena.results.table import standings_of
 
         with Results(self.folder) as results:
             return standings_of(results)
 
     def head_to_head(self, fillers_as_one: bool = False) -> list[HeadToHead]:
-        """Every pair once, with the higher rated first."""
+        """Compare every pair of entries once, with the higher placed of the two first."""
         from arena.results.table import FolderFit
 
         with Results(self.folder) as results:
             return FolderFit(results).every_pair(of_lines=fillers_as_one)
 
     def comparison(self) -> Comparison:
+        """Return what `arena compare` prints. Raises `InputError` if the run is not a comparison."""
         from arena.results.comparison import comparison_of
 
         with Results(self.folder) as results:
@@ -58,12 +61,12 @@ class Run:
             return comparison_of(results)
 
     def deals(self) -> Iterator[dict[str, Any]]:
-        """The lines of `arena export`."""
+        """Yield each deal, as a line of `arena export` has it."""
         with Results(self.folder) as results:
             yield from exported(results.plan, results.boards())
 
     def verify(self) -> int:
-        """Referee it all again. Returns the number of deals, or raises `ArenaError` for the first thing wrong."""
+        """Referee every deal again, and return their number. Raises `ArenaError` for the first thing that is wrong."""
         from arena.results.verify_folder import verify_folder
 
         with Results(self.folder) as results:

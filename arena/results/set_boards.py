@@ -1,4 +1,4 @@
-"""Boards that a person has chosen, in place of those that a seed would give."""
+"""Reading boards that a person has chosen, to be played in place of those that a seed would give."""
 
 import io
 import re
@@ -18,12 +18,12 @@ from arena.toml_files import first_problem
 
 MAX_SET_BOARDS = 50_000
 MAX_FILE_MB = 256
-# A comment in PBN begins with a brace too.
+# A comment in PBN begins with a brace too, so JSON is recognised by its first key.
 _JSON_OBJECT = re.compile(rb'(?:\xef\xbb\xbf)?\s*+\{\s*+"\w++"\s*+:')
 
 
 def read_boards(path: Path) -> list[Layout]:
-    """From export lines or PBN, in order. A board that comes again, as in each of its rotations, is taken once."""
+    """Return the boards in a file of export lines or PBN, in order. A board that is repeated is taken only once."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_MB * MB + 1)

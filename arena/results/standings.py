@@ -1,4 +1,4 @@
-"""The one way to count. Every figure of a table, in a folder or on a site, comes from the same matches here."""
+"""The rows of a table, counted from matches. Folders and the site both count here, so they always agree."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ _COUNTS = ("deals", "chips", "bid", "made", "faults", "fines")
 
 
 class Competitor(NamedTuple):
-    """An entry, as far as its row is concerned."""
+    """A competitor is as much of an entry as its row in the table needs."""
 
     name: str
     is_filler: bool = False
@@ -32,16 +32,17 @@ class Competitor(NamedTuple):
 
     @property
     def has_place(self) -> bool:
+        """Whether the entry is given a rank. A benched entry keeps its rank, and any other mark takes the rank away."""
         return not self.is_filler and self.mark in (None, "benched")
 
 
 class Tallies(NamedTuple):
-    """The sums of many matches, with a row for each and a column for each place in it."""
+    """Tallies are the totals of many matches as arrays, with a row for each match and columns for its places."""
 
     entries: Integers
     boards: Integers
     sums: Integers
-    """Each place's chips, and then each one's fines."""
+    """A row holds each place's chips, and then each place's fines."""
     products: Integers
     bid: Integers
     made: Integers
@@ -49,15 +50,18 @@ class Tallies(NamedTuple):
 
     @staticmethod
     def of(matches: Iterable[tuple[Sequence[int], Totals]], seating: Seating = Seating.ROTATIONS) -> "Tallies":
+        """Make the tallies of some matches, each given as its entries and its totals."""
         return Tallies.from_rows([Tallies.row(entries, totals) for entries, totals in matches], seating)
 
     @staticmethod
     def row(entries: Sequence[int], totals: Totals) -> list[int]:
+        """Return one match as a flat list of numbers, in the order of the fields."""
         tally = totals.tally
         return [*entries, tally.boards, *tally.sums, *tally.products, *totals.bid, *totals.made]
 
     @staticmethod
     def from_rows(rows: ArrayLike, seating: Seating = Seating.ROTATIONS) -> "Tallies":
+        """Make the tallies from lists that `row` returned."""
         places = seating.entry_count
         widths = np.cumsum([places, 1, 2 * places, 4 * places**2, places, places])
         numbers = np.array(rows, dtype=np.int64).reshape(-1, widths[-1])
@@ -65,51 +69,50 @@ class Tallies(NamedTuple):
         return Tallies(entries, boards[:, 0], sums, products, bid, made, seating)
 
     def where(self, is_kept: np.ndarray) -> "Tallies":
+        """Return the tallies of only those matches for which `is_kept` is true."""
         entries, boards, sums, products, bid, made = (column[is_kept] for column in self[:-1])
         return Tallies(entries, boards, sums, products, bid, made, self.seating)
 
     def rated(self, count: int) -> Matches:
-        """The same matches as the fit takes them, among `count` entries. A comparison's match is not rated."""
-        return (
-            Matches.from_rows(count, np.column_stack(self[:4]))
-            if self.seating is Seating.ROTATIONS
-            else Matches.of(count, [])
-        )
+        """Return the matches as `arena.ratings` takes them, among `count` entries. A comparison's match is left out."""
+        if self.seating is not Seating.ROTATIONS:
+            return Matches.of(count, [])
+        return Matches.from_rows(count, np.column_stack([self.entries, self.boards, self.sums, self.products]))
 
 
 @dataclass
 class Standing:
-    """A row of the table. docs/ratings.md explains each figure."""
+    """A standing is one row of the table. docs/ratings.md explains each figure."""
 
     rank: int | None
-    """Only entrants who are still in the competition have one."""
+    """Only entrants who are still in the competition have a rank."""
     name: str
     rating: float | None
     low: float | None
     high: float | None
     deals: int = 0
     chips: int = 0
-    """Won at the table, before fines."""
+    """These are the chips won at the table, before fines."""
     bid: int = 0
     made: int = 0
     faults: int = 0
-    """The deals in which it was fined."""
+    """This counts the deals in which the entry was fined."""
     fines: int = 0
     best_rank: int | None = None
     worst_rank: int | None = None
     beats_next: float | None = None
-    """The chance that it is truly stronger than the line below."""
+    """This is the chance that the entry is truly stronger than the next line that is still in the running."""
     group: int | None = None
-    """Ratings can be compared only within a group. An entry that has not played is in none."""
+    """Ratings can be compared only within a group. An entry that has not played is in no group."""
     filler: bool = False
     mark: Mark | None = None
     stage: int = 1
-    """The stage whose deals the figures count. A run that is not in stages has one."""
+    """The figures count the deals of this stage alone. A run that is not in stages has only stage 1."""
 
 
 @dataclass(frozen=True)
 class HeadToHead:
-    """The difference between two ratings."""
+    """A head-to-head is the first entry's rating less the second's, with its 95% interval."""
 
     first: str
     second: str
@@ -117,7 +120,7 @@ class HeadToHead:
     low: float | None
     high: float | None
     chance: float | None
-    """That the first is truly the stronger."""
+    """This is the chance that the first entry is truly the stronger."""
 
 
 class Fit:
@@ -165,12 +168,12 @@ class Fit:
         self._set_groups(entry_order + line_order)
 
     def head_to_head(self, first: int, second: int) -> HeadToHead:
-        """Compare two of `all_rows`."""
+        """Compare two rows, given by their indices in `all_rows`."""
         difference, chance = self._ratings.difference(first, second), self._ratings.chance(first, second)
         return HeadToHead(self.all_rows[first].name, self.all_rows[second].name, *difference, chance)
 
     def feeding(self) -> list[Feeding]:
-        """The pairs of `rows` that seem to work together, with their matches numbered as in the tallies."""
+        """Return the pairs of `rows` that seem to work together, with their matches numbered as in the tallies."""
         strengths = self._strengths
         if strengths.method != METHOD:
             strengths = Strengths(self._matches, strengths.noise)
@@ -221,12 +224,12 @@ class Fit:
 
 
 def error_of(low: float | None, high: float | None) -> float | None:
-    """Half the width of an interval."""
+    """Return half the width of an interval, or None if there is no interval."""
     return None if low is None or high is None else (high - low) / 2
 
 
 def _counts(count: int, tallies: Tallies) -> Integers:
-    """For each entry, the figures that `_COUNTS` names."""
+    """Return a row for each of `count` entries, with the figures that `_COUNTS` names."""
     places = tallies.seating.entry_count
     deals = tallies.boards[:, None] * np.array(tallies.seating.deals_by_place)
     chips, fines = tallies.sums[:, :places], tallies.sums[:, places:]

@@ -1,4 +1,9 @@
-"""A results folder. docs/results.md describes the format."""
+"""The results folder, in which a run's plan, deals and logs are stored. docs/results.md describes the format.
+
+The plan is in run.json, and all that is played goes into one SQLite database. The table `stretches` has a row for each
+`Chunk`, which is some consecutive boards of one match, packed, with their totals. `conduct` has each entry's stats for
+each block, `ending` the length of a comparison that ended early, and `cuts` the entries of each later stage.
+"""
 
 from __future__ import annotations
 
@@ -52,6 +57,7 @@ _CHUNK = TypeAdapter(Chunk)
 
 
 def is_tuning(folder: Path) -> bool:
+    """Return whether the folder holds a tuning, which has a format of its own."""
     return (folder / TUNING_FILE).is_file()
 
 
@@ -73,10 +79,12 @@ def write_description(folder: Path, fields: Mapping[str, object]) -> None:
 
 
 def log_path(folder: Path, entry: str) -> Path:
+    """Return the file that holds what the named entry printed."""
     return folder / "logs" / system.file_name(f"{entry}.log")
 
 
 def unpacked(chunk: Chunk, folder: Path) -> list[BoardRecord]:
+    """Return a chunk's boards. If the chunk is damaged, the error names `folder`."""
     with reading(folder):
         return chunk.unpack()
 
@@ -91,7 +99,10 @@ def _require_results(folder: Path) -> None:
 
 
 class Results:
-    """A results folder that is open. A league's is read as it stood at that moment, though it plays on."""
+    """An open results folder, to read or to add to.
+
+    The plan is read once, on opening. So a league is seen as it stood at that moment, even though it plays on.
+    """
 
     def __init__(self, folder: Path) -> None:
         """Open a folder, whether its run is over or not."""
@@ -139,7 +150,7 @@ class Results:
 
     @property
     def _match_limit(self) -> float:
-        """The first match that is not read. Those of a league, or of a later stage, may be added at any time."""
+        """The number of the first match to ignore, since another process may add matches that `plan` lacks."""
         may_grow = self.plan.kind is Kind.LEAGUE or len(self.plan.cuts) < len(self.plan.stages)
         return len(self.plan.matches) if may_grow else math.inf
 
@@ -162,11 +173,12 @@ class Results:
         self._cleanup.close()
 
     def lock(self) -> None:
-        """Become the only one who plays the folder, until it is closed or this process ends."""
+        """Take the sole right to play the folder, until it is closed or this process ends."""
         self.require_original()
         self._cleanup.enter_context(locked(self.folder))
 
     def require_original(self) -> None:
+        """Raise `InputError` if the folder is a published copy."""
         if self.is_published:
             raise InputError(
                 f"{self.folder} is a published copy, with no bots in it; name the folder that it came from"
@@ -179,7 +191,7 @@ class Results:
             yield self._database
 
     def add(self, outcome: Outcome) -> None:
-        """Store a block whole, or not at all. One that is already stored is left as it is."""
+        """Store a played block whole, or not at all. A block that is already stored is left as it is."""
         stored = "SELECT 1 FROM stretches WHERE match = ? AND first = ? AND records = ?"
         with self.transaction() as database:
             first = outcome.chunks[0] if outcome.chunks else None
@@ -206,16 +218,17 @@ class Results:
         self.plan = self._plan_with_cuts()
 
     def lengths(self) -> Sequence[int]:
-        """The boards of each match: as planned, unless a comparison has ended early."""
+        """Return the number of boards in each match, which is as planned unless a comparison has ended early."""
         with reading(self.folder):
             ending = self._database.execute("SELECT boards FROM ending").fetchall()
             return [int(ending[0][0])] * len(self.plan.matches) if ending else self.plan.lengths
 
     def deals_planned(self) -> int:
+        """Return the number of deals that the run will have when it is complete."""
         return sum(self.lengths()) * self.plan.rotations
 
     def extent(self) -> str:
-        """For a message about a board that is not there."""
+        """Return a sentence that says which matches and boards the run has, for an error about a missing board."""
         if not (lengths := self.lengths()):
             return "Nothing has been played"
         return f"When complete it has matches 0 to {len(lengths) - 1}, and boards 0 to {max(lengths) - 1}"
@@ -228,12 +241,13 @@ class Results:
             self._database.execute("VACUUM INTO ?", (str(folder / RESULTS_FILE),))
 
     def unplayed(self) -> list[tuple[int, range]]:
-        """The ranges of boards that are not stored, each with its match."""
+        """Return the ranges of boards that are planned but not stored, each after the number of its match."""
         gaps = []
         with reading(self.folder):
             for match, end in enumerate(self.lengths()):
                 query = "SELECT first, boards FROM stretches WHERE match = ? ORDER BY first"
                 reached = 0
+                # An empty chunk at the match's end shows up any gap after the last real one.
                 for first, boards in [*self._database.execute(query, (match,)), (end, 0)]:
                     if first > reached:
                         gaps.append((match, range(reached, first)))
@@ -241,13 +255,14 @@ class Results:
         return gaps
 
     def totals(self) -> dict[int, Totals]:
-        """By match, for those that have begun."""
+        """Return the totals of each match that has begun, by the match's number."""
         merged: dict[int, Totals] = {}
         with reading(self.folder):
             query = "SELECT match, totals FROM stretches WHERE match < ?"
             places = self.plan.seating.entry_count
             for match, text in self._database.execute(query, (self._match_limit,)).fetchall():
                 totals = Totals.from_json(text)
+                # A stranger's totals could be of any size, so each list is checked against the places in a match.
                 sizes = [len(each) for each in (totals.bid, totals.made, totals.tally.sums, totals.tally.products)]
                 if match not in range(len(self.plan.matches)) or sizes != [places, places, 2 * places, 4 * places**2]:
                     raise ValueError(f"match {match} is not in the schedule")
@@ -255,17 +270,18 @@ class Results:
         return merged
 
     def packed_chunks(self) -> Iterator[Chunk]:
-        """In order of match and board. Each is a query of its own, so a slow reader never holds up a run."""
+        """Yield all chunks, by match and board. Each is a query of its own, so a slow reader never holds up a run."""
         after = (-1, 0)
         while chunk := self._chunk("(match, first) > (?, ?) ORDER BY match, first", after):
             yield chunk
             after = chunk.match, chunk.first
 
     def chunks(self) -> Iterator[tuple[Chunk, list[BoardRecord]]]:
+        """Yield each chunk with its unpacked boards."""
         return ((chunk, unpacked(chunk, self.folder)) for chunk in self.packed_chunks())
 
     def boards_from(self, match: int, number: int) -> list[BoardRecord]:
-        """That board and a few that follow it, or none if it is not stored."""
+        """Return a board and the rest of its chunk, or an empty list if the board is not stored."""
         chunk = self._chunk("match = ? AND first <= ? ORDER BY first DESC", (match, number))
         return unpacked(chunk, self.folder)[number - chunk.first :] if chunk else []
 
@@ -277,18 +293,19 @@ class Results:
         return None
 
     def boards_of(self, match: int) -> Iterator[BoardRecord]:
-        """Those of one match, up to the first that is not stored."""
+        """Yield one match's boards in order, up to the first that is not stored."""
         number = 0
         while boards := self.boards_from(match, number):
             yield from boards
             number += len(boards)
 
     def boards(self) -> Iterator[BoardRecord]:
+        """Yield every stored board, in order of match and number."""
         for _, boards in self.chunks():
             yield from boards
 
     def stats(self) -> dict[str, BotStats]:
-        """Each entry's stats over all blocks."""
+        """Return each entry's stats, merged over all blocks."""
         merged = {entry.name: BotStats() for entry in self.plan.entries}
         with reading(self.folder):
             for name, text in self._database.execute("SELECT entry, conduct FROM conduct").fetchall():

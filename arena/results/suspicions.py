@@ -8,13 +8,13 @@ from arena.ratings.feeding import Feeding
 
 @dataclass(frozen=True)
 class Suspicion:
-    """Two entries whose results together differ from their results apart. It is a reason to look, and no proof."""
+    """A suspicion names two entries whose results together differ from their results apart. It is no proof."""
 
     entries: list[str]
-    """The one that seems to give, and then the one that seems to gain."""
+    """The first entry seems to give, and the second seems to gain."""
     text: str
     matches: list[int]
-    """The matches in which it shows most."""
+    """These are the matches in which the difference shows most."""
     stage: int = 1
 
     @staticmethod

@@ -28,7 +28,7 @@ _COUNTS = ("deals", "chips", "bid", "made", "faults")
 
 
 class VerifiedFinal(NamedTuple):
-    """What the reader is shown, since only they know what was published beforehand."""
+    """A final that has passed its checks, with the facts to show the user, who alone knows what was announced."""
 
     final: FinalFile
     plan: Plan
@@ -38,11 +38,15 @@ class VerifiedFinal(NamedTuple):
 
 
 def is_final(folder: Path) -> bool:
+    """Return whether a results folder has either of the files that only a final has."""
     return (folder / FINAL_FILE).exists() or (folder / FIXED_PLAN_FILE).exists()
 
 
 def verify_final(results: Results, published_hashes: Iterable[str]) -> VerifiedFinal:
-    """Each of `published_hashes` must be the plan's or the secret's. The deals are `verify_folder`'s to check."""
+    """Check a final's secret, plan, seed, schedule and table. Raises `ArenaError` for the first thing that is wrong.
+
+    Each of `published_hashes` must be the plan's hash or the secret's. The deals are left for `verify_folder` to check.
+    """
     plan = results.plan
     if not (results.folder / FINAL_FILE).exists():
         raise ArenaError(f"these results are not a final's: there is no {FINAL_FILE}")
@@ -68,6 +72,7 @@ def verify_final(results: Results, published_hashes: Iterable[str]) -> VerifiedF
 
 
 def _check_plan(plan: Plan, final: FinalFile, fixed: FixedPlan, plan_hash: str) -> None:
+    """Check that the plan that was played is the plan that was fixed, and that its seed follows from the draw."""
     played = dataclasses.replace(plan.with_cuts([]), seed=fixed.run.seed, sandbox=fixed.run.sandbox)
     for part in dataclasses.fields(Plan):
         if getattr(played, part.name) != getattr(fixed.run, part.name):
@@ -93,7 +98,10 @@ def _check_seed_without_a_plan(plan: Plan, final: FinalFile) -> None:
 
 
 def _check_table(results: Results, final: FinalFile) -> None:
-    """Intervals are left out, since a later release may find a better way to make them."""
+    """Check the published table against the deals.
+
+    Intervals are not checked, since a later release may improve them.
+    """
     for stage, names in final.left_out.items():
         if not 1 <= stage <= len(results.plan.stages) + 1 or any(
             final.marks.get(name) != "disqualified" for name in names
@@ -124,11 +132,12 @@ def _is_close(rating: float | None, other: object) -> bool:
 
 
 def _are_level(one: Standing, other: Standing) -> bool:
-    """Whether another machine, with other last digits, could have put the two in either order."""
+    """Return whether another machine, with other last digits, could have put the two rows in either order."""
     return one.stage == other.stage and _is_close(one.rating, other.rating)
 
 
 def _possible_ranks(row: Standing, table: Iterable[Standing]) -> list[int]:
+    """Return the ranks that another machine could have given a row, among the rows that are level with it."""
     ranks = [other.rank for other in table if row.rank and other.rank and _are_level(row, other)]
     return list(range(min(ranks), min(ranks) + len(ranks))) if ranks else []
 

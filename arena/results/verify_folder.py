@@ -15,7 +15,7 @@ from arena.rules import substitute
 
 
 def verify_folder(results: Results, jobs: int = 1) -> int:
-    """Return the number of deals checked, or raise `ArenaError` for the first thing that is wrong."""
+    """Referee a folder's deals again, and return their number. Raises `ArenaError` for the first thing wrong."""
     plan, lengths = results.plan, results.lengths()
     for _ in in_order(partial(_check_chunk, plan, results.folder), _as_scheduled(results), jobs):
         pass
@@ -34,17 +34,18 @@ def verify_folder(results: Results, jobs: int = 1) -> int:
 
 
 def _as_scheduled(results: Results) -> Iterator[Chunk]:
+    """Yield the stored chunks, and raise `ArenaError` unless they hold each scheduled board exactly once."""
     plan, lengths = results.plan, results.lengths()
     due: Iterator[tuple[int, int]] = (
         (match, number) for match, length in enumerate(lengths) for number in range(length)
     )
     if plan.keys is not None and plan.kind is not Kind.LEAGUE:
-        # It was published before its end, and claims only the boards that have keys.
+        # The run was published before its end, and claims only the boards that have keys.
         due = (
             each for each in sorted(plan.keys) if 0 <= each[0] < len(plan.matches) and 0 <= each[1] < lengths[each[0]]
         )
     for chunk in results.packed_chunks():
-        # One that claims too many boards fails when it is opened.
+        # The range is capped for speed. A chunk that claims too many boards fails when it is unpacked.
         for number in range(chunk.first, chunk.first + min(max(chunk.boards, 1), MAX_BOARDS)):
             expected = next(due, None)
             if expected is None or (chunk.match, number) < expected:
@@ -57,6 +58,7 @@ def _as_scheduled(results: Results) -> Iterator[Chunk]:
 
 
 def _check_chunk(plan: Plan, folder: Path, chunk: Chunk) -> None:
+    """Check each board of a chunk, and that the chunk's stored totals follow from its boards."""
     boards = unpacked(chunk, folder)
     if is_whole := 0 < len(boards) == chunk.boards <= MAX_BOARDS:
         for board in boards:
@@ -88,6 +90,7 @@ def _check_board(plan: Plan, board: BoardRecord) -> None:
 
 
 def _faults_agree(plan: Plan, board: BoardRecord, rotation: int) -> bool:
+    """Return whether each move that a fault calls the substitute's is the move that the substitute would make."""
     record = board.deals[rotation]
     if any(fault.move >= len(record.moves) for fault in record.faults):
         return False

@@ -1,4 +1,4 @@
-"""Many deals at once, in numpy.
+"""Playing many deals at once, in numpy.
 
 The auction and the payments are tables made from `Auction` and `Rules`. Only following suit and taking a trick are
 written again, and the tests hold them to `Deal` move for move.
@@ -39,11 +39,12 @@ _LONGEST_DEAL = 80
 _ALL_SUITS = 0b1111
 _IS_MISERE = np.isin(range(len(CALLS)), [contract for contract in Contract if contract.is_misere])
 _ABUNDANCE, _OPEN_MISERE, _DECLARED = map(int, (Contract.ABUNDANCE, Contract.OPEN_MISERE, Contract.ABUNDANCE_DECLARED))
+# For each set of seats, with a bit for each, this gives the lowest seat in the set.
 _FIRST_SEAT = np.array([0, *((bits & -bits).bit_length() - 1 for bits in range(1, 16))])
 
 
 class _Tables(NamedTuple):
-    """A row for each position of an auction. The first four are the openings, by dealer."""
+    """The rules as arrays, with a row for each position of an auction. The first four are the openings, by dealer."""
 
     after: Numbers
     to_speak: Numbers
@@ -51,12 +52,13 @@ class _Tables(NamedTuple):
     contract: Numbers
     bidders: Numbers
     payment: Numbers
-    """This alone is by contract and tricks."""
+    """The payments alone are indexed by contract and tricks, and not by position."""
 
 
 @cache
 def _tables(rules: Rules) -> _Tables:
     positions, after = [Auction.opening(dealer, rules) for dealer in SEATS], []
+    # The list grows while it is walked, so the loop reaches every position.
     for position in positions:
         after.append([0] * len(CALLS))
         for call in position.legal:
@@ -76,13 +78,14 @@ def _tables(rules: Rules) -> _Tables:
 
 
 class Deals:
-    """The whole state of `count` deals, each at any stage. A `which` is an array of some of their numbers.
+    """The whole state of `count` deals, each in any phase, as arrays with a row for each deal.
 
-    `hands` has a set of cards for each seat, as a number with a bit for each card's id.
+    An argument called `which` is an array of the numbers of some of the deals. `hands` has a set of cards for each
+    seat, as a number with a bit for each card's id.
     """
 
     def __init__(self, count: int, rules: Rules = STANDARD) -> None:
-        """They are all over, until they are dealt."""
+        """Make room for the deals. Each counts as over until it is dealt."""
         self.rules, self._tables = rules, _tables(rules)
         self.hands, self.dealt, self._played, self._trick_number = np.zeros((4, count, 4), np.uint64)
         self.tricks, self._calls, self._voids = np.zeros((3, count, 4), int)
@@ -95,24 +98,26 @@ class Deals:
 
     @staticmethod
     def of(deals: Sequence[Deal]) -> "Deals":
-        """Each as it was dealt, before any move. They must have the same rules."""
+        """Return these deals as they were dealt, before any move. They must all have the same rules."""
         many = Deals(len(deals), deals[0].rules)
         for number, deal in enumerate(deals):
             many.set(number, deal)
         return many
 
     def set(self, number: int, deal: Deal) -> None:
-        """Put one in, as it was dealt."""
+        """Replace the deal of that number with `deal`, as it was dealt."""
         hands = [[sum([1 << card for card in deal.dealt(seat)]) for seat in SEATS]]
         self.deal(np.array([number]), np.array(hands, np.uint64), int(deal.dealer), int(deal.turned))
         for goulash, earlier in enumerate(deal.thrown_in):
             self.thrown_in[number, goulash] = [sum([1 << card for card in hand]) for hand in earlier]
 
     def shuffle(self, which: Numbers, dealer: Numbers, rng: np.random.Generator) -> None:
+        """Begin some of the deals afresh, with random hands."""
         hands = rng.permuted(np.tile(np.arange(52), (len(which), 1)), axis=1).reshape(-1, 4, 13)
         self.deal(which, card_sets(hands), dealer, hands[np.arange(len(which)), dealer, 0])
 
     def deal(self, which: Numbers, hands: Bits, dealer: Numbers | int, turned: Numbers | int) -> None:
+        """Begin some of the deals afresh, with the given hands."""
         self.hands[which] = self.dealt[which] = hands
         self.dealer[which], self.turned[which], self.phase[which] = dealer, turned, _AUCTION
         for emptied in (self._played, self._trick_number, self.tricks, self._calls, self._voids, self.thrown_in):
@@ -123,7 +128,7 @@ class Deals:
         self._reach(which, self.dealer[which])
 
     def as_deal(self, number: int) -> Deal:
-        """One of them, at the same position."""
+        """Return one of the deals as a `Deal`, at the same position."""
 
         def hands_in(sets: Bits) -> tuple[Hand, ...]:
             return tuple(tuple(PACK[card] for card in hand.nonzero()[0]) for hand in unpacked(sets, 52))
@@ -135,7 +140,7 @@ class Deals:
         return deal
 
     def apply(self, which: Numbers, actions: Numbers) -> None:
-        """Make a move in each. An illegal one raises, and then nothing has changed in any."""
+        """Make one move in each of some deals. An illegal action raises `IllegalMove`, and then no deal has changed."""
         phase = self.phase[which]
         moves = actions - FIRST_ACTION[phase]
         is_legal = (self._legal[which] & CARD_BIT[np.where((moves >= 0) & (moves < 52), moves, -1)]) > 0
@@ -150,14 +155,14 @@ class Deals:
                 make(which[chosen], moves[chosen])
 
     def chips(self, which: Numbers) -> Numbers:
-        """What N, E, S and W collect, in deals that are over."""
+        """Return what N, E, S and W collect in each of some deals, which must be over."""
         is_bidder = self.bidders[which, None] >> np.arange(4) & 1
         payment = self._tables.payment[self.contract[which], (self.tricks[which] * is_bidder).sum(axis=1)]
         shares = np.where(is_bidder, np.where(is_bidder.sum(axis=1, keepdims=True) == 1, 3, 1), -1)
         return np.asarray(shares * payment[:, None])
 
     def sights(self, which: Numbers) -> Sights:
-        """Of the seats that are to move."""
+        """Return what the seat to move may know in each of some deals."""
         seat, contract, bidders = self.to_move[which], self.contract[which], self.bidders[which]
         is_open = (contract == _OPEN_MISERE) & (self._cards[which] >= 4)
         return Sights(
@@ -198,6 +203,7 @@ class Deals:
         self._begin_play(closed[is_ready], np.where(has_trumps, self.turned[closed] // 13, NO_SUIT)[is_ready])
 
     def _reach(self, which: Numbers, position: Numbers) -> None:
+        """Move some of the deals to the given positions of the auction."""
         tables = self._tables
         self._position[which], self._legal[which] = position, tables.legal[position]
         self.to_move[which] = tables.to_speak[position]

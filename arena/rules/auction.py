@@ -11,19 +11,19 @@ from arena.rules.variants import STANDARD, Rules, Variant
 
 
 class Auction:
-    """One position in an auction. There are only some thousands, so each is worked out once and then shared."""
+    """An `Auction` is one position in the bidding. There are only some thousands, so each is made once and shared."""
 
     def __init__(self, dealer: Seat, rules: Rules, calls: tuple[tuple[Seat, Call], ...]) -> None:
-        """Use `Auction.opening` and `after`, which check the calls."""
+        """Work out a position without checking its calls. Use `Auction.opening` and `after`, which do check them."""
         self.dealer = dealer
         self.rules = rules
         self.calls = calls
         self._children: dict[Call, Auction] = {}
 
         self.standing: Call | None = None
-        """The highest bid so far."""
+        """The standing bid is the highest so far."""
         self.holders: tuple[Seat, ...] = ()
-        """Who holds the standing bid, the proposer first."""
+        """These seats hold the standing bid, the proposer first."""
         for seat, call in calls:
             if call is not Call.PASS:
                 self.standing = call
@@ -32,7 +32,7 @@ class Auction:
         self.to_speak, self.legal = self._next_turn()
         self.legal_ids = bytes(self.legal)
         self.contract: Contract | None = None
-        """None until the auction is over, and for good if the deal is thrown in."""
+        """The contract is None until the auction is over, and stays None if the deal is thrown in."""
         if self.to_speak is None and self.standing and self.standing is not Call.PROP:
             self.contract = Contract(self.standing)
         self.bidders = self.holders if self.contract else ()
@@ -40,10 +40,11 @@ class Auction:
     @staticmethod
     @lru_cache(maxsize=256)
     def opening(dealer: Seat, rules: Rules = STANDARD) -> Auction:
+        """Return the position before the first call."""
         return Auction(dealer, rules, ())
 
     def after(self, call: Call) -> Auction:
-        """The position once the seat to speak has made `call`."""
+        """Return the position once the seat to speak has made `call`. Raises `IllegalMove` if it may not."""
         if call not in self._children:
             if self.to_speak is None:
                 raise IllegalMove("the auction is over")
@@ -53,10 +54,12 @@ class Auction:
         return self._children[call]
 
     def _next_turn(self) -> tuple[Seat | None, tuple[Call, ...]]:
+        """Return the seat to speak and its legal calls. There is no such seat once the auction is over."""
         one_round = Variant.ONE_ROUND in self.rules.variants
         eldest = self.dealer.left
         opening_round = [call for _, call in self.calls[:4]]
         if opening_round.count(Call.PROP) == 1 and opening_round.count(Call.PASS) == 3:
+            # Nobody has copped a lone proposal. Eldest hand may yet cop it, and then the proposer may bid higher.
             late_turns: list[tuple[Seat, tuple[Call, ...]]] = []
             proposer = self.holders[0]
             if proposer is not eldest:

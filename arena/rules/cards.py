@@ -8,7 +8,7 @@ from arena.rules.named import Named
 
 
 class Seat(Named):
-    """A place at the table."""
+    """A seat is one of the four sides of the table. Play goes clockwise: N, E, S, W."""
 
     N, E, S, W = range(4)
 
@@ -18,7 +18,7 @@ class Seat(Named):
         return SEATS[(self + 1) % 4]
 
     def clockwise(self) -> tuple[Seat, ...]:
-        """All four seats, starting with this one."""
+        """Return all four seats, clockwise from this one."""
         return SEATS[self:] + SEATS[:self]
 
 
@@ -37,7 +37,7 @@ JACK, QUEEN, KING, ACE = range(11, 15)
 
 
 class Card(Named):
-    """A card's id is 13 * suit + rank - 2. Ranks run from 2 to 14, the ace."""
+    """One of the 52 cards. Its id is 13 * suit + rank - 2, where ranks run from 2 to 14, the ace."""
 
     S2, S3, S4, S5, S6, S7, S8, S9, ST, SJ, SQ, SK, SA = range(13)
     H2, H3, H4, H5, H6, H7, H8, H9, HT, HJ, HQ, HK, HA = range(13, 26)
@@ -50,12 +50,13 @@ class Card(Named):
 
     @staticmethod
     def of(suit: Suit, rank: int) -> Card:
+        """Return the card of that suit and rank."""
         if not 2 <= rank <= ACE:
             raise ValueError(f"ranks run from 2 to {ACE}, not {rank}")
         return PACK[13 * suit + rank - 2]
 
     def beats(self, best: Card, trump: Suit | None) -> bool:
-        """Whether this card takes over a trick that `best` is winning."""
+        """Return whether this card takes over a trick that `best` is winning."""
         return self > best if self.suit is best.suit else self.suit is trump
 
 
@@ -68,7 +69,7 @@ def cards(text: str) -> tuple[Card, ...]:
 
 
 def winning_card(trick: Sequence[Card], trump: Suit | None) -> Card:
-    """The card that is winning a trick, complete or not. The lead comes first."""
+    """Return the card that is winning a trick, complete or not. The lead comes first in `trick`."""
     best = trick[0]
     for card in trick:
         if card.beats(best, trump):

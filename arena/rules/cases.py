@@ -1,4 +1,4 @@
-"""Cases for those who write the rules again in another language. docs/library.md has their form."""
+"""Test cases for those who write the rules again in another language. docs/library.md has their form."""
 
 from collections.abc import Iterator
 from random import Random
@@ -10,6 +10,7 @@ from arena.rules.variants import MAX_VALUE, Rules, Variant
 
 
 def case_lines(count: int, seed: str) -> Iterator[str]:
+    """Yield `count` lines, each of which is one deal played at random under random rules."""
     rng = Random(seed)
     for _ in range(count):
         variants = [variant for variant in Variant if rng.random() < 0.3]
@@ -25,7 +26,7 @@ def _numbers(deal: Deal, rng: Random) -> list[int]:
     turns = []
     while deal.to_move:
         legal = deal.legal_ids
-        # Mostly passes and low bids, or nearly every auction would end in the highest.
+        # Passes and low bids are favoured, or nearly every auction would end in the highest bid.
         move = rng.choice([legal[0], legal[0], *legal[:2], rng.choice(legal)] if deal.phase is Phase.AUCTION else legal)
         turns.append([deal.to_move + 1, len(legal), *(each + 1 for each in legal), move + 1])
         deal.apply_id(move)

@@ -4,7 +4,7 @@ from arena.rules.named import Named
 
 
 class Call(Named):
-    """Ids are fixed. Which call outranks which depends on the rules: see `Rules.bids`."""
+    """A call is a pass or a bid. Its id is fixed, but which call outranks which depends on `Rules.bids`."""
 
     PASS, PROP, COP, SOLO, MISERE, ABUNDANCE, ABUNDANCE_IN_TRUMPS, OPEN_MISERE, ABUNDANCE_DECLARED = range(9)
 
@@ -13,7 +13,7 @@ class Call(Named):
 
 
 class Contract(Named):
-    """A contract has the id of the call that makes it, so `Contract.SOLO == Call.SOLO`."""
+    """A contract is what the bidders must do. It has the id of its call, so `Contract.SOLO == Call.SOLO`."""
 
     PROP_AND_COP, SOLO, MISERE, ABUNDANCE, ABUNDANCE_IN_TRUMPS, OPEN_MISERE, ABUNDANCE_DECLARED = range(2, 9)
 
@@ -35,6 +35,7 @@ class Contract(Named):
         return not _TARGETS[self]
 
     def is_made(self, tricks: int) -> bool:
+        """Return whether bidders who take this many tricks between them make the contract."""
         return tricks == 0 if self.is_misere else tricks >= self.target
 
 

@@ -20,7 +20,7 @@ from arena.rules.variants import STANDARD, Rules, Variant
 
 
 class Phase(Named):
-    """The stages of a deal, in order."""
+    """The phases that a deal goes through, in order."""
 
     AUCTION, TRUMP_CHOICE, PLAY, OVER = range(4)
 
@@ -61,7 +61,7 @@ class Deal:
     )
 
     def __init__(self, hands: Iterable[Iterable[Card]], dealer: Seat, turned: Card, rules: Rules = STANDARD) -> None:
-        """`hands` are those of N, E, S and W."""
+        """Begin a deal with the hands of N, E, S and W. Raises `BadDeal` if they cannot have been dealt."""
         self.hand_ids = [bytes(sorted(hand)) for hand in hands]
         if [len(hand) for hand in self.hand_ids] != [13] * 4 or sorted(b"".join(self.hand_ids)) != _PACK_IDS:
             raise BadDeal("a deal needs four hands of 13 cards, with each card in one of them")
@@ -76,26 +76,32 @@ class Deal:
         self.played_ids = b""
         self.player_ids = b""
         self.tricks: tuple[int, ...] = (0, 0, 0, 0)
-        """The tricks taken by N, E, S and W."""
+        """These are the numbers of tricks taken by N, E, S and W."""
         self.thrown_in: tuple[tuple[Hand, ...], ...] = ()
-        """In a goulash, the four hands of each deal that was thrown in before it."""
+        """In a goulash, this has the four hands of each deal that was thrown in before it."""
         self._best = 0
         self._not_led = b""
-        """The cards of the suits that were not led. A hand is in order, so stripping them leaves those that follow."""
+        """These are the cards of the suits not led.
+
+        A hand is sorted, so stripping them leaves the cards that follow.
+        """
         self._winner = dealer
         self._ends_play: tuple[Seat, ...] = ()
+        """A trick taken by any of these seats loses the contract at once, and so ends the play."""
 
     @staticmethod
     def from_pack(pack: Sequence[Card], dealer: Seat, rules: Rules = STANDARD) -> Deal:
+        """Deal out a pack, top card first. Its last card is the turned card."""
         return Deal(deal_out(pack, dealer), dealer, pack[-1], rules)
 
     @staticmethod
     def shuffled(rng: Random, dealer: Seat = Seat.W, rules: Rules = STANDARD) -> Deal:
+        """Return a new deal from a pack that `rng` has shuffled."""
         return Deal.from_pack(rng.sample(PACK, 52), dealer, rules)
 
     @staticmethod
     def parse(text: str) -> Deal:
-        """The inverse of `str`."""
+        """Return the deal that `str` wrote as this text, at the same position. Raises a `RulesError`."""
         written = Written.parse(text)
         deal = Deal(written.hands, written.dealer, written.turned, written.rules)
         deal.thrown_in = written.thrown_in
@@ -112,13 +118,14 @@ class Deal:
         return f"Deal.parse({str(self)!r})"
 
     def __eq__(self, other: object) -> bool:
-        """Whether they stand at the same position. A deal changes, so it has no hash; its text or a view does."""
+        """Return whether two deals stand at the same position. A deal changes, so hash its text or a view instead."""
         return isinstance(other, Deal) and self._position() == other._position()
 
     def _position(self) -> tuple[object, ...]:
         return self.dealer, self.turned, self.hand_ids, self.move_ids, self.rules, self.thrown_in
 
     def copy(self) -> Deal:
+        """Return a copy that can be played on without changing this deal."""
         twin = Deal.__new__(Deal)
         twin._best = self._best
         twin._ends_play = self._ends_play
@@ -143,7 +150,7 @@ class Deal:
         return self.copy()
 
     def _with_hands(self, hands: Iterable[Sequence[Card]]) -> Deal:
-        """A copy in which the seats hold other cards. The caller sorts them, and makes them agree with the play."""
+        """Return a copy in which the seats hold other cards, which must be sorted and agree with the play."""
         twin = self.copy()
         twin.hand_ids = [bytes(hand) for hand in hands]
         if twin.phase is _PLAY and twin.to_move:
@@ -177,16 +184,18 @@ class Deal:
 
     @property
     def legal(self) -> tuple[Move, ...]:
-        """Pass and then the bids from lowest to highest; or the four suits; or cards in order of id."""
+        """The legal moves: pass and then the bids from the lowest up, or the four suits, or cards in order of id."""
         moves = _MOVES[self.phase]
         return tuple([moves[number] for number in self.legal_ids])
 
     @property
     def played(self) -> tuple[Card, ...]:
+        """Every card played so far, in order."""
         return tuple([PACK[number] for number in self.played_ids])
 
     @property
     def played_by(self) -> tuple[Seat, ...]:
+        """The seat that played each card of `played`."""
         return tuple([SEATS[number] for number in self.player_ids])
 
     @property
@@ -206,27 +215,27 @@ class Deal:
 
     @property
     def move_ids(self) -> bytes:
-        """Every move so far: the calls, the trumps if they were named, and the cards."""
+        """The id of every move so far: the calls, the trumps if they were named, and the cards."""
         named = [self.trump] if self.contract is Contract.ABUNDANCE and self.trump else []
         return bytes([call for _, call in self.calls] + named) + self.played_ids
 
     @property
     def open_seat(self) -> Seat | None:
-        """The seat whose cards lie face up."""
+        """The seat whose cards lie face up, if any: the bidder of an open misère, after the first trick."""
         is_open = self.auction.contract is Contract.OPEN_MISERE and len(self.played_ids) >= 4
         return self.auction.bidders[0] if is_open else None
 
     def hand(self, seat: Seat) -> Hand:
-        """The cards that `seat` still holds, in order of id."""
+        """Return the cards that `seat` still holds, in order of id."""
         return tuple([PACK[number] for number in self.hand_ids[seat]])
 
     def dealt(self, seat: Seat) -> Hand:
-        """The 13 cards that `seat` began with."""
+        """Return the 13 cards that `seat` began with."""
         gone = [card for card, player in zip(self.played_ids, self.player_ids, strict=True) if player == seat]
         return tuple([PACK[number] for number in sorted([*self.hand_ids[seat], *gone])])
 
     def view(self, seat: Seat | None = None) -> View:
-        """What `seat` may know; by default, the seat to move."""
+        """Return what `seat` may know. By default that is the seat to move."""
         seat = self.to_move if seat is None else Seat(seat)
         if seat is None:
             raise IllegalMove("the deal is over, so name the seat whose view you want")
@@ -239,7 +248,7 @@ class Deal:
 
     @property
     def chips(self) -> tuple[int, ...]:
-        """What N, E, S and W collect. All zero until the deal is over."""
+        """The chips that N, E, S and W collect. They are all zero until the deal is over."""
         contract, bidders = self.contract, self.bidders
         if self.phase is not _OVER or contract is None:
             return (0, 0, 0, 0)
@@ -249,11 +258,12 @@ class Deal:
 
     @property
     def goulash_follows(self) -> bool:
+        """Whether the deal has been thrown in, and the rules call for a goulash next."""
         is_thrown_in = self.phase is _OVER and self.contract is None
         return is_thrown_in and Variant.GOULASH in self.rules.variants and len(self.thrown_in) < MAX_GOULASHES
 
     def goulash(self, cut: int) -> Deal:
-        """The goulash that follows this deal when the pack is cut at depth `cut`."""
+        """Return the goulash that follows this deal when the pack is cut at depth `cut`."""
         if not self.goulash_follows:
             raise BadDeal("no goulash follows this deal")
         hands = tuple(map(self.hand, SEATS))
@@ -264,13 +274,16 @@ class Deal:
         return deal
 
     def apply(self, move: Move | str | int) -> None:
-        """Make a move, given as itself, its text or its id. An illegal one raises and changes nothing."""
+        """Make a move, given as itself, its text or its id. An illegal move raises an error and changes nothing."""
         if self.phase is _OVER:
             raise IllegalMove("the deal is over")
         self.apply_id(move if type(move) is _KINDS[self.phase] else as_move(move, _KINDS[self.phase]))
 
     def apply_id(self, move: int) -> None:
-        """`apply` for the id of a call, suit or card, whichever the phase wants."""
+        """Make a move, given as the id of a call, suit or card, whichever the phase wants.
+
+        It is quicker than `apply`.
+        """
         seat = self.to_move
         if seat is None or not 0 <= move < 52 or move not in self.legal_ids:
             raise self._refusal(move)
@@ -286,6 +299,7 @@ class Deal:
         before = len(self.played_ids)
         self.played_ids += card
         self.player_ids += _BYTE[seat]
+        # `before & 3` is the number of cards already in this trick. The second test is `Card.beats`, written out.
         if not before & 3:
             self._not_led, self._best, self._winner = _OTHER_SUITS[suit], move, seat
         elif move > self._best if suit is _SUIT_OF[self._best] else suit is self.trump:
@@ -337,7 +351,7 @@ class Deal:
 
 
 class View(Knowledge):
-    """A seat's knowledge at one moment. It keeps no hold on the deal, and so on no hidden card."""
+    """A view is one seat's knowledge at one moment. It keeps no hold on the deal, and so on no hidden card."""
 
     def __init__(self, deal: Deal, seat: Seat) -> None:
         self.rules = deal.rules
@@ -358,15 +372,15 @@ class View(Knowledge):
 
     @cached_property
     def rng(self) -> Random:
-        """Seeded by the position, so that a bot can be asked about a view as it is about a turn."""
+        """A random generator seeded by the position, so that a bot can be asked about a view as it is about a turn."""
         return Random(repr(self))
 
     def sample(self, rng: Random) -> Deal:
-        """One deal from `samples`."""
+        """Return one random deal that agrees with this view, as `samples` would."""
         return next(self.samples(rng))
 
     def samples(self, rng: Random) -> Iterator[Deal]:
-        """Deals without end that stand where this one does, and would give this seat this view.
+        """Yield random deals without end, each of which stands at this position and would give this seat this view.
 
         Every layout that agrees with the cards played, the voids shown, the turned card and any open hand is equally
         likely. Nothing is read into the calls, or into the hands thrown in before a goulash.
@@ -377,6 +391,7 @@ class View(Knowledge):
             yield position._with_hands(hands)
 
     def _replayed(self, hands: list[list[Card]]) -> Deal:
+        """Return a deal at this view's position, in which the seats still hold `hands`."""
         dealt = [list(hand) for hand in hands]
         for seat, card in zip(self.played_by, self.played, strict=True):
             dealt[seat].append(card)

@@ -1,4 +1,4 @@
-"""From a pack to four hands."""
+"""Dealing a pack into four hands, and gathering thrown-in hands into the pack for a goulash."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,7 @@ MAX_GOULASHES = 3
 
 
 def deal_out(pack: Sequence[Card], dealer: Seat, packets: Iterable[int] = PACKETS) -> list[list[Card]]:
-    """The hands of N, E, S and W, dealt from the top of `pack`, whose last card goes to the dealer."""
+    """Return the hands of N, E, S and W, dealt from the top of `pack`, whose last card goes to the dealer."""
     hands: list[list[Card]] = [[], [], [], []]
     order = dealer.left.clockwise()
     dealt = 0
@@ -24,7 +24,7 @@ def deal_out(pack: Sequence[Card], dealer: Seat, packets: Iterable[int] = PACKET
 
 
 def goulash_pack(hands: Sequence[Iterable[Card]], dealer: Seat, cut: int) -> list[Card]:
-    """The pack, top card first, that is gathered from the hands that `dealer` dealt and cut at depth `cut`."""
+    """Return the pack, top card first, that is gathered from the hands that `dealer` dealt and cut at depth `cut`."""
     if cut not in GOULASH_CUTS:
         raise BadDeal(f"a goulash is cut at a depth of 1 to 51, not {cut}")
     pack = [

@@ -1,4 +1,4 @@
-"""One exception for each way of being wrong."""
+"""The exceptions that the rules raise, one for each way of being wrong."""
 
 
 class RulesError(ValueError):
@@ -6,16 +6,16 @@ class RulesError(ValueError):
 
 
 class UnknownName(RulesError):
-    """Text that names no card, suit, seat, call, contract or variant."""
+    """Some text names no card, suit, seat, call, contract or variant."""
 
 
 class BadValue(RulesError):
-    """A contract's value that a host may not set."""
+    """A contract was given a value that a host may not set."""
 
 
 class BadDeal(RulesError):
-    """Hands that cannot have been dealt from one pack."""
+    """A deal is impossible, as when its hands cannot have come from one pack."""
 
 
 class IllegalMove(RulesError):
-    """A move that the seat may not make now."""
+    """The seat may not make that move now."""

@@ -1,4 +1,4 @@
-"""What one seat may know."""
+"""What one seat may know of a deal, and what follows from that."""
 
 from __future__ import annotations
 
@@ -23,42 +23,43 @@ _NO_SUITS = frozenset[Suit]()
 _ONE_SUIT = [frozenset([suit]) for suit in SUITS]
 
 ID_WIDTHS = (5, 2, 4, 24, 24, 13, 13, 13, 52, 52, 39)
-"""Of each part of `Knowledge.ids`."""
+"""These are the widths in bytes of the parts of `Knowledge.ids`."""
 PLUS_ONE = bytes([*range(1, 256), 0])
-"""For `bytes.translate`: from ids to the numbers that the protocol has for them."""
+"""This table for `bytes.translate` turns ids into the numbers that the protocol has for them."""
 
 
 def padded_ids(parts: Iterable[Iterable[int]]) -> bytes:
+    """Join the parts of `Knowledge.ids`, each padded with zeros to its width."""
     return b"".join([bytes(part).ljust(width, b"\0") for part, width in zip(parts, ID_WIDTHS, strict=True)])
 
 
 class Knowledge:
-    """All of a `View` that needs no `Deal`."""
+    """Knowledge is what one seat can see of a deal. It is the base of `View`, with all that needs no `Deal`."""
 
     rules: Rules
     seat: Seat
     dealer: Seat
     turned: Card
     hand: Hand
-    """The cards still held, in order of id."""
+    """The seat still holds these cards, which are in order of id."""
     calls: tuple[tuple[Seat, Call], ...]
     contract: Contract | None
-    """None during the auction, and for a deal that is thrown in."""
+    """The contract is None during the auction, and for a deal that is thrown in."""
     bidders: tuple[Seat, ...]
-    """Who plays the contract, the proposer first."""
+    """These seats play the contract, the proposer first."""
     trump: Suit | None
-    """None during the auction, too: see `turned`."""
+    """This is None if there are no trumps, and also during the auction, when `turned` shows the likely suit."""
     played: tuple[Card, ...]
-    """Every card played, in order. Each four are a trick."""
+    """These are all the cards played, in order. Each four are a trick."""
     played_by: tuple[Seat, ...]
     tricks: tuple[int, ...]
-    """The tricks taken by N, E, S and W."""
+    """These are the numbers of tricks taken by N, E, S and W."""
     open_hand: Hand
-    """The bidder's cards in an open misère, once the first trick is complete."""
+    """In an open misère, these are the bidder's cards once the first trick is complete."""
     thrown_in: tuple[Hand, ...]
-    """In a goulash, this seat's hand in each deal that was thrown in before it."""
+    """In a goulash, this has the seat's own hand in each deal that was thrown in before it."""
     legal: tuple[Move, ...]
-    """Empty unless it is this seat's move."""
+    """These are the seat's legal moves. There are none unless it is this seat's turn."""
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Knowledge) and all(getattr(self, name) == getattr(other, name) for name in _FIELDS)
@@ -71,6 +72,7 @@ class Knowledge:
 
     @property
     def auction(self) -> Auction:
+        """The position that the auction has reached."""
         auction = Auction.opening(self.dealer, self.rules)
         for _, call in self.calls:
             auction = auction.after(call)
@@ -117,7 +119,7 @@ class Knowledge:
         return tuple(voids)
 
     def ids(self) -> bytes:
-        """All of it, for numpy to read. As in the protocol, each id is one more, so that zero is nothing."""
+        """Return the view as bytes of a fixed length, for numpy. Each id is raised by one, so that zero is nothing."""
 
         def raised(ids: Iterable[int]) -> bytes:
             return bytes(ids).translate(PLUS_ONE)
@@ -130,7 +132,7 @@ class Knowledge:
         return padded_ids((first, raised(self.bidders), self.tricks, *map(raised, lists)))
 
     def layouts(self, rng: Random) -> Iterator[list[list[Card]]]:
-        """The four remaining hands, drawn without end from all that agree with this knowledge."""
+        """Yield the four remaining hands without end, drawn at random from all that agree with this knowledge."""
         known: list[set[Card]] = [set(), set(), set(), set()]
         known[self.seat].update(self.hand)
         if self.open_hand:

@@ -11,7 +11,10 @@ Move = Call | Suit | Card
 
 
 def as_move(move: object, kind: type[Move]) -> Move:
-    """`move` as a call, suit or card, given as itself, its text or its id."""
+    """Return `move` as a member of `kind`, which is `Call`, `Suit` or `Card`.
+
+    It may be the member, its text or its id.
+    """
     if isinstance(move, kind):
         return move
     if isinstance(move, str):

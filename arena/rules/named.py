@@ -10,7 +10,10 @@ from arena.spelling import plain, unknown
 
 
 class Named(IntEnum):
-    """A member equals its id, but not a member of another type that has the same id, as hearts and S3 do."""
+    """An enum whose members have a stable id and a text form.
+
+    A member equals its id, but not a member of another type that has the same id, as hearts and S3 do.
+    """
 
     # These defer to the other side unless it is the same object. An integer then compares by value, while another
     # member defers too. They are also several times quicker than a method written here.
@@ -33,7 +36,7 @@ class Named(IntEnum):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """The inverse of `str`, forgiving of case, accents and spaces."""
+        """Return the member that `text` names, forgiving case, accents and spaces. Raises `UnknownName`."""
         spellings: dict[str, Self] = _spellings(cls)
         try:
             return spellings[text if text in spellings else plain(text)]
@@ -42,7 +45,7 @@ class Named(IntEnum):
 
     @classmethod
     def parse_each(cls, texts: Iterable[str]) -> list[Self]:
-        """`parse` for many, and quicker."""
+        """Parse many texts, more quickly than by calling `parse` for each."""
         spellings: dict[str, Self] = _spellings(cls)
         return [spellings[text] if text in spellings else cls.parse(text) for text in texts]
 

@@ -1,4 +1,4 @@
-"""The parts of a position's text form, which docs/library.md describes."""
+"""Writing and reading a position's text form, which docs/library.md describes."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -13,7 +13,7 @@ _HIDDEN = "-"
 
 
 class Written(NamedTuple):
-    """A deal as it began, and what has been done since."""
+    """The parts of a position's text: the deal as it began, and the moves that have been made since."""
 
     dealer: Seat
     turned: Card
@@ -35,7 +35,7 @@ class Written(NamedTuple):
 
     @staticmethod
     def parse(text: str) -> "Written":
-        """Raises a `RulesError`."""
+        """Split a position's text into its parts, without checking the moves. Raises a `RulesError`."""
         parts = [part.split() for part in text.split("|")]
         opening, hands, moves, rules, *thrown_in = parts + [[]] * (4 - len(parts))
         if len(opening) != 2:

@@ -1,6 +1,6 @@
-"""What a seat knows, as a row of zeros and ones. docs/training.md has the layout. This needs numpy.
+"""What a seat knows, as a row of zeros and ones for a neural network. docs/training.md has the layout.
 
-Within, a set of cards is a 64-bit number with a bit for each card's id.
+This module needs numpy. Within it, a set of cards is a 64-bit number with a bit for each card's id.
 """
 
 from collections.abc import Sequence
@@ -20,10 +20,10 @@ Bits = NDArray[np.uint64]
 Numbers = NDArray[Any]
 
 MOVES: tuple[Move, ...] = (*PACK, *CALLS, *SUITS)
-"""Each action's move."""
+"""An action is an index into these moves."""
 ACTIONS, FIRST_CALL, FIRST_SUIT = len(MOVES), len(PACK), len(PACK) + len(CALLS)
 FIRST_ACTION = np.array([FIRST_CALL, FIRST_SUIT, 0, 0])
-"""By phase: the action of the move whose id is zero."""
+"""For each phase, this is the action of the move whose id is zero."""
 NO_SUIT = len(SUITS)
 NO_SEAT = 4
 
@@ -33,7 +33,7 @@ _SEATS_AT, _DEAL_AT = 52 * _CARD_SETS, 52 * _CARD_SETS + 4 * _OF_A_SEAT
 FEATURES = _DEAL_AT + _OF_THE_DEAL
 
 CARD_BIT = np.array([1 << card for card in PACK] + [0], np.uint64)
-"""By id, and then nothing for the -1 that stands for no card."""
+"""This is each card's bit, by its id. The last item is empty, for the index -1 that stands for no card."""
 SUIT_BITS = np.array([0x1FFF << 13 * suit for suit in SUITS] + [0], np.uint64)
 TRICK_NUMBER_BITS = (np.arange(1, 15)[:, None] >> np.arange(4) & 1).astype(np.uint64)
 _ONE_HOT = np.array([1, 2, 4, 8, 0])
@@ -41,7 +41,7 @@ _CLOCKWISE = (np.arange(4)[:, None] + np.arange(4)) % 4
 
 
 class Parts(NamedTuple):
-    """Named views of some observations. Seats are counted clockwise from the one that is to move."""
+    """The parts of some observations, as named views of the array. Seats count clockwise from the seat to move."""
 
     hand: Numbers
     played: Numbers
@@ -64,6 +64,7 @@ class Parts(NamedTuple):
 
 
 def parts_of(observations: Numbers) -> Parts:
+    """Split a batch of observations into its named parts."""
     cards = observations[:, :_SEATS_AT].reshape(-1, _CARD_SETS, 52)
     seats = observations[:, _SEATS_AT:_DEAL_AT].reshape(-1, 4, _OF_A_SEAT)
     return Parts(
@@ -74,37 +75,38 @@ def parts_of(observations: Numbers) -> Parts:
 
 
 class Sights(NamedTuple):
-    """What the seat to move may know, in each of some deals. A row of four is for N, E, S and W."""
+    """Sights are what the seat to move may know in each of some deals. A row of four is for N, E, S and W."""
 
     seat: Numbers
     phase: Numbers
     hand: Bits
     legal: Bits
-    """A bit for the id of each legal move."""
+    """This has a bit for the id of each legal move."""
     played: Bits
     trick: Bits
     trick_number: Bits
-    """For each binary digit of a trick's number, the cards that were played to the tricks that have it."""
+    """For each binary digit of a trick's number, this has the cards played to the tricks in which it is set."""
     turned: Numbers
     open_hand: Bits
     thrown_in: Bits
     calls: Numbers
-    """For each seat, a bit for each call that it has made."""
+    """For each seat, this has a bit for each call that the seat has made."""
     voids: Numbers
     tricks: Numbers
     dealer: Numbers
     bidders: Numbers
-    """A bit for each seat."""
+    """This has a bit for each seat that is a bidder."""
     leader: Numbers
     winner: Numbers
     contract: Numbers
-    """Zero for none."""
+    """This is the contract's id, or zero if there is no contract yet."""
     trump: Numbers
     led: Numbers
 
     def observations(self) -> NDArray[np.uint8]:
+        """Return a row of `FEATURES` zeros and ones for each deal."""
         count = len(self.seat)
-        # Where each seat's item is, counting from the one to move, in a flattened array of rows of four.
+        # These indices take the items of a flattened array with rows of four, clockwise from the seat to move.
         order = _CLOCKWISE[self.seat] + 4 * np.arange(count)[:, None]
         sets = np.column_stack(
             (
@@ -112,9 +114,11 @@ class Sights(NamedTuple):
                 *(CARD_BIT[self.turned], self.open_hand, self.thrown_in),
             )
         )
+        # Four roles each have four bits, one for each seat. The next lines turn that into four bits for each seat.
         roles = _ONE_HOT[self.dealer] | self.bidders << 4 | _ONE_HOT[self.leader] << 8 | _ONE_HOT[self.winner] << 12
         roles = roles[:, None] >> np.arange(4) & 0x1111
         roles = (roles | roles >> 3 | roles >> 6 | roles >> 9) & 0xF
+        # Each seat's features, and then the deal's, are packed into one number in the order of `Parts`.
         seats = self.calls | self.voids << 9 | (1 << self.tricks) - 1 << 13 | roles << 26
         contract = 1 << self.contract >> min(Contract)
         deal = (1 << self.phase) & 7 | contract << 3 | _ONE_HOT[self.trump] << 10 | _ONE_HOT[self.led] << 14
@@ -126,33 +130,34 @@ class Sights(NamedTuple):
         return rows
 
     def masks(self) -> NDArray[np.bool_]:
+        """Return a row for each deal that says which of the actions are legal."""
         bits, phase = unpacked(self.legal, 52).view(bool), self.phase[:, None]
         calls, suits = bits[:, : len(CALLS)] & (phase == 0), bits[:, : len(SUITS)] & (phase == 1)
         return np.hstack([bits & (phase == int(Phase.PLAY)), calls, suits])
 
 
 def unpacked(numbers: Numbers, bits: int) -> NDArray[np.uint8]:
-    """With one more axis, which has each number's lowest bits."""
+    """Return each number's lowest `bits` bits, lowest first, along a new last axis."""
     as_bytes = np.ascontiguousarray(numbers, "<u8").reshape(-1).view(np.uint8)
     return np.unpackbits(as_bytes, bitorder="little").reshape(*numbers.shape, 64)[..., :bits]
 
 
 def card_sets(cards: Numbers) -> Bits:
-    """Of the ids along the last axis."""
+    """Turn the cards' ids along the last axis into one set of cards."""
     sets: Bits = CARD_BIT[cards].sum(axis=-1, dtype=np.uint64)
     return sets
 
 
 def strength(cards: Numbers, led: Numbers, trump: Numbers) -> Numbers:
-    """The card with the most of this takes a trick."""
+    """Return a number for each card, such that the card with the highest number takes the trick."""
     suits = cards // 13
     return np.where(suits == trump, 100 + cards, np.where(suits == led, 1 + cards, 0))
 
 
 def observe(views: Sequence[Knowledge]) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
-    """The observations and masks of some turns or views, exactly as `VectorEnv` gives them."""
+    """Return the observations and masks of some turns or views, exactly as `VectorEnv` gives them."""
     rows = np.frombuffer(b"".join([view.ids() for view in views]), np.uint8).reshape(len(views), sum(ID_WIDTHS))
-    # Zero stands for nothing there, so that nothing is -1 here.
+    # In those bytes each id is raised by one, and zero stands for nothing. Lowering them makes nothing -1.
     fields = np.split(rows.astype(np.intp) - 1, np.cumsum(ID_WIDTHS)[:-1], axis=1)
     scalars, bidders, tricks, calls, callers, hand, open_hand, legal, cards, players, thrown_in = fields
     seat, dealer, turned, contract, trump = scalars.T

@@ -1,4 +1,9 @@
-"""Sharing out hidden cards at random, without favouring any layout and without trial and error."""
+"""Sharing out hidden cards at random, without favouring any layout and without trial and error.
+
+The cards are grouped by which seats may hold them. A *plan* says how many cards of each group go to each seat, and
+there are few enough plans to list. To draw a layout, a plan is chosen in proportion to the layouts that it has, and
+each group is then shuffled and dealt by that plan.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 from itertools import accumulate, product
@@ -9,7 +14,7 @@ from arena.rules.cards import SEATS, Card, Suit
 from arena.rules.errors import BadDeal
 
 Split = tuple[int, ...]
-"""How many cards go to N, E, S and W."""
+"""A split says how many cards go to N, E, S and W."""
 
 
 def share_out(
@@ -39,7 +44,7 @@ def share_out(
 
 
 def _plans(groups: Sequence[tuple[tuple[bool, ...], int]], room: Split) -> Iterator[tuple[Split, ...]]:
-    """Every way to split each group among its takers that fills the room exactly."""
+    """Yield every way to split each group among its takers that fills the room exactly."""
     if not groups:
         if not any(room):
             yield ()

@@ -9,7 +9,7 @@ _SIZE = len(SEATS)
 
 
 class Trick(NamedTuple):
-    """The cards of one trick, complete or not, with the lead first. It has at least one."""
+    """The cards of one trick, complete or not, with the lead first. A trick has at least one card."""
 
     leader: Seat
     cards: tuple[Card, ...]
@@ -24,7 +24,7 @@ class Trick(NamedTuple):
 
     @property
     def plays(self) -> tuple[tuple[Seat, Card], ...]:
-        """Each card, after the seat that played it."""
+        """The cards in order, each as a pair of the seat that played it and the card."""
         return tuple(zip(self.leader.clockwise(), self.cards, strict=False))
 
     @property
@@ -33,22 +33,22 @@ class Trick(NamedTuple):
 
     @property
     def winning(self) -> tuple[Seat, Card]:
-        """The seat that is winning it so far, and its card."""
+        """The seat that is winning the trick so far, and that seat's card."""
         card = winning_card(self.cards, self.trump)
         return SEATS[(self.leader + self.cards.index(card)) % _SIZE], card
 
     @property
     def winner(self) -> Seat:
-        """The seat that has taken it, or is winning it so far."""
+        """The seat that has taken the trick, or is winning it so far."""
         return self.winning[0]
 
 
 def tricks_of(played: tuple[Card, ...], played_by: Sequence[Seat], trump: Suit | None) -> tuple[Trick, ...]:
-    """The last of them may be incomplete."""
+    """Divide the cards played into tricks, of which the last may be incomplete."""
     return tuple([Trick(played_by[at], played[at : at + _SIZE], trump) for at in range(0, len(played), _SIZE)])
 
 
 def trick_in_progress(played: tuple[Card, ...], played_by: Sequence[Seat], trump: Suit | None) -> Trick | None:
-    """None when the next card is a lead."""
+    """Return the incomplete trick that the cards played end with, or None when the next card is a lead."""
     count = len(played) % _SIZE
     return Trick(played_by[-count], played[-count:], trump) if count else None

@@ -13,7 +13,7 @@ MAX_VALUE = 1000
 
 
 class Variant(Named):
-    """A change to the standard rules. docs/rules.md explains each."""
+    """A variant is a change to the standard rules. docs/rules.md explains each."""
 
     ONE_ROUND, NO_PROP_AND_COP, OVERTRICKS, MISERE_HIGHER, GOULASH = range(5)
 
@@ -21,7 +21,7 @@ class Variant(Named):
         return self._name_.lower().replace("_", "-")
 
 
-# Both are in order of rank, lowest first.
+# Both tables of values list the contracts in order of rank, lowest first.
 _USUAL = dict(zip(Contract, (1, 1, 2, 3, 3, 4, 6), strict=True))
 _MISERE_HIGHER = {
     Contract.PROP_AND_COP: 1,
@@ -35,16 +35,17 @@ _MISERE_HIGHER = {
 
 
 class Rules:
-    """The rules of one game, such as `Rules(["overtricks"], {"solo": 2})`. Never changed once made."""
+    """The rules of one game, such as `Rules(["overtricks"], {"solo": 2})`. They never change once they are made."""
 
     def __init__(self, variants: Iterable[Variant | str] = (), values: Mapping[Any, int] | None = None) -> None:
         self.variants: tuple[Variant, ...] = tuple(sorted({Variant.parse(str(variant)) for variant in variants}))
         self.host_values: Mapping[Contract, int] = _checked(values or {})
+        """These are only the values that the host has set."""
         defaults = _MISERE_HIGHER if Variant.MISERE_HIGHER in self.variants else _USUAL
         self.values: Mapping[Contract, int] = {**defaults, **self.host_values}
-        """Every contract's value, lowest contract first."""
+        """This has every contract's value, lowest contract first."""
         self.bids: tuple[Call, ...] = tuple(Call(contract) for contract in defaults)[1:]
-        """The calls from solo up, lowest first."""
+        """These are the calls from solo up, lowest first."""
         self._key = (self.variants, tuple(self.values.values()))
 
     def __eq__(self, other: object) -> bool:
@@ -58,7 +59,7 @@ class Rules:
         return f"Rules({[str(variant) for variant in self.variants]}, {values})"
 
     def payment(self, contract: Contract, tricks: int) -> int:
-        """What a bidder collects from one opponent when the bidders take `tricks`; negative if it pays."""
+        """Return what a bidder collects from one opponent when the bidders take `tricks`. It is negative for a loss."""
         value = self.values[contract]
         if Variant.OVERTRICKS in self.variants:
             over = tricks - contract.target
