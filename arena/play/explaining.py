@@ -1,4 +1,4 @@
-"""The game in a newcomer's words. All of it is drawn from the person's own view."""
+"""This module explains the game in a newcomer's words. All that it says is drawn from the person's own view."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ _AIMS = {
 
 
 def primer(rules: Rules) -> list[tuple[str, str]]:
-    """The whole game, as a few headings with a paragraph each."""
+    """Return the rules of the whole game, as a few headings with a paragraph each."""
     variants = " ".join(VARIANTS[variant] for variant in rules.variants)
     return [
         (
@@ -52,24 +52,25 @@ def primer(rules: Rules) -> list[tuple[str, str]]:
 
 
 def contracts(rules: Rules) -> list[tuple[str, str, int]]:
-    """Those that can be bid, lowest first: each one's name, aim and stake."""
+    """Return the name, aim and stake of each contract that can be bid, lowest first."""
     banned = Contract.PROP_AND_COP if Variant.NO_PROP_AND_COP in rules.variants else None
     return [(spelled(each), _AIMS[each], _stake(each, rules)) for each in rules.values if each is not banned]
 
 
 def _stake(contract: Contract, rules: Rules) -> int:
-    """What a bidder wins or loses, before any overtricks."""
+    """Return what a bidder wins or loses, before any overtricks."""
     return rules.values[contract] * (1 if contract is Contract.PROP_AND_COP else 3)
 
 
 def stake_of(move: Move, rules: Rules) -> int | None:
+    """Return the chips that a bid would put at stake, or None if the move is not a bid."""
     if not isinstance(move, Call) or move is Call.PASS:
         return None
     return _stake(Contract.PROP_AND_COP if move is Call.PROP else Contract(move.value), rules)
 
 
 def meaning(move: Move, view: View) -> str:
-    """Of a call, or a choice of trumps, that the person may make."""
+    """Return a short explanation of a call, or of a choice of trumps, that the person may make."""
     if isinstance(move, Suit):
         return f"You hold {sum(card.suit is move for card in view.hand)}."
     if move is Call.PASS:
@@ -82,7 +83,7 @@ def meaning(move: Move, view: View) -> str:
 
 
 def prompt(view: View) -> str:
-    """What the person may do now, and why."""
+    """Say what the person may do now, and why."""
     if isinstance(view.legal[0], Call):
         return _auction_prompt(view)
     if not isinstance(view.legal[0], Card):
@@ -113,7 +114,7 @@ def _auction_prompt(view: View) -> str:
 
 
 def goal(view: View) -> str:
-    """What the contract asks of the person, and what hangs on it."""
+    """Say what the contract asks of the person, and what hangs on it."""
     contract, bidders = view.contract, _named(view.bidders, view)
     assert contract
     is_bidder = view.seat in view.bidders
@@ -136,7 +137,7 @@ def goal(view: View) -> str:
 
 
 def outcome(view: View, chips: int) -> str:
-    """How a deal ended, given what the person collected."""
+    """Say how a deal ended, given the chips that the person collected."""
     if not view.contract:
         why = "Nobody took up the prop" if view.auction.standing else "Everyone passed"
         return f"{why}, so the deal is thrown in and nobody pays."
@@ -152,6 +153,6 @@ def _suit(suit: Suit) -> str:
 
 
 def _named(seats: Sequence[Seat], view: View) -> str:
-    """Such as `you, North and West`."""
+    """Name some seats in a phrase, such as `you, North and West`."""
     names = ["you"] * (view.seat in seats) + [SEAT_NAMES[seat] for seat in seats if seat is not view.seat]
     return " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))

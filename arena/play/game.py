@@ -1,4 +1,4 @@
-"""One person's game against three bots, which the terminal, the local server and the site all play."""
+"""This is one person's game against three bots, which the terminal, the local server and the site all play."""
 
 from collections.abc import Callable, Sequence
 from hashlib import shake_256
@@ -16,7 +16,7 @@ PERSON = "you"
 
 
 class BoardSource(NamedTuple):
-    """The boards of a game: from a seed, or else these layouts. `limit` is None for a game without end."""
+    """A board source gives a game its boards: the `layouts` if there are any, and otherwise boards from the seed."""
 
     seed: str
     limit: int | None = None
@@ -24,6 +24,7 @@ class BoardSource(NamedTuple):
 
     @property
     def total(self) -> int | None:
+        """Return the number of boards in the game, or None for a game without end."""
         return min(filter(None, (self.limit, len(self.layouts))), default=None)
 
     def board(self, number: int) -> Board:
@@ -32,7 +33,7 @@ class BoardSource(NamedTuple):
 
 
 class GameProgress(NamedTuple):
-    """Where a game stands. All of it is public, and with the boards it is enough to go on from."""
+    """A game's progress says where it stands. All of it is public, and with the boards it is enough to go on from."""
 
     number: int = 0
     moves: bytes = b""
@@ -41,14 +42,17 @@ class GameProgress(NamedTuple):
 
 
 class Hint(NamedTuple):
-    """The coach's choice, with its note if it left one."""
+    """A hint is the coach's choice, with its note if it left one."""
 
     move: Move
     note: str
 
 
 class PracticeGame:
-    """A board is scored when it first ends. After that, undo makes practice of it."""
+    """A practice game is a person's game against three bots, one board after another, with a coach to ask.
+
+    A board is scored when it first ends. The person may still undo moves and play on, but the score stands.
+    """
 
     def __init__(
         self,
@@ -60,13 +64,13 @@ class PracticeGame:
         on_scored: Callable[["PracticeGame"], None] = lambda game: None,
         progress: GameProgress | None = None,
     ) -> None:
-        """`opponents` sit clockwise from the person's left."""
+        """Begin a game, or go on from `progress`. The `opponents` sit clockwise from the person's left."""
         self.boards, self.rules, self.seat, self._coach = boards, rules, seat, coach
         self.coach_title = f"The coach ({coach.name})"
-        """An opponent may have the same name."""
+        """The coach is called by this title, since an opponent may have the same name."""
         self._opponents = dict(zip(seat.clockwise()[1:], opponents, strict=True))
         self.players = [self._opponents[each].name if each is not seat else PERSON for each in SEATS]
-        """The names at N, E, S and W."""
+        """These are the names of the players at N, E, S and W."""
         self._on_scored = on_scored
         self._takes = count(1)
         self._open(progress or GameProgress())
@@ -76,12 +80,12 @@ class PracticeGame:
         self._board = self.boards.board(progress.number)
         self._live = _live_deal_at(self._board, self.rules, progress.moves, take=0)
         self._before_undo = DealRecord(b"", None, (), ())
-        """Holds the faults and notes of the moves that an undo left standing."""
+        """This holds the faults and notes of the moves that an undo left standing."""
         self._hints: dict[bytes, Hint | None] = {}
 
     @property
     def deal(self) -> Deal:
-        """With every hand, so show a person only `view`."""
+        """Return the present deal. It has every hand, so show a person only `view`."""
         return self._live.deal
 
     @property
@@ -106,17 +110,17 @@ class PracticeGame:
         return self.number + 1 == self.boards.total
 
     def record(self) -> BoardRecord:
-        """The board so far, as its only rotation."""
+        """Return the board so far, as a record with a single rotation."""
         now, earlier = self._live.record(), self._before_undo
         whole = now._replace(faults=earlier.faults + now.faults, notes=earlier.notes + now.notes)
         return BoardRecord(0, self.number, self._board.cards, (whole,))
 
     def deals(self) -> list[Deal]:
-        """Any that were thrown in, and then the present one."""
+        """Return any deals of this board that were thrown in, and then the present deal."""
         return [*self.record().replay(0, self.rules)[: len(self.deal.thrown_in)], self.deal]
 
     def make(self, move: Move | str) -> None:
-        """The person's move. A wrong one raises `RulesError`, and changes nothing."""
+        """Make the person's move. A wrong move raises `RulesError`, and changes nothing."""
         if self.deal.to_move is not self.seat:
             raise IllegalMove("it is not your turn")
         self._live.move(as_move(move, type(self.deal.legal[0])))
@@ -135,7 +139,7 @@ class PracticeGame:
         self._after_move()
 
     def advance(self) -> None:
-        """To the person's turn, or the end of the board."""
+        """Play on to the person's turn, or to the end of the board."""
         while not self.is_over and self.deal.to_move is not self.seat:
             self.step()
 
@@ -150,12 +154,13 @@ class PracticeGame:
             self._on_scored(self)
 
     def next_board(self) -> None:
+        """Go on to the next board. Raises `IllegalMove` if this board is unscored, or is the last."""
         if not self.is_scored or self.is_last_board:
             raise IllegalMove("that was the last deal" if self.is_scored else "this deal is not over")
         self._open(GameProgress(self.number + 1, totals=self.totals))
 
     def choices(self) -> dict[int, View]:
-        """What the person saw at each move that was theirs and not forced, by the move's number."""
+        """Return what the person saw at each move that was theirs and not forced, by the move's number."""
         positions = enumerate(self.record().positions(0, self.rules))
         return {at: deal.view() for at, (deal, _) in positions if deal.to_move is self.seat and len(deal.legal_ids) > 1}
 
@@ -171,7 +176,7 @@ class PracticeGame:
         self._live = _live_deal_at(self._board, self.rules, record.moves[:at], next(self._takes))
 
     def hint(self, at: int | None = None) -> Hint | None:
-        """For the person's present move, or their move with this number. None if the coach fails."""
+        """Return the coach's choice for the person's present move, or for move `at`. Return None if the coach fails."""
         moves = self.moves[:at]
         if moves not in self._hints:
             self._hints[moves] = self._ask_coach(moves)
@@ -192,7 +197,10 @@ class PracticeGame:
 
 
 class _RetakenSecrets(Secrets):
-    """New deal ids, so that a bot's notes never run ahead of the play. The seeds stay, and with them its moves."""
+    """These secrets give a board new deal ids, so that a bot's notes never run ahead of the play after an undo.
+
+    The turn seeds stay the same, and so therefore do the bot's moves.
+    """
 
     def __init__(self, key: bytes, take: int) -> None:
         super().__init__(key)
@@ -203,7 +211,10 @@ class _RetakenSecrets(Secrets):
 
 
 def _live_deal_at(board: Board, rules: Rules, moves: bytes, take: int) -> LiveDeal:
-    """After these moves. To a bot, each `take` is another deal, which it joins part of the way through."""
+    """Return the board as it stands after these moves, for an undo or for a question to the coach.
+
+    To a bot, each `take` is another deal, which it joins part of the way through.
+    """
     dealt = DealtBoard(board, rules)
     if take:
         dealt.secrets = _RetakenSecrets(board.key, take)

@@ -1,4 +1,4 @@
-"""The bots at a person's table: in their sandboxes, or in this process."""
+"""Movers are bots that are asked for one move at a time, outside any block: in a person's game, or in a replay."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -17,7 +17,7 @@ from arena.sandbox.base import Program
 
 
 class Mover(Protocol):
-    """An opponent or a coach. It learns only what the seat to move may know."""
+    """A mover is an opponent or a coach. It learns only what the seat to move may know."""
 
     @property
     def name(self) -> str: ...
@@ -26,7 +26,7 @@ class Mover(Protocol):
 
 
 class PlayerMover(NamedTuple):
-    """A bot in a process of its own, whose faults are met as in a match."""
+    """This mover is a bot behind one of the referee's players, so its faults are met as they are in a match."""
 
     name: str
     player: Player
@@ -39,7 +39,7 @@ class PlayerMover(NamedTuple):
 
 
 class _PatientProcess(BotProcess):
-    """A match charges the CPU time that a bot uses between calls. Here a person decides how long that lasts."""
+    """This process is not charged for CPU time between calls, since a person decides how long that wait lasts."""
 
     def call(self, method: str, request: bytes, decisions: int, allowance: Allowance) -> Any:
         self.forgive_cpu_time()
@@ -50,7 +50,10 @@ class _PatientProcess(BotProcess):
 def sandboxed_movers(
     programs: Mapping[str, Program], conditions: Conditions, on_fault: Callable[[str, BotFailure], None]
 ) -> Iterator[list[PlayerMover]]:
-    """In the order of `programs`. Use them in one thread, since a sandbox dies with the thread that started it."""
+    """Start each program in its sandbox, and give their movers in the same order.
+
+    Use the movers in one thread, since a sandbox dies with the thread that started it.
+    """
 
     def mover(name: str, program: Program) -> PlayerMover:
         launch = partial(_PatientProcess, program, conditions, conditions.output(name), BotStats(), watchdog)

@@ -1,4 +1,4 @@
-"""What the page of a game asks, and what it is told. Until a board ends, that holds no hidden card."""
+"""This module answers the requests of a game's page. Until a board ends, no answer holds a hidden card."""
 
 from pathlib import Path
 from typing import Any, Literal
@@ -19,16 +19,16 @@ _FACE_DOWN = "??"
 
 
 class Request(BaseModel):
-    """One action of the page's."""
+    """A request is one action that the page asks for."""
 
     action: Literal["show", "move", "undo", "hint", "review", "next", "finish"]
     game: str = ""
-    """As the last answer gave it. It names the position that the person was looking at."""
+    """This names the position that the person was looking at, as the last answer gave it."""
     move: str = ""
 
 
 def page_context(rules: Rules) -> dict[str, Any]:
-    """For the macro `game` in play/game.html."""
+    """Return the values that the macro `game` in play/game.html needs."""
     return {"primer": explaining.primer(rules), "contracts": explaining.contracts(rules)}
 
 
@@ -96,7 +96,7 @@ def _as_seen(deal: Deal, seat: Seat) -> dict[str, Any]:
 
 
 def _known_cards(view: View, seat: Seat) -> str:
-    """The 13 that `seat` was dealt, as far as the person has seen them."""
+    """Return the 13 cards that `seat` was dealt, with those that the person has not seen face down."""
     known = {card for card, player in zip(view.played, view.played_by, strict=True) if player is seat}
     if seat is view.seat:
         known.update(view.hand)

@@ -1,4 +1,4 @@
-"""A finished board for the replay viewer, with the coach's opinion of the person's moves."""
+"""A review shows a finished board in the replay viewer, with the coach's opinion of the person's moves."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from arena.rules import PACK, Card, IllegalMove, Move, View
 
 
 def review(game: PracticeGame) -> dict[str, Any]:
+    """Return a summary of the coach's opinion, and the board for the viewer. Raises `IllegalMove` before its end."""
     if not game.is_over:
         raise IllegalMove("the hands are shown only once the deal is over")
     record, moves, coach = game.record(), game.moves, game.coach_title
@@ -26,7 +27,10 @@ def review(game: PracticeGame) -> dict[str, Any]:
 
 
 def are_equals(one: Move, other: Move, view: View) -> bool:
-    """Two cards of a suit win the same tricks when no card between them can still take one for another seat."""
+    """Return whether two moves come to the same thing.
+
+    Two cards of a suit win the same tricks when no card between them can still take a trick for another seat.
+    """
     if not (isinstance(one, Card) and isinstance(other, Card)) or one.suit is not other.suit:
         return one is other
     between = PACK[min(one, other) : max(one, other)]

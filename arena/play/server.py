@@ -1,4 +1,4 @@
-"""The server behind `arena play --browser`. It answers only its own page, on loopback."""
+"""This is the server behind `arena play --browser`. It answers only its own page, on loopback."""
 
 import json
 import secrets
@@ -39,20 +39,25 @@ class _Reply(NamedTuple):
 
 
 class _Question(NamedTuple):
+    """A question is a request on its way from the thread that read it to the thread that owns the bots."""
+
     request: page.Request
     reply: Future[_Reply]
     is_delivered: threading.Event
 
 
 class GameServer(ThreadingTCPServer):
-    """Threads of its own read the requests, and the one that calls `play` answers them, since it owns the bots."""
+    """A game server serves one game's page.
+
+    Its own threads read the requests, but the thread that calls `play` answers them, since that thread owns the bots.
+    """
 
     allow_reuse_address = daemon_threads = True
     # A browser asks for all of the page's files at once.
     request_queue_size = 32
 
     def __init__(self, port: int, rules: Rules) -> None:
-        """Port 0 is any that is free."""
+        """Listen on the port, or on any free port if it is 0."""
         try:
             super().__init__((_LOOPBACK, port), _Handler)
         except OSError as error:
@@ -67,7 +72,7 @@ class GameServer(ThreadingTCPServer):
         self.questions: SimpleQueue[_Question] = SimpleQueue()
 
     def play(self, game: PracticeGame) -> None:
-        """Until the page finishes the game, after its last board."""
+        """Answer the page's requests until it finishes the game, after the last board."""
         threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
         try:
             while True:
@@ -81,7 +86,7 @@ class GameServer(ThreadingTCPServer):
             self.shutdown()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A tab that is closed drops its connection, which is no news."""
+        """Report an error, unless it is only the dropped connection of a tab that was closed."""
         if not isinstance(sys.exception(), ConnectionError):
             super().handle_error(request, client_address)
 
@@ -107,7 +112,7 @@ def _json(status: HTTPStatus, value: object) -> _Reply:
 
 
 def _files(rules: Rules) -> dict[str, _Reply]:
-    """All that can be fetched, by its path after the token."""
+    """Return every file that can be fetched, by its path after the token."""
     loader = jinja2.FileSystemLoader([page.TEMPLATES, environment.TEMPLATES])
     env = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.add_filters(env)
@@ -154,7 +159,7 @@ class _Handler(BaseHTTPRequestHandler):
             question.is_delivered.set()
 
     def _admitted_path(self) -> str | None:
-        """The path after the token, or None once the request has been refused."""
+        """Return the path after the token, or refuse the request and return None."""
         host, origin = self.headers.get("Host"), self.headers.get("Origin")
         token, slash, path = self.path.partition("?")[0].removeprefix("/").partition("/")
         # Another site can point a name of its own at this address, and its pages can post here.
@@ -176,7 +181,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(reply.body)
 
     def log_message(self, format: str, *args: Any) -> None:
-        """The terminal is for the person, and each line would hold the token."""
+        """Log nothing, since the terminal is for the person, and each line would hold the token."""
 
 
 def _refusal(status: HTTPStatus, problem: str = "") -> _Reply:

@@ -1,4 +1,4 @@
-"""A game in the terminal."""
+"""This module plays a person's game in the terminal."""
 
 import sys
 import textwrap
@@ -29,7 +29,7 @@ class _Quit(Exception):
 
 
 def play_in_terminal(game: PracticeGame) -> None:
-    """Until the last board ends, or the person quits."""
+    """Play the game until its last board ends, or the person quits."""
     others = ", ".join(f"{seat} is {game.players[seat]}" for seat in game.seat.clockwise()[1:])
     _tell(f"You are {game.seat}. {others}.")
     _tell("Type a move, such as pass or SA, or its number. You can also type help, hint, undo or quit.")
@@ -43,6 +43,7 @@ def play_in_terminal(game: PracticeGame) -> None:
 
 
 def totals_text(game: PracticeGame) -> str:
+    """Return a line that gives each player's chips so far."""
     return "Chips so far: " + ", ".join(f"{game.players[seat]} {signed(game.totals[seat])}" for seat in SEATS)
 
 
@@ -84,7 +85,7 @@ def _play_move(game: PracticeGame) -> None:
 
 
 def _chosen(game: PracticeGame) -> Move:
-    """A legal move for the position as it then stands, which an undo may have changed."""
+    """Ask until the person types a legal move for the position as it then stands, which an undo may have changed."""
     view = game.view
     _tell(f"Your hand: {hand_text(view.hand)}")
     if view.open_hand and game.seat not in view.bidders:

@@ -1,4 +1,4 @@
-"""Playing a block: one function from a plain description to plain records."""
+"""A block is the unit of work. `play_block` takes its plain description, and returns plain records."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,25 +19,25 @@ from arena.sandbox.base import Program
 
 @dataclass(frozen=True)
 class Block:
-    """Some boards, and all that is needed to play them."""
+    """A block is some boards, with all that is needed to play them."""
 
     boards: Sequence[Board]
     programs: Mapping[str, Program]
-    """By the name of the entry."""
+    """This gives each entry's program, by the entry's name."""
     conditions: Conditions
     seconds: float
-    """About how long to play. Boards that do not fit are left out, from the end, before any bot has seen them."""
+    """Play should last about this long. Boards that do not fit are left out, from the end, before any bot sees them."""
     retired: Mapping[str, Retired] = field(default_factory=dict)
-    """Entries that are not started, and need no program, each with the failure for which its deals are fined."""
+    """These entries are not started, and need no program. Each has the failure for which its deals are fined."""
     whole: Collection[str] = ()
-    """In a comparison, the entries that are known to need whole deals."""
+    """In a comparison, these entries are known to need whole deals, as `branches.py` explains."""
     hangers: Collection[str] = ()
-    """The entries that have timed out in an earlier block. They get small batches, so that no wait for one is long."""
+    """These entries have timed out in an earlier block. They get small batches, so that no wait for them is long."""
 
 
 @dataclass(frozen=True)
 class PlayedBlock:
-    """A block's deals, and how each entry behaved in it."""
+    """A played block holds the records of a block's boards, and each entry's statistics and output."""
 
     boards: Sequence[BoardRecord]
     stats: Mapping[str, BotStats]
@@ -45,7 +45,10 @@ class PlayedBlock:
 
 
 class PlayerPool(Watchdog):
-    """Makes the players of one job, and keeps what is seen of them."""
+    """A player pool makes the players of one job, and keeps each entry's statistics and output from one to the next.
+
+    The pool is also the watchdog of those players' processes, so use it in a `with` statement.
+    """
 
     def __init__(
         self,
@@ -65,6 +68,7 @@ class PlayerPool(Watchdog):
         self._latest: dict[str, Player] = {}
 
     def new_player(self, name: str) -> Player:
+        """Return a player for the entry, with a fresh process unless the entry has been retired."""
         self._retire_if_silent(name)
         conditions, stats, notifier = self._conditions, self._stats[name], self._notifiers[name]
         limits = conditions.limits
@@ -79,17 +83,21 @@ class PlayerPool(Watchdog):
         return self._latest[name]
 
     def stats(self, whole: Collection[str]) -> Mapping[str, BotStats]:
-        """At the end. `whole` has the entries that need whole deals."""
+        """Return each entry's statistics, once play has ended. `whole` has the entries that need whole deals."""
         for name, stats in self._stats.items():
             self._retire_if_silent(name)
             stats.needs_whole_deals = name in whole
         return self._stats
 
     def logs(self) -> dict[str, bytes]:
+        """Return what has been kept of each entry's output."""
         return {name: output.kept() for name, output in self._outputs.items()}
 
     def _retire_if_silent(self, name: str) -> None:
-        """A bot that used up its restarts without one answer would only keep the others waiting again."""
+        """Retire an entry for the rest of the job if it used up its restarts without answering a single turn.
+
+        To start such a bot again would only keep the others waiting again.
+        """
         failure = self._latest[name].retired_by if name in self._latest else None
         if failure and not self._stats[name].decisions and name not in self._retired:
             self._retired[name] = failure
@@ -102,6 +110,7 @@ class PlayerPool(Watchdog):
 def play_block(
     block: Block, progress: OnProgress = lambda deals: None, notify: Notify = lambda notice: None
 ) -> PlayedBlock:
+    """Play as many of the block's boards as fit in its time, each in all its rotations or arms."""
     rules = block.conditions.rules
     whole = set(block.whole)
     with PlayerPool(block.programs, block.conditions, block.retired, notify, block.hangers) as pool:

@@ -1,4 +1,4 @@
-"""Where every random thing in a run comes from, and who sits where.
+"""This module derives a board's cards, deal ids and turn seeds from the run's seed, and says who sits where.
 
 Stored results are checked against these functions, so they may never change within a format version. They use only
 hashes, because `random` may change between versions of Python.
@@ -18,7 +18,7 @@ from arena.rules.dealing import GOULASH_CUTS, MAX_GOULASHES, PACKETS
 
 ROTATIONS = 4
 PAIRED_CYCLE = 24
-"""The boards that a comparison takes to try each seat, counted from the dealer, in each circle."""
+"""A comparison takes this many boards to try each seat, counted from the dealer, in each order round the table."""
 
 # Rotation alone would keep the same neighbours, so boards cycle through the six ways to sit round a table.
 _CIRCLES = [(0, *others) for others in permutations((1, 2, 3))]
@@ -30,14 +30,17 @@ _SEEDS_START = _ID_BYTES * (MAX_GOULASHES + 1)
 
 
 def new_seed() -> str:
+    """Return a seed for a run, which nobody can guess."""
     return secrets.token_hex(16)
 
 
 def board_key(seed: str, match: int, board: int) -> bytes:
+    """Return the key from which all of one board's randomness comes. A key betrays neither the seed nor other keys."""
     return hmac.digest(seed.encode(errors="surrogateescape"), f"board {match} {board}".encode(), "sha256")
 
 
 def dealer_of(board: int) -> Seat:
+    """Return the dealer of the board with this number. West deals board 0, and the deal passes to the left."""
     return SEATS[(Seat.W + board) % 4]
 
 
@@ -75,19 +78,20 @@ class Seating(Enum):
 
 
 class Layout(NamedTuple):
-    """How a board's cards lie."""
+    """A layout says how a board's cards lie before they are dealt."""
 
     pack: bytes
-    """Card ids after the shuffle and the cut, top card first."""
+    """These are the card ids after the shuffle and the cut, top card first."""
     cuts: bytes
-    """The depth of the cut for each goulash."""
+    """These are the depths of the cuts, one for each goulash that may follow."""
     dealer: int | None = None
-    """Of a board that a person has set. Otherwise the board's number decides."""
+    """This is the dealer of a board that a person has set. If it is None, the board's number decides."""
     seat: int | None = None
-    """Of the two bots, when such a board is in a comparison."""
+    """This is the seat of the two compared bots, when a board that a person has set is in a comparison."""
 
     @staticmethod
     def of(key: bytes) -> "Layout":
+        """Return the layout that a board's key gives."""
         # The orders of a pack take 226 bits. With 512, no remainder is measurably likelier than another.
         number = int.from_bytes(shake_256(key + b"layout").digest(64))
         left, pack, cuts = list(range(52)), [], []
@@ -101,25 +105,30 @@ class Layout(NamedTuple):
 
     @staticmethod
     def set_as(deal: Deal) -> "Layout":
-        """One that gives this deal's dealer, turned card and hands."""
+        """Return a layout that gives this deal's dealer, turned card and hands."""
         hands = {seat: iter(sorted(deal.dealt(seat), key=lambda card: card is deal.turned)) for seat in SEATS}
         order = deal.dealer.left.clockwise()
         pack = bytes([next(hands[seat]) for packet in PACKETS for seat in order for _ in range(packet)])
         return Layout(pack, Layout.of(pack).cuts, deal.dealer.value)
 
     def dealer_at(self, board: int) -> Seat:
+        """Return the dealer when this layout is played as the board with this number."""
         return dealer_of(board) if self.dealer is None else SEATS[self.dealer]
 
     @lru_cache(maxsize=1)  # noqa: B019
     def _opening(self, board: int, rules: Rules) -> Deal:
-        """A board's rotations are read one after another."""
+        """Deal the cards. The latest deal is cached, since a board's rotations are read one after another."""
         return Deal.from_pack([PACK[card] for card in self.pack], self.dealer_at(board), rules)
 
     def deal(self, board: int, rules: Rules) -> Deal:
+        """Return a new deal of these cards, in which no move has been made."""
         return self._opening(board, rules).copy()
 
     def positions(self, board: int, rules: Rules, moves: bytes) -> Iterator[tuple[Deal, int]]:
-        """The deal before each move, with that move, which is then made on it. Raises `IllegalMove` on a bad record."""
+        """Yield each of the moves with the deal as it stood before that move. Raises `IllegalMove` on a bad record.
+
+        The deal is not copied, so it changes as soon as the next move is asked for.
+        """
         deal = self.deal(board, rules)
         for move in moves:
             if deal.to_move is None and deal.goulash_follows:
@@ -128,7 +137,7 @@ class Layout(NamedTuple):
             deal.apply_id(move)
 
     def replay(self, board: int, rules: Rules, moves: bytes) -> list[Deal]:
-        """The deal at its end, followed by any goulashes."""
+        """Make the moves, and return the first deal and any goulashes after it, each as it then stands."""
         deals = [deal := self.deal(board, rules)]
         for move in moves:
             if deal.to_move is None and deal.goulash_follows:
@@ -137,11 +146,15 @@ class Layout(NamedTuple):
         return deals if moves else []
 
     def goulash(self, thrown_in: Deal) -> Deal:
+        """Return the goulash that follows a deal that was thrown in."""
         return thrown_in.goulash(self.cuts[len(thrown_in.thrown_in)])
 
 
 class Secrets:
-    """A board's deal ids and turn seeds. They depend on neither entry nor rotation, and betray nothing of the key."""
+    """A board's secrets are the deal ids and turn seeds that its seats are given.
+
+    They depend on neither the entry nor the rotation, and they betray nothing of the board's key.
+    """
 
     __slots__ = ("_streams",)
 
@@ -150,8 +163,10 @@ class Secrets:
         self._streams = tuple(shake_256(key + b"seat %d" % seat).digest(size) for seat in range(4))
 
     def deal_ids(self, goulash: int) -> list[bytes]:
+        """Return the ids by which N, E, S and W know the deal. `goulash` counts the deals thrown in before it."""
         return [stream[_ID_BYTES * goulash : _ID_BYTES * (goulash + 1)] for stream in self._streams]
 
     def turn_seed(self, seat: Seat, move: int) -> bytes:
+        """Return the seed that a seat is given for the move with this index."""
         start = _SEEDS_START + _SEED_BYTES * move
         return self._streams[seat][start : start + _SEED_BYTES]

@@ -1,4 +1,4 @@
-"""The life of one bot process: its start, its calls under the clock, and the cause of its end."""
+"""This module runs one process of a bot: it starts it, makes calls under the clock, and finds out why it ended."""
 
 import math
 import signal
@@ -31,11 +31,14 @@ _EXIT_WAIT_SECONDS = 0.5
 _OVERDUE_SECONDS = 15
 _SHARED_MEMORY = " (as for using more than its 1 MB of shared memory, or mapping a file into a full /tmp)"
 _IDLING_SHARE = 0.01
-"""Of a core, which is free between calls. A runtime ticks over, and a slow rival must not make that dear."""
+"""A bot may use this share of a core between calls without charge.
+
+A language's runtime ticks over while it waits, and a slow rival must not make that costly.
+"""
 
 
 class Conditions(NamedTuple):
-    """What is the same for every bot in a run."""
+    """The conditions are all that is the same for every bot in a run."""
 
     rules: Rules
     limits: Limits
@@ -46,11 +49,18 @@ class Conditions(NamedTuple):
     """Whether a failure is read on a site, where the author has no options to pass."""
 
     def output(self, entry: str) -> Output:
+        """Return a new collector for what the entry prints."""
         return Output(self.limits.log_mb * MB, f"{entry}| " if self.shows_output else None)
 
 
 class BotProcess:
-    """One process of a bot. The referee's thread makes the calls, and the watchdog's ends one that passes a limit."""
+    """A bot process is one launch of a bot, from its handshake to its end.
+
+    Three threads share it, under one lock. A greeter connects and makes the handshake. The referee's thread then makes
+    the calls, and blocks in each. Meanwhile the watchdog's thread reads the meters in `_visit`. If a limit has been
+    passed, the watchdog notes the reason in `_ending` and kills the process, which breaks the blocked call. `_cause`
+    then reports that reason in place of the broken connection.
+    """
 
     def __init__(
         self,
@@ -73,17 +83,17 @@ class BotProcess:
         self._is_stopped = False
         self._is_greeting = True
         self._allowance: Allowance | None = None
-        """Set during a call."""
+        """This is the time that the present call may take, or None between calls."""
         self._uses_stdio, self._parameters = program.uses_stdio, program.parameters
         # The CPU meter as it was last read, at the watchdog's last visit, and at the end of the last call.
         self._cpu = self._cpu_at_visit = self._cpu_charged = 0.0
         self._cpu_idling = 0.0
         self._wall = 0.0
-        """What counts of the time since the start, the call or the wait between calls began."""
+        """This is the wall time that has counted since the launch, the call or the wait between calls began."""
         self._wall_since_exit = 0.0
         self.wants_reports = False
         self.last_cost = Cost(0, 0)
-        """Its CPU time runs from the end of the call before."""
+        """This is the cost of the latest call. Its CPU time runs from the end of the call before."""
         self._process = _launch(program, conditions, output)
         self._began = time.monotonic()
         watchdog.checks.add(self._visit)
@@ -94,7 +104,7 @@ class BotProcess:
         greeter.shutdown(wait=False)
 
     def wait_until_ready(self) -> float:
-        """Return the wall time that counted against the bot's start, or raise `BotFailure`."""
+        """Wait for the handshake, and return the wall time that counted against the start. Raises `BotFailure`."""
         try:
             seconds, real_seconds = self._greeting.result()
         except BotFailure as failure:
@@ -126,6 +136,7 @@ class BotProcess:
             return self._restart_wall_clock()
 
     def _connect(self) -> Connection | None:
+        """Return a connection to the bot, or None if the bot has not yet made its socket."""
         with self._lock:
             if self._is_stopped or self._ending:
                 raise BotFailure(FaultKind.CRASH, "made no socket")
@@ -138,7 +149,10 @@ class BotProcess:
             return self._connection
 
     def call(self, method: str, request: bytes, decisions: int, allowance: Allowance) -> Any:
-        """The response, with an answer for each decision. After a `BotFailure` the process has been stopped."""
+        """Send a request, and return the response, which has an answer for each of the `decisions`.
+
+        If this raises `BotFailure`, the process has been stopped.
+        """
         assert self._connection
         with self._lock:
             self._allowance = allowance
@@ -162,6 +176,7 @@ class BotProcess:
             self._cpu_charged, self._cpu_idling = self._cpu, 0
 
     def stop(self) -> None:
+        """End the process, and stop watching it. A second call does nothing."""
         with self._lock:
             if self._is_stopped:
                 return
@@ -173,7 +188,7 @@ class BotProcess:
         self._process.stop()
 
     def _restart_wall_clock(self) -> tuple[float, float]:
-        """Returns the wall time that has counted, and the time that really passed."""
+        """Begin timing afresh, and return the wall time that had counted and the time that had really passed."""
         now = time.monotonic()
         elapsed = self._wall, now - self._began
         self._wall, self._began = 0, now
@@ -184,6 +199,7 @@ class BotProcess:
         return Cost(self._cpu - self._cpu_charged - self._cpu_idling, self._wall)
 
     def _settle(self) -> None:
+        """End a call: read the meters for the last time, and note what the call cost."""
         with self._lock:
             self._enforce_limits()
             self.last_cost = self._cost
@@ -193,6 +209,7 @@ class BotProcess:
         self._stats.cpu_seconds += self.last_cost.cpu_seconds
 
     def _visit(self, tick: Tick) -> None:
+        """Check on the process from the watchdog's thread, and end it if it has exited or passed a limit."""
         with self._lock:
             if self._is_stopped or self._ending:
                 return

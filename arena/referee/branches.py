@@ -1,8 +1,14 @@
-"""Playing a recorded deal again with another bot in one seat, asking nobody what the record already says.
+"""A branch is a recorded deal played again with another bot in one seat. Comparisons, reviews and tunings use them.
 
-Until that bot parts from the record, the other seats' moves are taken from it. That is sound only for bots whose moves
-depend on the turn alone, so some are asked anyway, from the middle of a deal. If one answers differently, fails or
-takes reports, the sitting is played again with every turn asked.
+Two similar bots agree on most moves, so most of a branch repeats its record, and to ask all four bots again would be
+waste. A branch therefore begins *on the record*: the bot under test is asked for its moves, and the other seats' moves
+are copied. At the first move where that bot differs, the branch *parts* from the record, and from there every seat is
+asked as usual.
+
+The other bots thus join a deal in the middle. That is sound only for a bot whose moves depend on the turn alone, so
+some branches are spot checks, in which the other bots are asked from an arbitrary move on and must repeat the record. A
+bot that answers differently, fails or takes reports *needs whole deals*. The sitting is then abandoned, and played
+again with every turn asked.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,36 +22,39 @@ from arena.referee.sitting import NewPlayer, OnProgress, Sitting
 from arena.rules import PACK, Rules, Seat
 
 _NO_RECORD = DealRecord(b"", None, (), (0, 0, 0, 0))
-"""A branch of this is a whole deal."""
+"""A branch of this empty record is a whole deal."""
 _NEVER = 1000
-"""Later than any move."""
+"""This index is later than any move."""
 _FIRST_CHECKED, _CHECKED_ONE_IN, _LAST_CHECKED = 8, 8, 400
 """A sitting spot-checks its first 8 branches, and then one in 8 of its first 400."""
 _LATEST_CHECK = 48
-"""A move after which a full deal still has choices to make."""
+"""A spot check begins before this move, after which a full deal still has choices to make."""
 
 Choices = tuple[tuple[int, int], ...]
-"""Where a bot differs from a record: the index of each move, and what the bot would do there."""
+"""A bot's choices say where it differs from a record: the index of each such move, and what the bot would do there."""
 
 
 class Branch(NamedTuple):
-    """A deal to play, and the record that it follows for as long as it can."""
+    """A branch is a deal to play, with the record that it follows for as long as it can.
+
+    By default the bot at `seat` may part from the record at any move. The methods make the other sorts of branch.
+    """
 
     board: Board
     rotation: int
     seated: tuple[str, ...]
-    """The entries at N, E, S and W. If the branch cannot leave the record, the others may be `NOBODY`."""
+    """These are the entries at N, E, S and W. In a quiz, three of them are `NOBODY`."""
     record: DealRecord
     seat: int
-    """Of the bot that may part from the record."""
+    """This is the seat of the bot under test, which alone may part from the record."""
     start: int = 0
-    """Before this move the record stands, whatever that bot would do."""
+    """Before this move the record stands, whatever the bot under test would do."""
     stop: int = _NEVER
-    """If it has not parted by this move, it is taken to agree with the rest."""
+    """If the bot under test has not parted from the record by this move, it is taken to agree with the rest."""
     choices: Choices | None = None
-    """The moves before `start` at which this bot would have differed from the record.
+    """These are the moves before `start` at which the bot under test would have differed from the record.
 
-    If None, the bot is asked again to find them.
+    If this is None, the bot is asked again to find them.
     """
 
     @staticmethod
@@ -88,13 +97,15 @@ class Branch(NamedTuple):
 
 
 class Branched(NamedTuple):
-    """A branch that has been played."""
+    """This is the result of a branch: its own record, and the choices that its bot was denied before `start`."""
 
     record: DealRecord
     choices: Choices
 
 
 class _NeedsWholeDeals(Exception):
+    """This abandons a sitting, because an entry has been found unfit to join a deal in the middle."""
+
     def __init__(self, entry: str) -> None:
         self.entry = entry
 
@@ -110,8 +121,9 @@ def play_branches(
 ) -> list[Branched]:
     """Play the branches and return their records. One set of processes plays them all, so no two may share a board.
 
-    Those that do not fit in `seconds` are left out, from the end. `whole` has the entries that are known to need
-    whole deals, and any that is found to is added.
+    Branches that do not fit in `seconds` are left out, from the end. `whole` has the entries that are known to need
+    whole deals, and any other entry that is found to need them is added to it. To save dealing the boards again, a
+    caller that has already dealt them may pass them as `dealt`.
     """
 
     def live_deals() -> Iterator[_LiveBranch]:
@@ -129,6 +141,8 @@ def play_branches(
 
 
 class _LiveBranch(LiveDeal):
+    """A live branch is a branch while it is being played."""
+
     __slots__ = ("_asked_from", "_branch", "_choices", "_skips", "_stop")
 
     def __init__(self, dealt: DealtBoard, branch: Branch, asks_every_turn: bool, is_checked: bool) -> None:
@@ -152,6 +166,7 @@ class _LiveBranch(LiveDeal):
         """For each seat, whether its bot may be spared some of its turns."""
 
     def catch_up(self) -> None:
+        """Copy moves from the record until one is reached for which a bot must be asked."""
         moves, record, asked_from, deal = self._moves, self._branch.record, self._asked_from, self.deal
         first = index = len(moves)
         for move in record.moves[first:]:
@@ -165,6 +180,7 @@ class _LiveBranch(LiveDeal):
         self.is_on_record = index < len(record.moves)
 
     def move(self, move: int) -> None:
+        """Compare a bot's move with the record, and make it. Before `start`, the record's move is made in its place."""
         index, seat, branch = len(self._moves), self.deal.to_move, self._branch
         is_legal = 0 <= move < len(PACK) and move in self.deal.legal_ids
         if self.is_on_record and is_legal and seat is not None:
@@ -204,5 +220,6 @@ class _LiveBranch(LiveDeal):
         return Branched(self.record(), tuple(self._choices))
 
     def _require_whole(self, seat: Seat) -> None:
+        """Abandon the sitting, unless the bot at this seat is already being asked for every turn."""
         if self._skips[seat]:
             raise _NeedsWholeDeals(self.seated[seat])

@@ -1,4 +1,4 @@
-"""Playing one bot through the drills, as the referee would in a match."""
+"""A checkup plays one bot through the drills as the referee would in a match. `arena check` reports on it."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -19,11 +19,14 @@ from arena.sandbox.base import Program
 from arena.sandbox.output import Output
 
 _ORDER = (Phase.AUCTION, Phase.PLAY, Phase.TRUMP_CHOICE)
-"""The rarest kind of turn is last, so that a bot that cannot make it is still tried on the rest."""
+"""The kinds of turn are tried in this order.
+
+The rarest is last, so that a bot that fails at it is still tried on the rest.
+"""
 
 
 class DrillFault(NamedTuple):
-    """A turn of a drill at which a bot failed."""
+    """A drill fault is a turn of a drill at which a bot failed."""
 
     drill: str
     position: View
@@ -32,21 +35,21 @@ class DrillFault(NamedTuple):
 
 @dataclass
 class Checkup:
-    """How a bot did in the drills."""
+    """A checkup says how a bot did in the drills."""
 
     stats: BotStats = field(default_factory=BotStats)
     turns: Counter[str] = field(default_factory=Counter)
-    """Those that were put to the bot, by drill."""
+    """This counts the turns that were put to the bot, by the name of the drill."""
     decisions: Counter[Phase] = field(default_factory=Counter)
     cpu_seconds: dict[Phase, float] = field(default_factory=dict)
     faults: list[DrillFault] = field(default_factory=list)
     unfinished: set[str] = field(default_factory=set)
-    """The drills that had turns left when the bot ran out of time or of restarts."""
+    """These drills had turns left when the bot ran out of time or of restarts."""
     retired_by: Retired | None = None
     is_overdrawn: bool = False
-    """Whether its turns together took more time than they earned, which is the fault of no one of them."""
+    """Whether the bot's turns together took more time than they earned, which is the fault of no single turn."""
     remedy: str = ""
-    """For its first fault, if the cause of that is known."""
+    """This is the advice for the bot's first fault, if the cause of that fault is known."""
 
     @property
     def has_passed(self) -> bool:
@@ -56,6 +59,7 @@ class Checkup:
 def check_up(
     name: str, program: Program, conditions: Conditions, output: Output, notify: Notify = lambda notice: None
 ) -> Checkup:
+    """Start the bot, play all the drills side by side, and return how it did."""
     checkup, notifier = Checkup(), Notifier(name, notify)
     drills = {live: drill for drill, live in drill_deals(conditions.rules)}
     checkup.turns.update({drill.name: 0 for drill in drills.values()})
@@ -103,7 +107,7 @@ def check_up(
 
 
 def _advance(live: LiveDeal, seat: int) -> bool:
-    """Play on until the bot has a choice to make. False if the deal ends first."""
+    """Play on until the bot at `seat` has a choice to make. Return False if the deal ends first."""
     while (mover := live.deal.to_move) is not None:
         if len(live.deal.legal_ids) == 1:
             live.move(live.deal.legal_ids[0])

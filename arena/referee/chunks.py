@@ -1,4 +1,4 @@
-"""A run of consecutive boards from one match: the unit in which results are stored."""
+"""A chunk is some consecutive boards of one match, packed for storage. This module packs and unpacks chunks."""
 
 import json
 import zlib
@@ -19,9 +19,9 @@ from arena.rules import FINE, Contract
 MAX_BOARDS = 250
 MAX_UNPACKED_BYTES = 64 * 1024 * 1024
 _COMPRESSION = 4
-"""Nearly as small as the default, and twice as quick."""
+"""This level of zlib is nearly as small as the default, and twice as quick."""
 _MOST_VALUES_PER_BOARD = 5000
-"""Four deals, with a note and two faults on every move."""
+"""This many JSON values are enough for four deals with a note and two faults on every move."""
 
 T = TypeVar("T")
 _Several = Annotated[tuple[T, ...], FailFast()]
@@ -47,7 +47,11 @@ _TOTALS = TypeAdapter(tuple[_Sum, _Several[_Sum], _Several[_Sum], _Several[_Sum]
 
 @dataclass(frozen=True)
 class Totals:
-    """All that the standings need, so that they never read a deal. The tuples follow the match's entries."""
+    """Totals are the sums over some boards of a match. They hold all that the standings need, so no deal need be read.
+
+    `tally` sums each entry's chips, followed by each entry's fines. `bid` and `made` count contracts. All are in the
+    order of the match's entries.
+    """
 
     tally: Tally
     bid: tuple[int, ...]
@@ -55,6 +59,7 @@ class Totals:
 
     @staticmethod
     def of(boards: Sequence[BoardRecord]) -> "Totals":
+        """Add up some boards of one match."""
         entries = boards[0].seating.entry_count
         scores, bid, made = [], [0] * entries, [0] * entries
         for board in boards:
@@ -89,7 +94,9 @@ class Totals:
 
 
 class Chunk(NamedTuple):
-    """A row of the store."""
+    """A chunk is one row of the store: boards from number `first` on, with their totals as JSON and their packed
+    records.
+    """
 
     match: int
     first: int
@@ -98,7 +105,10 @@ class Chunk(NamedTuple):
     records: bytes
 
     def unpack(self) -> list[BoardRecord]:
-        """Results may come from anyone, so this raises `ValueError` unless every part is of the right kind."""
+        """Return the chunk's boards.
+
+        Results may come from anyone, so any part of the wrong kind raises `ValueError`.
+        """
         text = zlib.decompressobj().decompress(self.records, MAX_UNPACKED_BYTES)
         if has_more_values(text, min(self.boards, MAX_BOARDS) * _MOST_VALUES_PER_BOARD):
             raise ValueError("a chunk holds more than its boards can")
@@ -106,6 +116,11 @@ class Chunk(NamedTuple):
 
 
 def pack(boards: Sequence[BoardRecord]) -> Iterator[Chunk]:
+    """Pack boards into chunks.
+
+    A chunk ends with its match, at a gap in the numbers, or at a multiple of `MAX_BOARDS`.
+    """
+
     def chunk_of(numbered: tuple[int, BoardRecord]) -> tuple[int, int, int]:
         index, board = numbered
         return board.match, board.number // MAX_BOARDS, board.number - index

@@ -1,8 +1,13 @@
 """The clock keeps a bot's time through one rotation of one block. docs/limits.md states the rule.
 
+A bot earns some time for each decision, and has a bank that covers a long turn and is refilled by quick ones. There are
+two such accounts: one for CPU time, and one for idle time, in which the bot keeps the referee waiting without
+computing. The second account is what stops a bot that hangs, since that uses no CPU time.
+
 Deals are played side by side, in waves, so a bot's long turns can all come in one call and its short ones in another.
-The bot is therefore lent all that the wave's deals could earn, and the account is settled when the wave ends. A call is
-stopped only once it has taken more than that, which proves that the bot would also have run out deal by deal.
+The bot is therefore lent all that the wave's deals could earn, and the accounts are settled when the wave ends. A call
+is stopped only once it has taken more than that, which proves that the bot would also have run out deal by deal. If a
+debt is left at the end of the wave, the bot is fined in as few deals as could have run it up.
 """
 
 import math
@@ -14,42 +19,48 @@ from arena.rules import Rules, Variant
 from arena.rules.dealing import MAX_GOULASHES
 
 _MOST_DECISIONS = 16
-"""Of one seat in one deal: 12 cards, and four calls or three and the trumps."""
+"""One seat makes at most this many decisions in a deal: 12 cards, and either four calls or three and the trumps."""
 _MOST_CALLS_THROWN_IN = 2
 _EXTRA_IDLE_BANK_SECONDS = 1
 _EXTRA_IDLE_PER_MESSAGE_SECONDS = 0.02
-"""These two pay for the time that messages spend on their way."""
+"""The two extra allowances of idle time pay for the time that messages spend on their way."""
 _SHARE_SHOWN = 0.95
-"""The rest of a turn's time is a margin for the bot's library, which reads the turn and writes the answer."""
+"""A bot is told of this share of its time.
+
+The rest is a margin for its library to read the turn and write the answer.
+"""
 
 
 def most_decisions(rules: Rules) -> int:
-    """The most that one seat can be asked in one rotation of a board."""
+    """Return the most decisions that one seat can be asked for in one rotation of a board, goulashes included."""
     return _MOST_DECISIONS + (MAX_GOULASHES * _MOST_CALLS_THROWN_IN if Variant.GOULASH in rules.variants else 0)
 
 
 class Cost(NamedTuple):
-    """The time that a call took, as it is charged."""
+    """A cost is the time that a call took, as it is charged."""
 
     cpu_seconds: float
     wall_seconds: float
 
     @property
     def idle_seconds(self) -> float:
-        """The time for which the bot kept the referee waiting without computing."""
+        """Return the time for which the bot kept the referee waiting without computing."""
         return self.wall_seconds - self.cpu_seconds
 
 
 class Allowance(NamedTuple):
-    """The time that a call may take."""
+    """An allowance is the time that a call may take."""
 
     cpu_seconds: float
     idle_seconds: float
     seconds_left: float
-    """What the bot is told. It leaves out the bank and the loan, so a bot can safely spend all of it on every call."""
+    """The bot is told that it has this long.
+
+    The bank and the loan are left out, so it can safely spend it all each call.
+    """
 
     def overrun(self, cost: Cost, real_seconds: float) -> BotFailure | None:
-        """The failure of a call that has cost this much so far, if it is too much."""
+        """Return a timeout if a call that has cost this much so far is over its allowance, and otherwise None."""
         if cost.cpu_seconds > self.cpu_seconds:
             return BotFailure(FaultKind.TIMEOUT, f"used more than the {self.cpu_seconds:.3g} s of CPU time that it had")
         if cost.idle_seconds > self.idle_seconds:
@@ -74,14 +85,21 @@ class _Account:
         return self.earnings(decisions, messages=decisions + 1 + MAX_GOULASHES)
 
     def lend(self, deals: int, rules: Rules) -> None:
+        """Begin a wave, by lending the most that its deals could earn."""
         self._loan_per_deal = self.most_per_deal(rules)
         self._loan += deals * self._loan_per_deal
 
     def available(self, decisions: int, messages: int) -> float:
+        """Return the time that a call may take.
+
+        That is the balance and what is left of the loan, but at least what the call itself earns, and at most that with
+        one full bank for each message.
+        """
         earned = self.earnings(decisions, messages)
         return min(max(self.balance + max(self._loan, earned), earned), messages * self.bank + earned)
 
     def charge(self, decisions: int, messages: int, seconds: float) -> None:
+        """Credit what a call has earned, which uses up as much of the loan, and debit what it took."""
         earned = self.earnings(decisions, messages)
         self.balance += earned - seconds
         self._loan -= earned
@@ -89,7 +107,7 @@ class _Account:
             self.settle()
 
     def settle(self) -> int:
-        """End the wave, and write off any debt. Returns the debt as a number of deals' loans, rounded up."""
+        """End the wave, and write off any debt. Return the debt as a number of deals' loans, rounded up."""
         owed = math.ceil(round(-self.balance / self._loan_per_deal, 6)) if self._loan_per_deal else 0
         self.balance = min(max(self.balance, 0), self.bank)
         self._loan_per_deal = self._loan = 0
@@ -100,7 +118,7 @@ class Clock:
     """A clock says how long each call may take, and keeps the accounts."""
 
     def __init__(self, limits: Limits, timeouts: int = 0) -> None:
-        """`timeouts` is the number that the bot had in the block's earlier rotations."""
+        """Start with full banks. `timeouts` is the number that the bot had in the block's earlier rotations."""
         self._limits, self.timeouts = limits, timeouts
         self._cpu = _Account(self._bank, limits.decision_seconds, 0)
         self._idle = _Account(
@@ -113,9 +131,11 @@ class Clock:
 
     @property
     def most_seconds_from_banks(self) -> float:
+        """Return the most time that a bot can take from its two banks together."""
         return self._cpu.bank + self._idle.bank
 
     def most_seconds_per_deal(self, rules: Rules) -> float:
+        """Return the most time that one deal can earn, in both accounts together."""
         return self._cpu.most_per_deal(rules) + self._idle.most_per_deal(rules)
 
     def open_deals(self, count: int, rules: Rules) -> None:
@@ -124,12 +144,12 @@ class Clock:
         self._idle.lend(count, rules)
 
     def close_deals(self) -> int:
-        """End the wave. Returns how many of its deals are to be fined for time that was never earned."""
+        """End the wave, and return how many of its deals are to be fined for time that was never earned."""
         fined = max(self._cpu.settle(), self._idle.settle())
         return fined if self._limits.clock else 0
 
     def allowance(self, decisions: int, messages: int) -> Allowance:
-        """The time for a call with this many turns or reports, of which only turns are decisions."""
+        """Return the time for a call with this many messages. A message is a turn, which is a decision, or a report."""
         seconds_left = _SHARE_SHOWN * self._cpu.earnings(decisions, messages)
         if not self._limits.clock:
             return Allowance(math.inf, math.inf, seconds_left)

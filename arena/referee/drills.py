@@ -1,4 +1,4 @@
-"""Positions that between them put every kind of turn to a bot, whatever it would choose to bid."""
+"""Drills are positions that between them put every kind of turn to a bot, whatever it would choose to bid."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,14 +14,15 @@ _CANDIDATES = 400
 
 
 class Drill(NamedTuple):
-    """One kind of turn that `arena check` puts to a bot."""
+    """A drill is one kind of turn that `arena check` puts to a bot."""
 
     name: str
     seat: Seat
-    """The bot's. N is eldest."""
+    """This is the bot's seat. N is always eldest."""
     calls: str
-    """Made for all four seats, before the bot takes over its own."""
+    """These calls are made for all four seats, before the bot takes over its own."""
     opens_hand: bool = False
+    """Whether cards are also played for all four seats, until the bidder's hand is face up."""
 
 
 def _drills(rules: Rules) -> Iterator[Drill]:
@@ -44,7 +45,10 @@ def _drills(rules: Rules) -> Iterator[Drill]:
 
 
 def drill_deals(rules: Rules) -> Iterator[tuple[Drill, LiveDeal]]:
-    """Those that the rules allow, each on a few boards. They are the same every time."""
+    """Yield each drill that the rules allow with a deal set up for it, on a few boards.
+
+    They are the same every time.
+    """
     boards = [DealtBoard(Board(0, 0, board_key("drills", 0, index), ("",) * 4), rules) for index in range(_CANDIDATES)]
     # A misère or an abundance declared would be over at once with an ordinary hand, so the boards are
     # sorted by the strength of E's hand, and each drill takes them from the end that suits its bid.
@@ -64,6 +68,7 @@ def drill_deals(rules: Rules) -> Iterator[tuple[Drill, LiveDeal]]:
 
 
 def _set_up(drill: Drill, board: DealtBoard) -> LiveDeal | None:
+    """Return the board played up to the start of the drill, or None if the rules or the cards do not allow that."""
     live = LiveDeal(board, rotation=0)
     with suppress(IllegalMove):
         for call in drill.calls.split():
@@ -76,7 +81,7 @@ def _set_up(drill: Drill, board: DealtBoard) -> LiveDeal | None:
 
 
 def others_move(live: LiveDeal) -> int:
-    """A plain move for a seat that is not the bot's, chosen so that the deal goes on."""
+    """Return a plain move for a seat that is not the bot's, chosen so that the deal goes on."""
     deal = live.deal
     if deal.contract is None:
         return Call.PASS

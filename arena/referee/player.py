@@ -1,4 +1,4 @@
-"""One entry through one rotation: its batches, its faults and its restarts."""
+"""A player stands between the referee and one entry's bot for one rotation, and handles its faults and restarts."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -17,6 +17,8 @@ from arena.referee.records import BotStats, FirstFault
 from arena.rules import IllegalMove, Phase, Rules, Seat
 
 FREE_RESTARTS = 6
+"""A bot begins each rotation with this many restarts, and earns another for every `TURNS_PER_RESTART` that it answers.
+"""
 TURNS_PER_RESTART = 10
 
 _METHODS = {Phase.AUCTION: "Bid", Phase.TRUMP_CHOICE: "ChooseTrump", Phase.PLAY: "Play"}
@@ -24,11 +26,11 @@ _MOVE_FIELDS = {Phase.AUCTION: "call", Phase.TRUMP_CHOICE: "trump", Phase.PLAY: 
 
 OnFault = Callable[[LiveDeal, BotFailure], None]
 SeatInDeal = tuple[LiveDeal, Seat]
-"""Where the bot sits in one deal."""
+"""This is a deal, with the seat that the bot has in it."""
 
 
 class RunningBot(Protocol):
-    """What a player needs of a `BotProcess`."""
+    """A running bot is what a player talks to: a `BotProcess`, or a stand-in for a bot in this process."""
 
     wants_reports: bool
     last_cost: Cost
@@ -39,7 +41,12 @@ class RunningBot(Protocol):
 
 
 class Player:
-    """Makes an entry's moves, whatever its bot does."""
+    """A player makes an entry's moves, whatever its bot does.
+
+    It puts turns to the bot in batches, under the clock. If an answer is an error or is illegal, the substitute makes
+    that move and the deal is fined. If a whole call fails, the process is replaced and the turns are asked again
+    singly, so that only the bad turn is fined. A bot that runs out of restarts is retired.
+    """
 
     def __init__(
         self,
@@ -50,9 +57,9 @@ class Player:
         retired_by: Retired | None = None,
         timeouts: int = 0,
     ) -> None:
-        """Launch the bot, unless it is already retired, without waiting for it, so that several can start at once.
+        """Launch the bot, unless it is already retired. Do not wait for it, so that several bots can start at once.
 
-        `timeouts` is the number that it had in the block's earlier rotations.
+        `timeouts` is the number that the bot had in the block's earlier rotations.
         """
         self._launch = launch
         self._stats = stats
@@ -65,7 +72,7 @@ class Player:
         self._process = None if retired_by else launch()
 
     def wait_until_ready(self) -> None:
-        """A bot that fails to start twice running is retired."""
+        """Wait for the bot to start. A bot that fails to start twice running is retired."""
         try:
             if self._process:
                 self._process.wait_until_ready()
@@ -73,10 +80,12 @@ class Player:
             self._restart(failure, tries=1)
 
     def stop(self) -> None:
+        """End the bot's process."""
         if self._process:
             self._process.stop()
 
     def retire(self, failure: BotFailure) -> None:
+        """Stop the bot for good. Each of its later turns goes to the substitute, and is fined for this failure."""
         self.stop()
         self._process, self.retired_by = None, Retired(failure.kind, failure.summary, failure.evidence)
 
@@ -86,7 +95,10 @@ class Player:
 
     @property
     def timeouts(self) -> int:
-        """How many it has had in this block. After the first it is asked singly, so no other can last long."""
+        """Return the bot's timeouts in this block.
+
+        After the first it is asked singly, so that no other can last long.
+        """
         return self._clock.timeouts
 
     def open_deals(self, count: int, rules: Rules) -> None:
@@ -94,9 +106,9 @@ class Player:
         self._clock.open_deals(count, rules)
 
     def close_deals(self, seats: Iterable[SeatInDeal]) -> bool:
-        """Say that the deals have all ended, and been reported. Returns whether the bot took more time than it earned.
+        """Say that the open deals have ended and been reported. Return whether the bot took more time than it earned.
 
-        `seatings` is read only then, for the deals to fine.
+        If it did, the fines fall on the first deals in `seats`, which is otherwise not read.
         """
         fined = self._clock.close_deals()
         for live, seat in islice(seats, fined):
@@ -104,7 +116,7 @@ class Player:
         return fined > 0
 
     def move(self, phase: Phase, live_deals: Sequence[LiveDeal]) -> None:
-        """Make exactly one move at each table."""
+        """Make exactly one move in each of the deals, all of which must be in this phase."""
         done = 0
         while done < len(live_deals):
             batch = live_deals[done : done + (1 if self.timeouts else self._sizes.turns(phase))]
@@ -112,6 +124,7 @@ class Player:
             done += len(batch)
 
     def report(self, finished: Sequence[SeatInDeal]) -> None:
+        """Tell the bot how these deals ended, if it has asked for reports."""
         done = 0
         while done < len(finished):
             batch = finished[done : done + (1 if self.timeouts else REPORTS_PER_CALL)]
@@ -128,7 +141,7 @@ class Player:
             self._fine(*batch[0], failure)
 
     def _move_batch(self, phase: Phase, batch: Sequence[LiveDeal]) -> bool:
-        """Returns whether any turn had a fault."""
+        """Make one move in each deal of a batch, and return whether any turn had a fault."""
         if self.retired_by:
             for live in batch:
                 self._substitute(live, self.retired_by)
@@ -159,7 +172,10 @@ class Player:
         return has_fault
 
     def _find_culprit(self, phase: Phase, batch: Sequence[LiveDeal], failure: BotFailure) -> bool:
-        """Ask a failed batch's turns singly, so that one bad turn costs one deal."""
+        """Ask a failed batch's turns singly, so that one bad turn costs one deal.
+
+        If none fails again, fine the first.
+        """
         if len(batch) == 1:
             self._substitute(batch[0], failure)
             return True
@@ -171,7 +187,7 @@ class Player:
         return True
 
     def _call(self, method: str, messages: list[bytes], decisions: int) -> Any:
-        """The response. Before a `BotFailure` is raised, the bot is restarted or retired."""
+        """Call the bot under the clock, and return its response. On a `BotFailure`, first restart or retire the bot."""
         process, count = self._process, len(messages)
         assert process
         allowance = self._clock.allowance(decisions, count)
@@ -189,6 +205,7 @@ class Player:
         return reply
 
     def _restart(self, failure: BotFailure, tries: int) -> None:
+        """Replace the bot's process, or retire the bot if it has no restarts left or fails to start `tries` times."""
         self.stop()
         for _ in range(tries):
             if self._restarts < 1:

@@ -1,4 +1,4 @@
-"""What is kept of the play."""
+"""Records are what is kept of the play: each deal's moves and chips, and how each bot behaved."""
 
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
@@ -9,52 +9,54 @@ from arena.rules import CALLS, FINE, SEATS, Auction, Deal, Rules, Variant
 
 
 class Fault(NamedTuple):
-    """A seat's failure at one move."""
+    """A fault is a seat's failure at one move."""
 
     move: int
-    """An index into the deal's moves."""
+    """This is an index into the deal's moves."""
     seat: int
     kind: str
     substituted: bool
-    """False when the bot made the move itself, after a failure that no one turn repeated."""
+    """Whether the substitute made the move. It did not if no one turn was to blame, as for a failed report."""
 
 
 class DealRecord(NamedTuple):
-    """What is stored of one deal."""
+    """A deal record is what is stored of one deal."""
 
     moves: bytes
-    """The id of every call, choice of trumps and card, running on through any goulashes."""
+    """These are the ids of every call, choice of trumps and card, running on through any goulashes."""
     contract: int | None
     bidders: tuple[int, ...]
     chips: tuple[int, ...]
-    """For N, E, S and W, before fines."""
+    """These are the chips of N, E, S and W, before fines."""
     faults: tuple[Fault, ...] = ()
     notes: tuple[tuple[int, str], ...] = ()
-    """Each with the index of its move."""
+    """These are the notes that bots left, each with the index of its move."""
 
     def score(self, seat: int) -> int:
-        """A seat's chips, less any fine."""
+        """Return a seat's chips, less any fine."""
         return self.chips[seat] - FINE * any(fault.seat == seat for fault in self.faults)
 
 
 class BoardRecord(NamedTuple):
-    """What is stored of one board, in all its rotations."""
+    """A board record is what is stored of one board, in all its rotations."""
 
     match: int
     number: int
     layout: Layout
     deals: tuple[DealRecord, ...]
-    """One for each rotation, or for each arm of a comparison."""
+    """There is one deal for each rotation, or for each arm of a comparison."""
     seating: Seating = Seating.ROTATIONS
 
     def places(self, rotation: int) -> tuple[int, ...]:
+        """Return, for N, E, S and W, the index in the match's entries of the entry that sat there in this rotation."""
         return self.seating.places(self.number, rotation, self.layout.seat)
 
     def positions(self, rotation: int, rules: Rules) -> Iterator[tuple[Deal, int]]:
+        """Yield each move of a rotation with the deal as it stood before that move. See `Layout.positions`."""
         return self.layout.positions(self.number, rules, self.deals[rotation].moves)
 
     def goulash_of(self, rotation: int, rules: Rules, move: int | None = None) -> int:
-        """How many deals were thrown in before this move, or before the last. Only the calls are read, for speed."""
+        """Return how many deals were thrown in before this move, or before the last. For speed, only calls are read."""
         if Variant.GOULASH not in rules.variants:
             return 0
         moves = self.deals[rotation].moves
@@ -68,7 +70,7 @@ class BoardRecord(NamedTuple):
         return goulash
 
     def with_notes_of(self, readable: Container[int], rules: Rules) -> "BoardRecord":
-        """Without the notes of any entry whose place in the match is not `readable`."""
+        """Return a copy that keeps only the notes of the entries whose places in the match are in `readable`."""
         deals = list(self.deals)
         for rotation, record in enumerate(self.deals):
             seats = {seat for seat, place in enumerate(self.places(rotation)) if place in readable}
@@ -79,11 +81,12 @@ class BoardRecord(NamedTuple):
         return self._replace(deals=tuple(deals))
 
     def replay(self, rotation: int, rules: Rules) -> list[Deal]:
+        """Return a rotation's first deal and any goulashes after it, each played to its end."""
         return self.layout.replay(self.number, rules, self.deals[rotation].moves)
 
 
 class FirstFault(NamedTuple):
-    """Where an entry first failed, and the evidence."""
+    """A first fault says where an entry first failed, and holds the evidence."""
 
     match: int
     board: int
@@ -95,24 +98,25 @@ class FirstFault(NamedTuple):
 
 @dataclass
 class BotStats:
-    """How an entry behaved in one block. Unlike the deals, this differs from run to run."""
+    """These statistics say how an entry behaved in one block. Unlike the deals, they differ from run to run."""
 
     decisions: int = 0
     cpu_seconds: float = 0
     wall_seconds: float = 0
-    """The real time that its calls took."""
+    """This is the real time that the bot's calls took."""
     start_seconds: float = 0
-    """The longest that it took to start, in real time."""
+    """This is the longest that the bot took to start, in real time."""
     memory_bytes: int = 0
-    """The most that it was seen to use."""
+    """This is the most memory that the bot was seen to use."""
     first_fault: FirstFault | None = None
     is_retired: bool = False
-    """Whether it used up its restarts before it had answered any turn of the block."""
+    """Whether the bot used up its restarts before it had answered any turn of the block."""
     needs_whole_deals: bool = False
-    """Whether it was found unfit to join a deal in the middle."""
+    """Whether the bot was found unfit to join a deal in the middle, as `branches.py` explains."""
     has_timed_out: bool = False
 
     def absorb(self, other: "BotStats") -> None:
+        """Add the same entry's statistics from another block to these."""
         self.decisions += other.decisions
         self.cpu_seconds += other.cpu_seconds
         self.wall_seconds += other.wall_seconds

@@ -1,4 +1,7 @@
-"""Playing boards in each of their rotations, or in both arms of a comparison."""
+"""This module plays boards in each of their four rotations, or in both arms of a comparison.
+
+Each rotation or arm is a sitting of its own, with fresh processes, so that no bot meets a board twice.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +16,11 @@ from arena.rules import Rules
 def play_rotations(
     boards: Sequence[Board], rules: Rules, new_player: NewPlayer, seconds: float | None, progress: OnProgress
 ) -> list[BoardRecord]:
-    """Boards that do not fit in `seconds` are left out, from the end."""
+    """Play the boards in all four rotations, and return their records.
+
+    The first rotation has a quarter of `seconds`, and the others play the same boards as it did. Boards that do not fit
+    are thus left out, from the end.
+    """
     dealt, first = _first_rotation(boards, rules, new_player, seconds and seconds / ROTATIONS, progress)
     rotations = [first]
     for rotation in range(1, ROTATIONS):
@@ -26,7 +33,10 @@ def play_rotations(
 def play_arms(
     boards: Sequence[Board], rules: Rules, new_player: NewPlayer, seconds: float, progress: OnProgress, whole: set[str]
 ) -> list[BoardRecord]:
-    """The new bot plays whole deals, and the old one's are branches of those. `whole` is as for `play_branches`."""
+    """Play the boards in both arms of a comparison, and return the records of those that fit in `seconds`.
+
+    The new bot plays whole deals, and the old bot's deals are branches of them. `whole` is as for `play_branches`.
+    """
     seconds_per_arm = seconds / Seating.ARMS.deals_per_board
     dealt, first = _first_rotation(_until_repeated(boards), rules, new_player, seconds_per_arm, progress)
     branches = []
@@ -41,7 +51,10 @@ def play_arms(
 
 
 def _until_repeated(boards: Sequence[Board]) -> Sequence[Board]:
-    """A set board comes again for each seat, and must then wait for another block's processes."""
+    """Return the boards before the first that repeats a layout.
+
+    A board that a person has set comes again for each seat, and must then wait for another block's processes.
+    """
     packs = set()
     for index, board in enumerate(boards):
         if board.layout:
@@ -54,6 +67,7 @@ def _until_repeated(boards: Sequence[Board]) -> Sequence[Board]:
 def _first_rotation(
     boards: Sequence[Board], rules: Rules, new_player: NewPlayer, seconds: float | None, progress: OnProgress
 ) -> tuple[list[DealtBoard], list[DealRecord]]:
+    """Play the first rotation of as many boards as fit in `seconds`, and return those boards and their records."""
     dealt: list[DealtBoard] = []
 
     def live_deals() -> Iterator[LiveDeal]:
@@ -67,10 +81,12 @@ def _first_rotation(
 
 
 def _entries(boards: Sequence[Board]) -> int:
+    """Count the different entries that play these boards."""
     return len({name for board in boards for name in board.entries})
 
 
 def _after(deals: int, progress: OnProgress) -> OnProgress:
+    """Wrap `progress` for a sitting that begins when this many deals have already been played."""
     return lambda more: progress(deals + more)
 
 

@@ -1,4 +1,4 @@
-"""One process for each entry, playing many tables trick by trick. No board may come twice in one sitting."""
+"""A sitting plays many deals side by side, with one process for each entry."""
 
 import time
 from collections import defaultdict
@@ -16,15 +16,19 @@ _USUAL_MOVES = 50
 _BEFORE_PLAY = -1
 
 OnProgress = Callable[[float], None]
-"""Told the number of deals played so far, with part of a deal counting in part."""
+"""This callback is told the number of deals played so far, with part of a deal counting in part."""
 NewPlayer = Callable[[str], Player]
-"""Given the name of an entry."""
+"""This factory is given the name of an entry, and returns a player with a fresh process."""
 Queues = defaultdict[tuple[str, Phase], list[LiveDeal]]
-"""Tables, by the entry that is to move and the kind of move."""
+"""Queues hold the deals that await a move, by the entry that is to move and the kind of move."""
 
 
 class Sitting(ExitStack):
-    """Every process is gone when it is left, so in the next one no bot has an earlier self to ask."""
+    """A sitting is one life of the bots' processes. No board may come twice in it.
+
+    Use it in a `with` statement. Leaving that ends every process, so in the next sitting no bot has an earlier self to
+    ask about the cards.
+    """
 
     def __init__(self, rules: Rules, new_player: NewPlayer, progress: OnProgress) -> None:
         super().__init__()
@@ -32,16 +36,24 @@ class Sitting(ExitStack):
         self._players: dict[str, Player] = {}
         self._deals_played = self._wave_size = self._moves = 0
         self._waiting: defaultdict[int, Queues] = defaultdict(lambda: defaultdict(list))
-        """By the number of the trick that they have reached."""
+        """These are the deals in play, by the number of the trick that they have reached."""
         self._asked_last = NOBODY
-        """The first entry, as a rule the author's own. It gets all its turns of a trick in one batch."""
+        """This entry is asked after the others, and so gets all its turns of a trick in one batch.
+
+        It is the first entry of the match, which as a rule is the author's own bot.
+        """
         self._ended: list[LiveDeal] = []
 
     def play(self, live_deals: Iterable[T], entries: int, seconds: float | None) -> Iterator[T]:
-        """Play the tables in waves, and yield each in order. Those that do not fit in `seconds` are left out.
+        """Play the deals, and yield each in order once it has ended. Deals that do not fit in `seconds` are left out.
 
-        All the tables of a wave go through the auction together, and then through each trick, so that an entry's
-        turns can be put to it in batches. The bots' clocks are settled at the end of each wave.
+        A call to a bot costs far more than a quick bot's decision, so turns are put to it in batches. To have many
+        turns ready at once, a *wave* of deals is played side by side: all go through the auction together, and then
+        through each trick. Within a trick, each deal waits in the queue of the entry that is to move. One queue at a
+        time is answered, and its deals join their next queues, until the trick is over everywhere.
+
+        `Waves` chooses each wave from how long the earlier waves took, and from the number of different `entries`. A
+        bot is started when its first wave comes, and the clocks are settled at the end of each wave.
         """
         waves = Waves(live_deals, entries, seconds)
         playing_seconds = starting_seconds = 0.0
@@ -80,7 +92,7 @@ class Sitting(ExitStack):
         self._deals_played += len(wave)
 
     def _play_trick(self, number: int, waves: Waves[Any]) -> None:
-        """Take every table that has reached this trick to the end of it."""
+        """Take every deal that has reached this trick to the end of it. The auction counts as a trick."""
         queues = self._waiting[number]
         while queues:
             # The longest queue goes first, which makes the batches large. A queue's length is public, since forced
@@ -102,6 +114,7 @@ class Sitting(ExitStack):
         del self._waiting[number]
 
     def _queue(self, live_deals: Iterable[LiveDeal]) -> None:
+        """Put each deal in the queue for its next move, or among the deals that have ended."""
         waiting, playing = self._waiting, Phase.PLAY
         for live in live_deals:
             if live.is_on_record:
@@ -125,4 +138,5 @@ class Sitting(ExitStack):
 
 
 def _seats_of(name: str, live_deals: Sequence[LiveDeal]) -> Iterator[SeatInDeal]:
+    """Yield each of the deals in which this entry sits, with its seat."""
     return ((live, SEATS[live.seated.index(name)]) for live in live_deals if name in live.seated)

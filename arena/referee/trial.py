@@ -1,4 +1,4 @@
-"""Making sure that bots can start, before any deal depends on it."""
+"""A trial start makes sure that bots can start, before any deal depends on them."""
 
 from collections.abc import Mapping
 from contextlib import ExitStack
@@ -16,11 +16,14 @@ from arena.sandbox.base import Program
 from arena.sandbox.output import Output
 
 STARTS_AT_ONCE = 4
-"""More would only slow each other, and make a start look longer than it is."""
+"""So many bots are started together. More would only slow each other, and make a start look longer than it is."""
 
 
 def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> dict[str, BotStats]:
-    """What each was seen to use. Raises `BadStart` for the first that does not answer the handshake."""
+    """Start and stop each bot, and return what each was seen to use.
+
+    Raises `BadStart` for the first bot that does not answer the handshake.
+    """
     waiting, stats = iter(programs.items()), {name: BotStats() for name in programs}
     with Watchdog() as watchdog:
         while group := list(islice(waiting, STARTS_AT_ONCE)):

@@ -1,4 +1,4 @@
-"""A thread that looks in on the bots while the referee waits for one, and says how much time each has had."""
+"""The watchdog is a thread that looks in on the bots while the referee waits for one of them."""
 
 import threading
 from collections.abc import Callable
@@ -9,13 +9,17 @@ from arena.sandbox.host import LoadMeter, Tick
 
 _TICK_SECONDS = 0.05
 _IDLE_VISITS = 8
-"""In each tick. In a large block most bots are waiting, and to look at them all would take much of a core."""
+"""So many idle bots are visited in each tick.
+
+In a large block most bots are waiting, and to look at them all would take much of a core.
+"""
 
 Check = Callable[[Tick], None]
+"""A check looks at one process. It is given a tick, which says how much time the process has had."""
 
 
 class Watchdog:
-    """Calls its `checks` about twenty times a second: all that are `busy`, and some or all of the rest."""
+    """A watchdog calls its `checks` about twenty times a second: all that are `busy`, and a sample of the rest."""
 
     def __init__(self) -> None:
         self.checks: set[Check] = set()

@@ -1,7 +1,13 @@
-"""A wave is the deals that are played side by side. This chooses how many, so that a sitting ends on time.
+"""A wave is the deals that are played side by side. This module chooses how many, so that a sitting ends on time.
+
+Large waves make large batches, which quick bots need. But a wave cannot be given up once bots have seen its cards, and
+nothing is known at first of how slow they are. So the first wave is small, and each later wave takes as many deals as
+should fit in the time that is left, at the pace that each entry has shown. An entry's share may grow only so fast from
+wave to wave, since a few deals are weak evidence. A sitting with no time limit goes straight from the first wave to the
+largest.
 
 Each wave is played to its end before the next is chosen, so an entry's pace is known wherever in a deal it thinks.
-Paces are kept by entry, since a block may hold many tables, and its one slow bot may be at the last of them.
+Paces are kept by entry, since a block may hold many matches, and its one slow bot may be in the last of them.
 """
 
 from collections import Counter, defaultdict
@@ -15,19 +21,19 @@ from arena.referee.live_deal import NOBODY, LiveDeal
 from arena.rules import PACK, SEATS
 
 FIRST_WAVE = 4
-"""This is also the number of boards in the smallest block."""
+"""The first wave has this many deals, which is therefore also the number of boards in the smallest block."""
 _GROWTH = 16
 _MOVES_PER_SEAT = 14
-"""In a deal that is played out: 13 cards and a call."""
+"""A seat makes about this many moves in a deal that is played out: 13 cards and a call."""
 _MOST_WITH_STARTS = 2.5
-"""Starting the bots may stretch a sitting to this many times its length. Beyond that, it plays less."""
+"""Starting the bots may stretch a sitting to this many times its length. Beyond that, the sitting plays less."""
 
 T = TypeVar("T", bound=LiveDeal)
 
 
 @dataclass
 class _Pace:
-    """What has been seen of one entry in this sitting."""
+    """A pace is what has been seen of one entry's speed in this sitting."""
 
     seconds: float = 0
     moves: int = 0
@@ -36,12 +42,15 @@ class _Pace:
 
     @property
     def most_deals(self) -> int:
-        """How many it may have in the next wave. A deal that ended early says little of how long others will take."""
+        """Return the most deals that the entry may have in the next wave.
+
+        A deal that ended early counts for less, since it says little of how long other deals will take.
+        """
         return max(FIRST_WAVE, self.deals, _GROWTH * self.deals_played_out)
 
 
 class Waves(Generic[T]):
-    """Hands out tables in order, a wave at a time, until they or the `seconds` run out."""
+    """This hands out deals in order, a wave at a time, until the deals or the `seconds` run out."""
 
     def __init__(self, live_deals: Iterable[T], entries: int, seconds: float | None) -> None:
         self._live_deals, self._seconds = iter(live_deals), seconds
@@ -58,7 +67,7 @@ class Waves(Generic[T]):
         pace.seconds += seconds
 
     def next(self, playing_seconds: float, starting_seconds: float) -> list[T]:
-        """The next wave, which is empty at the end. The arguments say how the time so far has been spent."""
+        """Return the next wave, which is empty at the end. The arguments say how the time so far has been spent."""
         if not self._last:
             self._last = list(islice(self._live_deals, FIRST_WAVE))
         elif self._seconds is None:
@@ -77,7 +86,10 @@ class Waves(Generic[T]):
             self._paces[name].deals_played_out += played_out[name]
 
     def _fitting(self, seconds: float, untimed_seconds: float) -> list[T]:
-        """The tables that fit in `seconds`. An entry that has not moved is taken to need `untimed_seconds` a deal."""
+        """Take the deals that fit in `seconds`.
+
+        An entry that has not moved is taken to need `untimed_seconds` a deal.
+        """
         paces = self._paces.items()
         costs = {name: _MOVES_PER_SEAT * pace.seconds / pace.moves for name, pace in paces if pace.moves} | {NOBODY: 0}
         room = {name: pace.most_deals for name, pace in paces} | {NOBODY: len(SEATS) * self._largest}
@@ -95,7 +107,7 @@ class Waves(Generic[T]):
 
 
 def deals_of_each(live_deals: Sequence[LiveDeal]) -> Counter[str]:
-    """The number of these tables at which each entry sits."""
+    """Count, for each entry, the deals among these in which it sits."""
     deals = Counter(chain.from_iterable([live.seated for live in live_deals]))
     del deals[NOBODY]
     return deals

@@ -1,4 +1,4 @@
-"""For a bot that was trained on `VectorEnv`. This imports numpy, as the rest of the SDK does not."""
+"""These are the arrays for a bot that was trained on `VectorEnv`. Unlike the rest of the SDK, they import numpy."""
 
 from arena.rules.observations import (
     ACTIONS,

@@ -1,4 +1,4 @@
-"""The gRPC server of a Python bot."""
+"""`serve` runs a Python bot as a gRPC server."""
 
 import gc
 import os
@@ -19,7 +19,7 @@ _hooks: list[Callable[[Bot], NoReturn]] = []
 
 
 class _MainThread:
-    """Stands in for gRPC's thread pool, so that signals, debuggers and `sys.exit` work as in any script."""
+    """This stands in for gRPC's thread pool, so that signals, debuggers and `sys.exit` work as in any script."""
 
     def __init__(self) -> None:
         self._work: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()

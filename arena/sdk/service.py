@@ -1,4 +1,4 @@
-"""Turns a bot's methods into the protocol's calls: request bytes in, response bytes out."""
+"""This module turns a bot's methods into the protocol's calls, whatever carries the bytes."""
 
 import sys
 import traceback
@@ -20,7 +20,7 @@ _BARE_ANSWERS = [pb.PlayResponse(answers=[{"card": move + 1}]).SerializeToString
 
 
 class Service:
-    """Answers the referee's calls with a bot's methods."""
+    """A service answers the referee's calls with a bot's methods."""
 
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
@@ -32,6 +32,7 @@ class Service:
             "Play": partial(self._decide, "play", Card),
             "Report": self._report,
         }
+        """Each call has a function here, by its name in the protocol, from the request's bytes to the response's."""
 
     def _overrides(self, method: str) -> bool:
         return getattr(type(self._bot), method) is not getattr(Bot, method)
@@ -79,6 +80,7 @@ class Service:
 
 
 def _answers(method: str, kind: type[Move], turns: Sequence[Turn[Any]], decide: Callable[[Any], Any]) -> bytes:
+    """Decide each turn, and return the response. An exception becomes that one turn's error."""
     answers = []
     has_failed = False
     for turn in turns:
@@ -117,5 +119,5 @@ def _logged(error: Exception) -> str:
 
 
 def _text(text: str) -> str:
-    """Protobuf refuses lone surrogates."""
+    """Replace any lone surrogates in the text, since protobuf refuses them."""
     return text.encode(errors="replace").decode()

@@ -1,4 +1,4 @@
-"""What a bot is told."""
+"""A bot is given a `Turn` for each decision, and may ask for a `FinishedDeal` at the end of each deal."""
 
 from random import Random
 from typing import Generic, TypeVar
@@ -11,7 +11,10 @@ M = TypeVar("M", Call, Suit, Card)
 
 
 class Turn(MessageView, Generic[M]):
-    """One decision: a seat's `arena.rules.View`, and a little more."""
+    """A turn is one decision.
+
+    It has all of the seat's `arena.rules.View`, and also a note, a seed and the time left.
+    """
 
     legal: tuple[M, ...]
 
@@ -27,13 +30,13 @@ class Turn(MessageView, Generic[M]):
         # Nearly every bot wants the legal moves, so they are not read lazily as the other fields are.
         self.legal = read_legal(message)
         self.seconds_left = seconds_left
-        """This turn's even share of the CPU time that its batch has earned. The bank is left out."""
+        """This is the turn's even share of the CPU time that its batch has earned. The bank is left out."""
 
 
 class FinishedDeal(MessageView):
-    """A seat's view at the end of a deal."""
+    """A finished deal is a seat's view at the end of a deal, with the chips."""
 
     def __init__(self, message: pb.FinishedDeal, rules: Rules) -> None:
         super().__init__(message.view, rules)
         self.chips = tuple(message.chips)
-        """What N, E, S and W collect, before fines."""
+        """These are the chips that N, E, S and W collect, before fines."""

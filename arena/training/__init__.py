@@ -1,4 +1,9 @@
-"""Training a bot: deals as arrays, and SDK bots in this process. docs/training.md has examples."""
+"""This package is for training a bot, with no sandbox and no other process. docs/training.md has examples.
+
+- `vector_env.py` steps many deals as arrays, and `pettingzoo_env.py` offers one deal through PettingZoo.
+- `examples.py` reads recorded deals as arrays to imitate.
+- `playing.py` plays a match among Python bots, which `loading.py` loads and `in_process.py` adapts to the referee.
+"""
 
 from typing import Any
 
@@ -13,7 +18,7 @@ __all__ = ["Examples", "Played", "VectorEnv", "at_home", "env", "load", "play", 
 
 
 def env(rules: Rules = STANDARD, render_mode: str | None = None) -> Any:
-    """A PettingZoo environment, with its AEC interface."""
+    """Return a PettingZoo environment, with its AEC interface."""
     try:
         from pettingzoo.utils.wrappers import OrderEnforcingWrapper
     except ImportError:

@@ -1,4 +1,4 @@
-"""Recorded deals as observations and moves, to imitate."""
+"""This module reads recorded deals as observations and moves, for a network to imitate."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
@@ -20,27 +20,27 @@ from arena.spelling import unknown
 
 
 class Examples(NamedTuple):
-    """A row for each decision."""
+    """Examples are four arrays, each with a row for each decision."""
 
     observations: Numbers
     masks: Numbers
     actions: Numbers
     chips: Numbers
-    """What the seat that moved went on to collect."""
+    """These are the chips that the seat that moved went on to collect."""
 
 
 class _Played(NamedTuple):
     deal: Deal
     seated: Sequence[str]
     substituted: list[int]
-    """The moves that no bot made."""
+    """These are the indices of the moves that no bot made."""
     chips: Sequence[int]
 
 
 def read_examples(path: str | PathLike[str], player: str | None = None, deals: int = 2048) -> Iterator[Examples]:
-    """The decisions in a results folder or a file of export lines, for that many deals at a time.
+    """Yield the decisions in a results folder or a file of export lines, for that many `deals` at a time.
 
-    Only one entry's, if it is named. Forced moves and the substitute's are left out.
+    If `player` names an entry, only its decisions are given. Forced moves and the substitute's moves are left out.
     """
     names: set[str] = set()
     for _, alike in groupby(_played(Path(path)), lambda each: each.deal.rules):
@@ -63,7 +63,7 @@ def _played(path: Path) -> Iterator[_Played]:
 
 
 def _rotations(path: Path) -> Iterator[tuple[list[Deal], Sequence[str], DealRecord]]:
-    """Each is a deal and any goulashes that follow it."""
+    """Yield each recorded rotation as its deal and any goulashes, the entries at N, E, S and W, and its record."""
     if path.is_file():
         for (board, _, seated, record), settings in recorded_lines(path):
             yield board.cards.replay(board.number, settings.rules, record.moves), seated, record
@@ -76,6 +76,7 @@ def _rotations(path: Path) -> Iterator[tuple[list[Deal], Sequence[str], DealReco
 
 
 def _examples(played: Sequence[_Played], player: str | None) -> Examples:
+    """Replay the deals side by side as arrays, and keep what the wanted seats saw and did at each move."""
     deals, records = Deals.of([each.deal for each in played]), [each.deal.move_ids for each in played]
     lengths = np.array([len(record) for record in records])
     moves = np.array([list(record.ljust(lengths.max())) for record in records])

@@ -1,4 +1,4 @@
-"""Getting hold of the bot that a script would serve, and giving it the surroundings that it has in a match."""
+"""This module gets hold of the bot that a script would serve, and gives it the surroundings that it has in a match."""
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,11 +22,14 @@ _HOME_ATTRIBUTE = "_arena_home"
 
 
 class _Served(BaseException):
-    """Not an `Exception`, which the script might catch."""
+    """This carries a bot out of its script's call to `serve`.
+
+    It is not an `Exception`, which the script might catch.
+    """
 
 
 class _Home:
-    """A bot's working folder, arguments and own modules, which are in place only while its code runs."""
+    """A home is a bot's working folder, arguments and own modules, which are in place only while its code runs."""
 
     def __init__(self, folder: Path, script: Path, arguments: Sequence[str], parameters: Mapping[str, str]) -> None:
         self.script, self.parameters = script.resolve(), parameters
@@ -35,6 +38,7 @@ class _Home:
 
     @contextmanager
     def entered(self) -> Iterator[None]:
+        """Put the home in place for the whole process, and afterwards put back what was there."""
         path, arguments = sys.path, sys.argv
         sys.path, sys.argv = [str(self.script.parent), *path], self._arguments
         hidden = {name: sys.modules[name] for name in self._modules if name in sys.modules}
@@ -52,7 +56,7 @@ class _Home:
             sys.path, sys.argv = path, arguments
 
     def __deepcopy__(self, memo: object) -> "_Home":
-        """A trainer may copy a bot, and modules cannot be copied."""
+        """Share the home when a trainer copies a bot, since modules cannot be copied."""
         return self
 
     @staticmethod
@@ -60,15 +64,16 @@ class _Home:
         return list(sys.modules.items())[earlier_count:] if len(sys.modules) > earlier_count else []
 
     def _owns(self, name: str, module: ModuleType) -> bool:
+        """Return whether a module is one of the bot's own, which lie beside its script."""
         file, top = Path(getattr(module, "__file__", None) or ""), name.partition(".")[0]
         beside = self.script.parent
         return file == beside / f"{top}.py" or (file.is_relative_to(beside / top) and top != "arena")
 
 
 def load(bot: str | PathLike[str], rules: Rules = STANDARD) -> Bot:
-    """A new instance of a bundled bot, or of the one in a .py file or a folder. Its code is not confined.
+    """Return a new instance of a bundled bot, or of the bot in a .py file or a folder. Its code is not confined.
 
-    It has been started, with these rules and its parameters, so it can be asked about any view.
+    The bot has been started, with these rules and its parameters, so it can be asked about any view.
     """
     instance, limits = load_unstarted(bot), Limits()
     with at_home(instance):
@@ -77,7 +82,7 @@ def load(bot: str | PathLike[str], rules: Rules = STANDARD) -> Bot:
 
 
 def load_unstarted(bot: str | PathLike[str]) -> Bot:
-    """For a caller that will greet it as the referee does."""
+    """Load a bot as `load` does, but leave `start` to a caller that will greet the bot as the referee does."""
     home = _home_of(bot)
     script = home.script
 
@@ -95,13 +100,13 @@ def load_unstarted(bot: str | PathLike[str]) -> Bot:
 
 
 def at_home(bot: Bot) -> AbstractContextManager[None]:
-    """For calling a bot: one that was loaded from files finds them, and its modules, as it would in a match."""
+    """Return a context in which to call a bot, so that a loaded bot finds its files and modules as in a match."""
     home: _Home | None = vars(bot).get(_HOME_ATTRIBUTE)
     return home.entered() if home else nullcontext()
 
 
 def parameters_of(bot: Bot) -> Mapping[str, str]:
-    """Those that it was loaded with."""
+    """Return the parameters that a bot was loaded with."""
     home: _Home | None = vars(bot).get(_HOME_ATTRIBUTE)
     return home.parameters if home else {}
 

@@ -1,4 +1,4 @@
-"""One deal at a time, through PettingZoo's interface."""
+"""This module offers one deal at a time through PettingZoo's interface."""
 
 from typing import Any, ClassVar
 
@@ -12,7 +12,7 @@ from arena.training.vector_env import VectorEnv
 
 
 class SoloWhistEnv(AECEnv):  # type: ignore[misc]
-    """An episode is a deal with any goulashes that follow it. `player_0` to `player_3` sit at N, E, S and W."""
+    """In this environment an episode is a deal with any goulashes. `player_0` to `player_3` sit at N, E, S and W."""
 
     metadata: ClassVar = {"name": "solo_whist_v1", "render_modes": ["ansi", "human"], "is_parallelizable": False}
 
@@ -37,7 +37,7 @@ class SoloWhistEnv(AECEnv):  # type: ignore[misc]
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.agent_selection = self.possible_agents[self._env.reset(seed)[2][0]]
         self.deal = self._env.deals.as_deal(0)
-        """As it stands, hidden hands included."""
+        """This is the deal as it stands, hidden hands included."""
         self.agents = self.possible_agents[:]
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0), dict.fromkeys(self.agents, 0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
@@ -69,4 +69,4 @@ class SoloWhistEnv(AECEnv):  # type: ignore[misc]
         return str(self.deal) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Do nothing, since the environment holds no resources."""

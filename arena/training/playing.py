@@ -1,4 +1,4 @@
-"""The referee's own loop and messages, without processes, sandbox or clock."""
+"""This module plays a match with the referee's own loop and messages, but without processes, sandbox or clock."""
 
 from collections.abc import Callable, Sequence
 from os import PathLike
@@ -22,16 +22,16 @@ _BOARDS_AT_ONCE = 2048
 
 
 class Played(NamedTuple):
-    """One deal."""
+    """This is one deal of a match that was played in this process."""
 
     board: int
     rotation: int
     seated: tuple[int, ...]
-    """For N, E, S and W, the index of the bot that sat there."""
+    """These are the indices of the bots that sat at N, E, S and W."""
     scores: tuple[int, ...]
-    """For each bot, in the order given, its chips less any fine."""
+    """These are each bot's chips less any fine, in the order in which the bots were given."""
     deal: Deal
-    """At its end. Where there was a goulash, this is the last."""
+    """This is the deal as it ended. Where there were goulashes, it is the last of them."""
 
 
 def play(bots: Sequence[Entrant], deals: int, seed: str | None = None, rules: Rules = STANDARD) -> list[Played]:

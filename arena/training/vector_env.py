@@ -1,4 +1,4 @@
-"""Thousands of deals, stepped together."""
+"""`VectorEnv` steps thousands of deals together, as arrays."""
 
 from collections.abc import Callable
 from os import PathLike
@@ -17,12 +17,15 @@ from arena.sdk import Bot
 from arena.training.loading import at_home, load
 
 Policy = Callable[[Numbers, Numbers], ArrayLike]
-"""From observations and masks to actions."""
+"""A policy is a function from observations and masks to actions."""
 _BATCH_METHODS = {Phase.AUCTION: "bid_batch", Phase.TRUMP_CHOICE: "choose_trump_batch", Phase.PLAY: "play_batch"}
 
 
 class VectorEnv:
-    """Each step makes one move in every deal, and one that has finished is dealt again. See docs/training.md."""
+    """A vector environment holds many deals, and each step makes one move in every deal. See docs/training.md.
+
+    A deal that has finished is replaced at once by a new deal.
+    """
 
     def __init__(
         self,
@@ -31,13 +34,16 @@ class VectorEnv:
         rules: Rules = STANDARD,
         others: Policy | Bot | str | PathLike[str] | None = None,
     ) -> None:
-        """With `others`, you have one seat in each deal, and that bot or policy has the other three."""
+        """Make room for `count` deals.
+
+        With `others`, you have one seat in each, and that bot or policy has the rest.
+        """
         if count < 1:
             raise InputError("an environment needs at least one deal")
         self.deals = Deals(count, rules)
-        """The whole state, hidden hands included, as for a critic."""
+        """This is the whole state, hidden hands included, as a critic might want it."""
         self.last_tricks = np.zeros((count, 4), int)
-        """Those of N, E, S and W in the deal that last finished in each place."""
+        """Each row has the tricks of N, E, S and W in the deal that last finished in that row."""
         self._all, self._rng = np.arange(count), np.random.default_rng(seed)
         self._others: Callable[[Numbers], Any] | None = None
         if callable(others):
@@ -46,14 +52,18 @@ class VectorEnv:
             self._others = _BotSeats(others if isinstance(others, Bot) else load(others, rules), self.deals).actions
 
     def reset(self, seed: int | None = None) -> tuple[Numbers, Numbers, Numbers]:
-        """Deal afresh. Returns the observations, the masks and the seats to move."""
+        """Deal afresh, and return the observations, the masks and the seats to move."""
         self._rng = self._rng if seed is None else np.random.default_rng(seed)
         self.deals.shuffle(self._all, self._rng.integers(4, size=len(self._all)), self._rng)
         self._let_others_move(*self._no_outcome())
         return *self._seen(self._all), self.deals.to_move.copy()
 
     def step(self, actions: ArrayLike) -> tuple[Numbers, Numbers, Numbers, Numbers, Numbers]:
-        """Returns what `reset` does, then the chips of N, E, S and W in each deal that has finished, and which have."""
+        """Make one move in each deal.
+
+        Return the observations, the masks, the seats to move, the chips of N, E, S and W in each deal that has
+        finished, and which deals have finished.
+        """
         chips, done = self._no_outcome()
         self._move(self._all, actions, chips, done)
         self._let_others_move(chips, done)
@@ -88,7 +98,7 @@ class VectorEnv:
 
 
 class _BotSeats:
-    """Puts the turns of some deals to a Python bot, which reads views and not arrays."""
+    """This puts the other seats' turns to a Python bot, which reads views and not arrays."""
 
     def __init__(self, bot: Bot, deals: Deals) -> None:
         self._bot, self._deals = bot, deals
@@ -106,6 +116,7 @@ class _BotSeats:
         return np.asarray(np.array(moves, int) + FIRST_ACTION[self._deals.phase[which]])
 
     def _caught_up(self, number: int) -> Deal:
+        """Return one row as a `Deal`. The `Deal` is kept between turns, so that only the new moves need be made."""
         deals = self._deals
         hands, count = deals.dealt[number].tobytes(), int(deals.move_count[number])
         kept_hands, deal, made = self._kept.get(number) or (b"", None, 0)

@@ -125,26 +125,26 @@ class Metered(Sandbox, Process):
 def test_a_start_is_stopped_by_its_cpu_time_however_busy_the_machine_looks():
     fake = Metered()
     conditions = Conditions(STANDARD, Limits(start_seconds=0.5), fake)
-    session = BotProcess(Program((), None), conditions, conditions.output(""), BotStats(), fake)
+    process = BotProcess(Program((), None), conditions, conditions.output(""), BotStats(), fake)
     fake.cpu_seconds = 0.6
     fake.visit(Tick(0.1, 0, 20))
 
     with pytest.raises(SlowStart):
-        session.wait_until_ready()
+        process.wait_until_ready()
 
 
-def session_of(code, watchdog, **limits):
+def process_of(code, watchdog, **limits):
     block = block_of({"tested": write_bot("tested.py", "", code)}, 0, **limits)
     stats = BotStats()
     return BotProcess(block.programs["tested"], block.conditions, block.conditions.output(""), stats, watchdog), stats
 
 
 def test_the_start_that_is_reported_is_the_real_time_though_none_of_it_counted():
-    session, stats = session_of("time.sleep(0.6)", Metered())
+    process, stats = process_of("time.sleep(0.6)", Metered())
     try:
-        assert session.wait_until_ready() == 0
+        assert process.wait_until_ready() == 0
     finally:
-        session.stop()
+        process.stop()
 
     assert stats.start_seconds >= 0.6
 
@@ -152,17 +152,17 @@ def test_the_start_that_is_reported_is_the_real_time_though_none_of_it_counted()
 def test_ticking_over_between_calls_is_free_but_thinking_is_not():
     charged = []
     for used in (0.001, 5):
-        session, _ = session_of("", watchdog := Metered())
+        process, _ = process_of("", watchdog := Metered())
         try:
-            session.wait_until_ready()
-            usage = session._process.usage()
-            session._process.usage = lambda usage=usage, used=used: usage._replace(cpu_seconds=usage[0] + used)
+            process.wait_until_ready()
+            usage = process._process.usage()
+            process._process.usage = lambda usage=usage, used=used: usage._replace(cpu_seconds=usage[0] + used)
             time.sleep(1)
             watchdog.visit(Tick(0.1, 0, 1))
-            session.call("Report", b"", 0, Clock(Limits()).allowance(0, 1))
+            process.call("Report", b"", 0, Clock(Limits()).allowance(0, 1))
         finally:
-            session.stop()
-        charged.append(session.last_cost.cpu_seconds)
+            process.stop()
+        charged.append(process.last_cost.cpu_seconds)
 
     assert charged[0] == pytest.approx(0)
     assert charged[1] > 4
@@ -171,7 +171,7 @@ def test_ticking_over_between_calls_is_free_but_thinking_is_not():
 def test_a_batch_that_is_overdue_is_told_of_once_and_left_to_run():
     told, watchdog = [], Metered()
     block = block_of({"tested": write_bot("tested.py", "")}, 0)
-    session = BotProcess(
+    process = BotProcess(
         block.programs["tested"], block.conditions, block.conditions.output(""), BotStats(), watchdog, told.append
     )
 
@@ -181,11 +181,11 @@ def test_a_batch_that_is_overdue_is_told_of_once_and_left_to_run():
         return "the reply"
 
     try:
-        session.wait_until_ready()
-        session._connection.call = slow_call
-        assert session.call("Play", b"", 8, Allowance(60, 70, 1)) == "the reply"
+        process.wait_until_ready()
+        process._connection.call = slow_call
+        assert process.call("Play", b"", 8, Allowance(60, 70, 1)) == "the reply"
     finally:
-        session.stop()
+        process.stop()
 
     assert told == [70]
 
