@@ -178,7 +178,7 @@ class _FolderStore(league.LeagueStore):
     def contenders(self) -> list[Contender]:
         self._folder.reload()
         if not self._fitted or self._fitted[0] is not self._folder.plan:
-            from arena.results.lineup import FolderFit  # It needs numpy, which a match begins without.
+            from arena.results.table import FolderFit  # It needs numpy, which a match begins without.
 
             self._fitted = self._folder.plan, FolderFit(self._folder).contenders
         return self._fitted[1]
