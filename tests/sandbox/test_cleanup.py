@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-# Does as a worker whose coordinator goes just after the first task of a start is noted, and prints that task.
+# This script acts as a worker that is told to exit just after a start has noted its first clean-up task, and prints
+# that task's target. The race is run in its worst order: the exit goes as far as it can, and only then the start.
 TOLD_TO_EXIT = """
-import os, sys, threading, time
+import os, sys, threading
 from support import block_of
 from arena.sandbox import cleanup
 from arena.sandbox.choice import choose_sandbox
@@ -17,20 +18,41 @@ block = block_of(dict.fromkeys("abcd", "random"), 1, sandbox=sandbox)
 start = lambda: sandbox.start(block.programs["a"], block.conditions.limits, block.conditions.output("a"))
 start().stop()
 
-def leave():
+def finish():
     cleanup.finish()
-    time.sleep(2)
+    finisher_is_done_or_waiting.set()
+
+def leave():
+    finisher.join()
     os._exit(0)
 
-def tell_and_leave(*words, tell=cleanup._tell):
+class WatchedLock:
+    def acquire(self):
+        if lock.acquire(blocking=False):
+            return
+        if threading.current_thread() is finisher:
+            finisher_is_done_or_waiting.set()
+            lock.acquire()
+        else:
+            leave()  # The start would wait for ever, so it has made all that it will.
+
+    __enter__ = acquire
+
+    def __exit__(self, *error):
+        lock.release()
+
+def tell_and_finish(*words):
     cleanup._tell = tell
     tell(*words)
     print(words[-1], flush=True)
-    threading.Thread(target=leave).start()
-    time.sleep(1)
+    finisher.start()
+    finisher_is_done_or_waiting.wait()
 
-cleanup._tell = tell_and_leave
+finisher, finisher_is_done_or_waiting = threading.Thread(target=finish), threading.Event()
+lock, cleanup._lock = cleanup._lock, WatchedLock()
+tell, cleanup._tell = cleanup._tell, tell_and_finish
 start()
+leave()
 """
 
 
