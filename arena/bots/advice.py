@@ -1,4 +1,4 @@
-"""Why a bot could not be built or started, and what its author can do about it where they are."""
+"""This module lists why a bot may fail to build or start, and words the remedy for the command line or a site."""
 
 from enum import Enum, auto
 from textwrap import indent
@@ -8,18 +8,21 @@ from arena.errors import ArenaError
 
 
 class Cause(Enum):
-    """What went wrong, as far as the remedy depends on it."""
+    """A cause is what went wrong with a bot, in just enough detail to choose a remedy."""
 
     OWN_CODE = auto()
     SLOW_START = auto()
     NO_PROGRAM = auto()
     NEVER_SERVED = auto()
     FILE_BESIDE = auto()
-    """A file that lies beside a bot which was named as a single file."""
+    """The bot was named as a single file, and it needs another file that lies beside that one."""
     FILE_ELSEWHERE = auto()
+    """The bot has the file that it needs, but in another folder or with other capitals."""
     FILE_LEFT_OUT = auto()
+    """The bot needs a file of a kind that is always left out of a snapshot."""
     FILE_MISSING = auto()
     HIDES_MODULE = auto()
+    """One of the bot's files has the name of a module that the SDK imports."""
     PACKAGE_UNLISTED = auto()
     PACKAGE_NOT_FETCHED = auto()
     UNKNOWN_MODULE = auto()
@@ -28,12 +31,14 @@ class Cause(Enum):
 
 
 class _Remedy(NamedTuple):
+    """A remedy is advice to an author, in which `{}` stands for the subject of the diagnosis."""
+
     local: str
     on_site: str = ""
-    """If it differs."""
+    """This is the wording for a site, where an author has no options to pass. If empty, `local` is used."""
 
 
-_BRING_IT = (
+_PACKAGE_REMEDY_ON_SITE = (
     "This site installs no packages but those on its Rules page. Ask an organiser to add {}, "
     "or put a copy of its folder beside your bot's own code."
 )
@@ -61,10 +66,11 @@ _REMEDIES = {
     ),
     Cause.HIDES_MODULE: _Remedy("Your {} hides a module of the same name, which the SDK needs. Rename it."),
     Cause.PACKAGE_UNLISTED: _Remedy(
-        "List {} in a requirements.txt in the bot's folder, and run again with --build-network.", _BRING_IT
+        "List {} in a requirements.txt in the bot's folder, and run again with --build-network.",
+        _PACKAGE_REMEDY_ON_SITE,
     ),
     Cause.PACKAGE_NOT_FETCHED: _Remedy(
-        "Builds have no network. To fetch {}, run again with --build-network.", _BRING_IT
+        "Builds have no network. To fetch {}, run again with --build-network.", _PACKAGE_REMEDY_ON_SITE
     ),
     Cause.UNKNOWN_MODULE: _Remedy(
         "The bot has no {0}.py. If you wrote it, put it beside the bot's own code in one folder, and name that folder. "
@@ -84,33 +90,35 @@ _REMEDIES = {
 
 
 class Diagnosis(NamedTuple):
-    """A cause, and the file, package or option that it concerns."""
+    """A diagnosis is the cause of a failure, with the file, package or option that the cause concerns."""
 
     cause: Cause
     subject: str = ""
 
     def remedy(self, is_on_site: bool) -> str:
+        """Return what the author should do, or an empty string if the fault lies in the bot's own code."""
         remedy = _REMEDIES[self.cause]
-        return ((is_on_site and remedy.on_site) or remedy.local).format(self.subject)
+        wording = remedy.on_site if is_on_site and remedy.on_site else remedy.local
+        return wording.format(self.subject)
 
 
 class UnfitBot(ArenaError):
-    """The bot's own failure, unlike a missing toolchain."""
+    """A bot cannot play through its own fault, as opposed to a fault of the host such as a missing toolchain."""
 
     def __init__(self, summary: str, diagnosis: Diagnosis, output: str, is_on_site: bool) -> None:
         super().__init__(summary, diagnosis, output, is_on_site)
         self.diagnosis = diagnosis
 
     def __str__(self) -> str:
-        """The reason comes before the output, which may be long."""
+        """Return the summary, the remedy and then the bot's output, which comes last because it may be long."""
         summary, _, output, is_on_site = self.args
         printed = f"Its last output:\n{indent(output, '    ')}" if output else "It printed nothing."
         return "\n".join(filter(None, (f"{summary}.", self.diagnosis.remedy(is_on_site), printed)))
 
 
 class BadBuild(UnfitBot):
-    """It could not be built."""
+    """A bot could not be built."""
 
 
 class BadStart(UnfitBot):
-    """It did not answer the handshake."""
+    """A bot was started, but did not answer the handshake."""

@@ -1,4 +1,4 @@
-"""The files of a bot, from a zip or a tar as people really make one."""
+"""This module takes a bot's files out of a zip or a tar, which may wrap them in folders or in a second archive."""
 
 import gzip
 import tarfile
@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple, cast
 
 from arena.bots.sources import (
-    FILE_NAME,
     FOLDER_MARKERS,
+    MANIFEST_NAME,
     MAX_FILES,
     RESULTS_FILE,
     PathParts,
@@ -25,19 +25,22 @@ from arena.limits import MB
 
 SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
 ARCHIVE_ERRORS = (*ZIP_ERRORS, tarfile.TarError, gzip.BadGzipFile, RecursionError)
-"""What is raised for an archive that is damaged."""
+"""Reading a damaged archive raises one of these errors."""
 _ROOM_FOR_CLUTTER = 2
-"""A tar must be unpacked whole before anything can be left out of it."""
+"""A compressed tar may unpack to this many times a bot's limit, since clutter is only left out afterwards."""
 
 
 class _Member(NamedTuple):
+    """A member is one file in an archive."""
+
     parts: PathParts
     size: int
     open: Callable[[], IO[bytes]]
-    """Raises `ValueError` for one that a bot may not have."""
+    """This opens the file, or raises `ValueError` if a bot may not have such a file, as with a link."""
 
 
 def suffix_of(name: str) -> str | None:
+    """Return the archive suffix that a file's name ends with, or None if the name is not an archive's."""
     return next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), None)
 
 
@@ -50,7 +53,7 @@ def unpack_bot(path: Path, folder: Path, scratch: Path, limit_mb: int) -> None:
         members = _members(path, scratch / "outer-unpacked.tar", limit_mb, opened)
         kept = [member for member in members if not is_clutter(member.parts)]
         if len(kept) == 1 and (suffix := suffix_of(kept[0].parts[-1])):
-            # Zipped twice, as some course systems and CI services hand a file back.
+            # The archive holds only another archive, which is how some course systems and CI services hand a file back.
             inner = scratch / f"inner{suffix}"
             with kept[0].open() as file:
                 _copy(file, inner, limit_mb)
@@ -59,7 +62,10 @@ def unpack_bot(path: Path, folder: Path, scratch: Path, limit_mb: int) -> None:
 
 
 def _members(path: Path, plain_tar: Path, limit_mb: int, opened: ExitStack) -> list[_Member]:
-    """List an archive's files, which can be read until `opened` is closed. A packed tar is written to `plain_tar`."""
+    """List an archive's files, which can be read until `opened` is closed.
+
+    A compressed tar is first unpacked to `plain_tar`.
+    """
     if suffix_of(path.name) in (".tar.gz", ".tgz"):
         with gzip.open(path) as unpacked:
             _copy(cast(IO[bytes], unpacked), plain_tar, _ROOM_FOR_CLUTTER * limit_mb)
@@ -105,11 +111,13 @@ def _tar_members(path: Path, opened: ExitStack) -> Iterator[_Member]:
 def _copy(source: IO[bytes], target: Path, limit_mb: int) -> None:
     with target.open("wb") as file:
         while data := source.read(MB):
-            if file.write(data) and file.tell() > limit_mb * MB:
+            file.write(data)
+            if file.tell() > limit_mb * MB:
                 raise ValueError(f"it unpacks to more than {limit_mb} MB")
 
 
 def _bot_among(members: list[_Member]) -> Iterator[SourceFile]:
+    """Yield the members that belong to the bot, by their paths within its folder, and leave out the clutter."""
     left_out = {each.parts[:-1] for each in members if each.parts[-1] in FOLDER_MARKERS}
     top = _top_folder([each.parts for each in members])
     depths = sorted({len(folder) for folder in left_out if len(folder) > len(top)})
@@ -123,9 +131,12 @@ def _bot_among(members: list[_Member]) -> Iterator[SourceFile]:
 
 
 def _top_folder(paths: list[PathParts]) -> PathParts:
-    """The one that holds the bot, which may be wrapped in others."""
+    """Return the path of the folder that holds the bot, which may be wrapped in other folders.
+
+    That is the shallowest folder with a bot.toml, or failing that with a misnamed bot.toml, or else with a Python file.
+    """
     paths = sorted((parts for parts in paths if "__MACOSX" not in parts), key=len)
-    signs: list[Callable[[str], bool]] = [FILE_NAME.__eq__, is_manifest_name, lambda name: name.endswith(".py")]
+    signs: list[Callable[[str], bool]] = [MANIFEST_NAME.__eq__, is_manifest_name, lambda name: name.endswith(".py")]
     for is_sign in signs:
         if found := [parts for parts in paths if is_sign(parts[-1])]:
             if others := [parts for parts in found if len(parts) == len(found[0]) and parts[:-1] != found[0][:-1]]:

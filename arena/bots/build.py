@@ -1,4 +1,10 @@
-"""Building a bot inside the sandbox. Its files go in read-only, and what it makes comes out as a stream."""
+"""This module runs a bot's build inside the sandbox, and puts what the build made in the cache.
+
+A build is a stranger's code, so the sandbox gives it no folder of the host to write to. The bot's files go in
+read-only. A script copies them to scratch space, runs the build there, and prints the whole folder as a tar. The host
+saves that stream, and unpacks it as warily as any other stranger's archive. A build that has the network is sent the
+host's certificates on its stdin.
+"""
 
 import dataclasses
 import json
@@ -50,16 +56,19 @@ _POLL_SECONDS = 0.04
 
 
 class BuildFailure(Exception):
-    """Its text follows "the build" in a sentence."""
+    """A build failed through the bot's own fault. The text follows the words "the build" in a sentence."""
 
-    def __init__(self, summary: str, limit: str = "") -> None:
-        """`limit` is the option of the one that it passed."""
+    def __init__(self, summary: str, limit_option: str = "") -> None:
+        """If the build went over a limit, `limit_option` names the option that sets it, such as `build-mb`."""
         super().__init__(summary)
-        self.limit = limit
+        self.limit_option = limit_option
 
 
 def build_command(before: Sequence[str], command: Sequence[str]) -> tuple[str, ...]:
-    """One that runs a bot's own, if it has any, in a copy of its folder, and prints that copy as a tar."""
+    """Return a command that runs a bot's build `command`, if any, in a copy of its folder and prints a tar of the copy.
+
+    `before` is the runtime's own first step, for a system that has no shell to run before-build.sh.
+    """
     if system.IS_UNIX:
         return ("sh", "-c", _SCRIPT, "build", *(command or ["true"]))
     return ("python", "-P", "-m", "arena.bots.shell_free_build", json.dumps(list(filter(None, (before, command)))))
@@ -74,14 +83,17 @@ def build(
     output: Output,
     tell: Callable[[str], None],
 ) -> None:
-    """Run a `build_command`, and publish what it prints, of up to `kept_mb`, as `target`."""
-    # With no sandbox, the variables and their files are there already.
+    """Run a program whose command came from `build_command`, and publish the files that it prints as `target`.
+
+    The files may take up to `kept_mb`. `tell` is given the latest line of the build's output. Raises `BuildFailure`.
+    """
+    # With no sandbox, the build already has the host's variables and can read the files that they name.
     variables, certificates = _certificates() if program.has_network and sandbox.name != "none" else ({}, b"")
-    builder = dataclasses.replace(program, environment={**program.environment, **variables}, uses_stdio=True)
-    room = Limits(memory_mb=limits.build_mb, scratch_mb=limits.build_mb, processes=_PROCESSES)
+    program = dataclasses.replace(program, environment={**program.environment, **variables}, uses_stdio=True)
+    build_limits = Limits(memory_mb=limits.build_mb, scratch_mb=limits.build_mb, processes=_PROCESSES)
     with cache.draft() as scratch, cache.draft() as built:
         with (scratch / "built.tar").open("wb") as archive, ThreadPoolExecutor(1) as thread:
-            process = sandbox.start(builder, room, output)
+            process = sandbox.start(program, build_limits, output)
             try:
                 ends = (os.dup(process.stdin), os.dup(process.stdout))
                 streaming = thread.submit(_stream, certificates, *ends, archive, limits)
@@ -96,17 +108,21 @@ def build(
 
 
 def _certificates() -> tuple[dict[str, str], bytes]:
-    """The authorities that this machine's package managers are told to trust, and the variables for a copy of them."""
+    """Return the variables that point a build to a copy of the host's certificates, and the content of that copy.
+
+    These are the certificates that the host's environment tells its package managers to trust.
+    """
     files = {
         name: Path(os.environ[name]) for name in _CERTIFICATE_VARIABLES if Path(os.environ.get(name, "")).is_file()
     }
     content = b"\n".join(file.read_bytes() for file in sorted(set(files.values())))
     variables = dict.fromkeys(files, f"{SCRATCH}/certificates.pem")
-    return variables | {"ARENA_CERTIFICATE_BYTES": str(len(content))} if content else {}, content
+    variables["ARENA_CERTIFICATE_BYTES"] = str(len(content))
+    return (variables if content else {}), content
 
 
 def _stream(certificates: bytes, stdin: int, stdout: int, archive: IO[bytes], limits: Limits) -> None:
-    """Closes both ends."""
+    """Send the certificates to the build, copy the tar that it prints to `archive`, and close both descriptors."""
     with suppress(ConnectionError), os.fdopen(stdin, "wb") as file:
         file.write(certificates)
     with suppress(ConnectionError), os.fdopen(stdout, "rb", buffering=0) as stream:
@@ -115,17 +131,19 @@ def _stream(certificates: bytes, stdin: int, stdout: int, archive: IO[bytes], li
                 raise BuildFailure(f"made more than {limits.build_mb} MB of files", "build-mb")
 
 
-def _watch(process: Process, streaming: Future[None], limits: Limits, tick: Callable[[], None]) -> None:
+def _watch(process: Process, streaming: Future[None], limits: Limits, on_poll: Callable[[], None]) -> None:
+    """Wait for a build to end. Raises `BuildFailure` if the build fails or goes over a limit."""
     load, seconds, cpu_seconds, status = LoadMeter(), 0.0, 0.0, None
-    while status is None or not (status or streaming.done()):
+    # A build that has succeeded is watched until all of its tar has been read.
+    while status is None or (status == 0 and not streaming.done()):
         time.sleep(_POLL_SECONDS)
         status = process.exit_status()
-        tick()
+        on_poll()
         usage = process.usage()
         _refuse_breach(usage, limits)
         if streaming.done():
             streaming.result()
-        # Like a bot's, its wall clock runs slower on a busy machine.
+        # A build's wall clock runs slower on a busy machine, as a bot's does.
         seconds += load.tick().wall_seconds(usage.cpu_seconds - cpu_seconds)
         spent.add(usage.cpu_seconds - cpu_seconds)
         cpu_seconds = usage.cpu_seconds

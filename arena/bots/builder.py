@@ -1,4 +1,4 @@
-"""From a snapshot to a program that is ready to start: its runtime fetched, and its build done or cached."""
+"""This module turns a snapshot into a program that is ready to start, by fetching its runtime and building it."""
 
 import dataclasses
 import hashlib
@@ -20,33 +20,35 @@ from arena.sandbox.base import Program, Sandbox
 from arena.sandbox.forked import CAN_FORK
 from arena.sandbox.output import Output
 
-# What a package manager needs in order to find its way out of this particular machine.
+# A build with the network gets these from the host, since a package manager may need them to reach its registry.
 _NETWORK_VARIABLES = (
     "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "PIP_INDEX_URL",
     "NPM_CONFIG_REGISTRY", "GOPROXY",
 )  # fmt: skip
 _HEAP_SHARE = 0.7
+"""A runtime that sizes its own heap, as Java does, is told to take this share of the memory limit."""
 _LACKS_PACKAGES = ".lacks-packages"
-"""Left by a build that went on without what it could not fetch."""
+"""An offline build leaves a file of this name if it went on without packages that it could not fetch."""
 
 
 def runtime_named(name: str, packages: Sequence[str] = ()) -> Runtime:
+    """Return the runtime that a bot.toml names. Only Python's runtime takes the host's extra `packages`."""
     return PythonRuntime(packages) if name == "python" else Runtime(name)
 
 
 @dataclass
 class Builder:
-    """Turns snapshots into programs that a sandbox can start, and builds each only once."""
+    """A builder turns snapshots into programs that one sandbox can start, and builds each snapshot only once."""
 
     sandbox: Sandbox
     limits: Limits
     network: bool = False
-    """Whether builds may use it."""
+    """Whether builds may use the network."""
     on_build: BuildProgress = lambda title, line: None
     packages: Sequence[str] = ()
-    """Added to the Python runtime."""
+    """These pinned packages are added to the Python runtime."""
     kept_mb: int | None = None
-    """What a build may leave, if that is less than its limit."""
+    """A build may leave only this many megabytes of files, if that is less than `limits.build_mb`."""
     is_untrusted: bool = False
     """Whether the bots are strangers' uploads, which may not reuse a cached build that was made with the network."""
     is_on_site: bool = False
@@ -56,7 +58,11 @@ class Builder:
     _toolchains: dict[str, Toolchain] = field(default_factory=dict)
 
     def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
-        """`output` takes what a build prints."""
+        """Return the program for a snapshot, which is built first unless the cache has a build that may be used.
+
+        Builds are cached by the snapshot's hash, the toolchain, the sandbox, and whether they had the network. `output`
+        takes what a build prints. Raises `BadBuild`.
+        """
         manifest = snapshot.manifest
         if CAN_FORK and snapshot.digest == house_digest():
             folder = cache.mark_used(snapshot.folder)
@@ -72,7 +78,7 @@ class Builder:
             needs_build = bool(manifest.build or (runtime.builds_if and (snapshot.folder / runtime.builds_if).exists()))
 
         cache.mark_used(snapshot.folder)
-        program = self._with(toolchain, snapshot, self.limits.memory_mb)
+        program = self._unbuilt_program(toolchain, snapshot, self.limits.memory_mb)
         program = dataclasses.replace(program, parameters=snapshot.all_parameters, source=snapshot.source)
         if not needs_build:
             return program
@@ -90,20 +96,22 @@ class Builder:
         return dataclasses.replace(program, folder=cache.mark_used(target))
 
     def _build(self, snapshot: Snapshot, toolchain: Toolchain, target: Path, output: Output) -> None:
-        builder = self._with(toolchain, snapshot, self.limits.build_mb)
-        environment = dict(builder.environment)
+        program = self._unbuilt_program(toolchain, snapshot, self.limits.build_mb)
+        environment = dict(program.environment)
         if self.network:
             environment |= {name: os.environ[name] for name in _NETWORK_VARIABLES if name in os.environ}
             environment["ARENA_BUILD_NETWORK"] = "1"
         command = build_command(toolchain.before_build, snapshot.manifest.build)
-        builder = dataclasses.replace(builder, command=command, environment=environment, has_network=self.network)
-        title, kept_mb = f"Building {snapshot.name}", min(self.kept_mb or self.limits.build_mb, self.limits.build_mb)
+        program = dataclasses.replace(program, command=command, environment=environment, has_network=self.network)
+        title = f"Building {snapshot.name}"
+        kept_mb = min(self.kept_mb or self.limits.build_mb, self.limits.build_mb)
         try:
-            build(builder, target, self.sandbox, self.limits, kept_mb, output, lambda line: self.on_build(title, line))
+            build(program, target, self.sandbox, self.limits, kept_mb, output, lambda line: self.on_build(title, line))
         except BuildFailure as failure:
             raise self._bad_build(snapshot, failure, output.last_lines(count=40)) from None
 
-    def _with(self, toolchain: Toolchain, snapshot: Snapshot, memory_mb: int) -> Program:
+    def _unbuilt_program(self, toolchain: Toolchain, snapshot: Snapshot, memory_mb: int) -> Program:
+        """Return the program that runs a bot's `run` command in the snapshot's own folder."""
         heap_mb = str(int(memory_mb * _HEAP_SHARE))
         environment = {name: value.replace("{heap_mb}", heap_mb) for name, value in toolchain.environment.items()}
         if self.sandbox.name == "none":
@@ -114,6 +122,7 @@ class Builder:
         )
 
     def _own_image(self, snapshot: Snapshot) -> Toolchain:
+        """Return the toolchain of a bot that names its own Docker image or brings its own Dockerfile."""
         if self.sandbox.name != "docker":
             raise ArenaError(f'bot "{snapshot.name}" brings its own image, so it needs --sandbox docker')
         from arena.sandbox.docker_engine import ImageFailure
@@ -137,5 +146,6 @@ class Builder:
         return Toolchain(image, {}, image=image)
 
     def _bad_build(self, snapshot: Snapshot, failure: BuildFailure, output: str) -> BadBuild:
-        diagnosis = Diagnosis(Cause.LIMIT, failure.limit) if failure.limit else diagnose_build(output, self.network)
+        option = failure.limit_option
+        diagnosis = Diagnosis(Cause.LIMIT, option) if option else diagnose_build(output, self.network)
         return BadBuild(f'bot "{snapshot.name}": the build {failure}', diagnosis, output, self.is_on_site)

@@ -1,4 +1,4 @@
-"""Unpacking the tar that a build prints."""
+"""This module unpacks the tar that a build prints. It imports little, since each capped process loads it afresh."""
 
 import errno
 import os
@@ -49,11 +49,14 @@ def _members(archive: tarfile.TarFile, links: dict[PurePosixPath, str]) -> Itera
 
 
 def _make_links(links: Mapping[PurePosixPath, str], folder: Path) -> None:
-    """After the files, and none beneath another, so that nothing is ever written through one."""
+    """Make a build's symbolic links, and refuse any that leads out of the folder or nowhere.
+
+    Links are made after all the files, and no link may lie beneath another, so that nothing is ever written through a
+    link.
+    """
     for path, target in links.items():
-        if not links.keys().isdisjoint(path.parents) or posixpath.normpath(path.parent / target).startswith(
-            ("../", "/")
-        ):
+        is_beneath_a_link = not links.keys().isdisjoint(path.parents)
+        if is_beneath_a_link or posixpath.normpath(path.parent / target).startswith(("../", "/")):
             raise ValueError(f"the link {path} leads out of the folder")
     for path, target in links.items():
         try:

@@ -1,4 +1,4 @@
-"""The bots and starter kits that ship with the arena."""
+"""This module names and finds the bots and starter kits that ship with the arena."""
 
 from pathlib import Path
 
@@ -6,10 +6,14 @@ import arena
 
 BUNDLED = ("random", "steady", "expert", "learned")
 HOUSE_BOT = "steady"
+"""The house bot is the bundled bot that fills empty seats."""
 LANGUAGES = ("python", "javascript", "go", "rust", "java", "cpp", "c", "perl")
 
 
 def shipped(name: str) -> Path:
-    """`sample_bots`, `proto` or `docs`: inside the package when it came from a wheel, and beside it in a checkout."""
+    """Return the folder `sample_bots`, `proto` or `docs`.
+
+    Each is inside the package if that was installed from a wheel, and beside the package in a checkout.
+    """
     package = Path(arena.__file__).parent
     return package / name if (package / name).is_dir() else package.parent / name

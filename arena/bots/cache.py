@@ -1,4 +1,9 @@
-"""The user's cache of snapshots, builds and runtimes. A folder in it is complete or absent, and never changes."""
+"""This module looks after the user's cache of snapshots, builds and runtimes.
+
+Many processes share the cache, and any of them may be killed. So a snapshot or a build is written in a `draft` folder,
+and `publish` renames it into place: the folder is complete or absent, and never changes. A folder's modification time
+says when it was last used, which decides when it is pruned.
+"""
 
 import os
 import secrets
@@ -16,20 +21,22 @@ KEEP_DAYS = 30
 
 
 def cache_folder(kind: str) -> Path:
+    """Return the part of the cache for one kind of thing, such as `builds`, and make that folder if it is missing."""
     root = Path(os.environ.get("ARENA_CACHE") or platformdirs.user_cache_path("solo-whist-arena")).resolve()
     root.mkdir(parents=True, exist_ok=True)
-    # Its contents are open to the sandbox's user, so other users must be stopped here.
+    # What lies inside is readable by all, for the sake of the sandbox's user. So other users are kept out here.
     (root / kind).mkdir(mode=0o700, exist_ok=True)
     return root / kind
 
 
 def lock(name: str) -> AbstractContextManager[None]:
+    """Return a context that holds the named lock, after waiting for any other process that holds it."""
     return system.locked(cache_folder("locks") / name, wait=True)
 
 
 @contextmanager
 def draft() -> Iterator[Path]:
-    """An empty folder, which is removed unless it is published."""
+    """Yield a new, empty folder, which is removed afterwards unless it has been published."""
     folder = cache_folder("drafts") / secrets.token_hex(8)
     task = CleanupTask("folder", str(folder))
     try:
@@ -40,7 +47,7 @@ def draft() -> Iterator[Path]:
 
 
 def publish(folder: Path, target: Path) -> None:
-    """Move a draft into place, unless another process was first."""
+    """Move a draft into place as `target`, unless another process has already put the same thing there."""
     open_up(folder)
     try:
         folder.rename(target)
@@ -51,24 +58,25 @@ def publish(folder: Path, target: Path) -> None:
 
 
 def open_up(folder: Path) -> None:
-    """Let the sandbox's user read and run everything, whatever the umask, and though a run bit was lost."""
+    """Let the sandbox's user read and run everything in a folder, whatever the umask and even if a run bit was lost."""
     for path in (folder, *folder.rglob("*")):
         if not path.is_symlink():
             path.chmod(0o755)
 
 
 def mark_used(folder: Path) -> Path:
+    """Note that a cached folder has just been used, which puts off its pruning, and return the folder."""
     os.utime(folder)
     return folder
 
 
 def prune() -> None:
-    """Remove what has not been used for a long time. Any of it can be made again."""
+    """Remove whatever has not been used for `KEEP_DAYS`. Anything in the cache can be made again."""
     _remove_unused(("snapshots", "builds", "runtimes", "drafts", "unconfined"), KEEP_DAYS * 86_400, ())
 
 
 def prune_bots(seconds: float, but: Container[str]) -> None:
-    """Remove the snapshots and builds that have not been used for this long, but for those of some digests."""
+    """Remove the snapshots and builds that have not been used for `seconds`, unless their digest is in `but`."""
     _remove_unused(("snapshots", "builds"), seconds, but)
 
 
@@ -88,6 +96,6 @@ def forget_bot(digest: str) -> None:
 
 
 def _remove(folder: Path) -> None:
-    # Moved aside first, so that no half-removed folder is taken for a whole one.
+    # The folder is moved aside first, so that no half-removed folder is taken for a whole one.
     with suppress(FileNotFoundError), draft() as bin_folder:
         folder.rename(bin_folder / "old")

@@ -1,4 +1,4 @@
-"""Calls to a running bot. Whatever it sends is either a response or its own failure."""
+"""This module makes calls to a running bot. Whatever the bot sends becomes either a response or a `BotFailure`."""
 
 import os
 from abc import ABC, abstractmethod
@@ -28,7 +28,7 @@ _CHANNEL_OPTIONS = (
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 100),
     ("grpc.max_receive_message_length", MAX_REPLY_BYTES),
-    # Between these two, gRPC refuses a status and its message at random.
+    # These two limits are equal, since gRPC refuses at random any status whose size lies between them.
     ("grpc.max_metadata_size", _MAX_METADATA_BYTES),
     ("grpc.absolute_max_metadata_size", _MAX_METADATA_BYTES),
     # Bandwidth probes are of no use here, and some servers hang up on a client that sends many.
@@ -37,22 +37,23 @@ _CHANNEL_OPTIONS = (
 
 
 class Connection(ABC):
-    """One transport's way to a bot."""
+    """A connection carries the referee's calls to one bot process. Each transport has a subclass."""
 
     @abstractmethod
     def call(self, method: str, request: bytes, decisions: int) -> Any:
-        """The response message, with an answer for each decision. Raises `BotFailure`.
+        """Send a serialized request, and return the response message, which has an answer for each of the `decisions`.
 
-        It has no deadline of its own: the caller keeps the clock, and ends a call with `close`.
+        Raises `BotFailure`. A call has no deadline of its own: the caller keeps the clock, and ends a late call with
+        `close`.
         """
 
     @abstractmethod
     def close(self) -> None:
-        """May be called from another thread, and more than once."""
+        """Close the connection. This may be called from another thread, and more than once."""
 
 
 class GrpcConnection(Connection):
-    """To a bot that serves gRPC."""
+    """This connection is to a bot that serves gRPC."""
 
     def __init__(self, address: str) -> None:
         self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
@@ -79,7 +80,7 @@ class GrpcConnection(Connection):
 
 
 class ChannelConnection(Connection):
-    """To a forked house bot, whose replies are the arena's own work."""
+    """This connection is to a forked house bot, over a pipe. Only the arena's own code writes the replies."""
 
     def __init__(self, channel: "Channel[bytes, bytes]") -> None:
         self._channel = channel
@@ -92,10 +93,11 @@ class ChannelConnection(Connection):
             raise BotFailure(FaultKind.CRASH, "closed its connection") from None
 
     def close(self) -> None:
-        """Its process is ended next, which ends any call."""
+        """Do nothing, since the caller next ends the bot's process, and that ends any call."""
 
 
 def _failure(code: grpc.StatusCode, details: str) -> BotFailure:
+    """Return the failure that a gRPC status stands for."""
     if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
         return BotFailure(FaultKind.CRASH, "closed its connection")
     # The same status is given for a failure whose own message is too long, and by bots for reasons of their own.

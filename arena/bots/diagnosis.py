@@ -1,4 +1,4 @@
-"""Finding the cause of a bot's failure, from how it ended, what it printed and which files it has."""
+"""This module finds the cause of a bot's failure, from how the bot ended, what it printed and which files it has."""
 
 import importlib.metadata
 import re
@@ -25,11 +25,15 @@ _WANTS_NETWORK = re.compile(
 
 
 def diagnose_build(output: str, had_network: bool) -> Diagnosis:
+    """Return the likely cause of a failed build, judging by what the build printed."""
     return Diagnosis(Cause.BUILD_WANTS_NETWORK if _WANTS_NETWORK.search(output) and not had_network else Cause.OWN_CODE)
 
 
 def diagnose(failure: BotFailure, program: Program) -> Diagnosis:
-    """Of a start or a turn. The evidence is a stranger's text, so only short, plain names are taken from it."""
+    """Return the likely cause of a bot's failure to start or to take a turn.
+
+    The failure's evidence is a stranger's text, so only short, plain names are taken from it.
+    """
     if program.address:
         return Diagnosis(Cause.OWN_CODE)
     if isinstance(failure, SlowStart):
@@ -48,6 +52,7 @@ def diagnose(failure: BotFailure, program: Program) -> Diagnosis:
 
 
 def _hiding_module(evidence: str, folder: Path) -> str | None:
+    """Return the bot's file or folder that hides a module which the SDK needs, if the evidence names that module."""
     for path in sorted([*folder.glob("*.py"), *folder.glob("*/__init__.py")]):
         name = path.relative_to(folder).parts[0]
         module = name.removesuffix(".py")
@@ -64,11 +69,11 @@ def _missing_module(module: str, program: Program) -> Diagnosis:
         return Diagnosis(Cause.FILE_LEFT_OUT, module)
     if found := _namesake(f"{module}.py", program.folder):
         return Diagnosis(Cause.FILE_ELSEWHERE, found)
-    # One that is installed beside the arena is known to be a package, and so is the name to ask a registry for.
+    # A module that is installed beside the arena is certainly from a package, and the name of that package is known.
     installed = importlib.metadata.packages_distributions().get(module, [None])[0]
     package = _WELL_KNOWN_PACKAGES.get(module, installed if module != "arena" else None)
     requirements = program.folder / "requirements.txt"
-    # Without its NULs, a list that PowerShell saved reads as any other.
+    # PowerShell saves text as UTF-16, which reads as ASCII once its NULs are removed.
     listed = requirements.read_bytes().replace(b"\0", b"").decode("ascii", "ignore") if requirements.is_file() else ""
     if plain(package or module) in map(plain, re.findall(r"(?m)^[\w.-]{1,100}", listed)):
         return Diagnosis(Cause.PACKAGE_NOT_FETCHED, package or module)
@@ -86,11 +91,12 @@ def _missing_file(path: PurePosixPath, program: Program) -> Diagnosis:
 
 
 def _lies_beside(name: str, program: Program) -> bool:
+    """Return whether the bot is a single Python file, and its author has a file of this name beside it."""
     source = Path(program.source)
     return source.suffix.lower() == ".py" and "\0" not in name and (source.parent / name).exists()
 
 
 def _namesake(name: str, folder: Path) -> str | None:
-    """One of the author's own files, in any folder and any case."""
+    """Return the path of one of the author's own files that has this name, in any folder and with any capitals."""
     paths = (path.relative_to(folder) for path in folder.rglob("*") if path.name.casefold() == name.casefold())
     return min((str(path) for path in paths if path.parts[0] != ".packages"), default=None)

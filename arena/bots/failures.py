@@ -1,17 +1,17 @@
-"""The ways in which a bot can fail."""
+"""This module lists the ways in which a running bot can fail."""
 
 from enum import StrEnum
 
 
 class FaultKind(StrEnum):
-    """The ways in which a bot can fail. docs/bots.md explains each."""
+    """A fault's kind is the way in which the bot failed. docs/bots.md explains each kind."""
 
     ILLEGAL = "illegal"
-    """A move that the rules do not allow."""
+    """The bot made a move that the rules do not allow."""
     ERROR = "error"
     """The bot said that it failed, in an answer or with a gRPC status."""
     MALFORMED = "malformed"
-    """A reply that cannot be read, is too large, or has too few or too many answers."""
+    """The bot's reply cannot be read, is too large, or has too few or too many answers."""
     TIMEOUT = "timeout"
     CRASH = "crash"
     MEMORY = "memory"
@@ -21,7 +21,7 @@ class FaultKind(StrEnum):
 
 
 class BotFailure(Exception):
-    """A bot's own failure, unlike `HostError`."""
+    """A running bot failed through its own fault. A failure of the machine is a `HostError` instead."""
 
     def __init__(self, kind: FaultKind, summary: str, evidence: str = "") -> None:
         """`summary` follows the bot's name in a sentence. `evidence` is the bot's own text, such as a traceback."""
@@ -37,4 +37,7 @@ class SlowStart(BotFailure):
 
 
 class Retired(BotFailure):
-    """Stands for the failure after which a bot was started no more, in the turns that it was then not asked."""
+    """A bot was not asked for its move, because an earlier failure stopped it from being started again.
+
+    The kind, summary and evidence are those of the earlier failure.
+    """

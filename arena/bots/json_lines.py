@@ -1,4 +1,4 @@
-"""The second transport: the same messages as protobuf JSON, one a line, on the bot's stdin and stdout."""
+"""This module is the transport for bots without gRPC: the same messages as JSON, one a line, on stdin and stdout."""
 
 from contextlib import suppress
 from typing import Any
@@ -12,7 +12,7 @@ from arena.system import system
 
 
 class JsonLinesConnection(Connection):
-    """To a bot that reads and writes lines."""
+    """This connection is to a bot that reads each request as a line of JSON, and writes one line in reply."""
 
     def __init__(self, stdin: int, stdout: int) -> None:
         self._stdin, self._stdout = stdin, stdout
@@ -29,6 +29,7 @@ class JsonLinesConnection(Connection):
         self._is_closed = True
 
     def _exchange(self, request: bytes) -> bytes:
+        """Send one line and return the one line that the bot writes back. Raises `BotFailure`."""
         reply = bytearray()
         with suppress(OSError):
             for data, is_sent in system.exchange(self._stdin, self._stdout, request, lambda: self._is_closed):

@@ -1,4 +1,4 @@
-"""bot.toml."""
+"""This module reads a bot's manifest, the file bot.toml, which says how the bot is built and run."""
 
 import json
 import shlex
@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from arena.bots.bundled import LANGUAGES
 from arena.bots.parameters import checked_parameters
-from arena.bots.sources import FILE_NAME, is_manifest_name
+from arena.bots.sources import MANIFEST_NAME, is_manifest_name
 from arena.limits import MB
 from arena.spelling import plain, unknown
 from arena.text import is_printable
@@ -19,15 +19,15 @@ from arena.toml_files import Section, read_toml
 
 MAX_NAME_CHARACTERS = 48
 MAX_COMMAND_WORDS = 1000
-"""A sandbox refuses several thousand, which would look like a failure of the host."""
+"""A command is limited because a sandbox refuses several thousand words, which would look like the host's failure."""
 _MOST_ACCENTS = 5
-"""Composing them shortens a name, though never this many times."""
-NOTEBOOK = "a notebook cannot be run as a bot. Export it as a Python script, which ends with serve(MyBot())"
+"""Composing a name's accents never shortens it this many times, so a longer name can be cut before that slow step."""
+NOTEBOOK_REFUSAL = "a notebook cannot be run as a bot. Export it as a Python script, which ends with serve(MyBot())"
 RUNTIMES = (*LANGUAGES, "system", "docker")
 
 
 def clean_name(name: str) -> str:
-    """A name that is safe in a terminal and as a file's name."""
+    """Return a bot's name in a form that is safe in a terminal and as a file's name. Raises `ValueError`."""
     name = unicodedata.normalize("NFC", " ".join(name.split())[: MAX_NAME_CHARACTERS * _MOST_ACCENTS])
     if not 1 <= len(name) <= MAX_NAME_CHARACTERS:
         raise ValueError(f"a bot's name has 1 to {MAX_NAME_CHARACTERS} characters")
@@ -62,23 +62,25 @@ def _runnable(command: tuple[str, ...]) -> tuple[str, ...]:
 
 
 Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_runnable)]
+"""A command is a list of words in bot.toml, or one string that is split as a shell would split it."""
 
 
 class Manifest(Section):
-    """What a bot.toml says."""
+    """A manifest is the checked content of a bot.toml. docs/bots.md explains each key."""
 
     name: Annotated[str, AfterValidator(clean_name)] | None = None
-    """By default, the name of the folder or file."""
+    """If the manifest gives no name, the bot is named after its folder or file."""
     runtime: Annotated[str, AfterValidator(partial(_one_of, "runtime", RUNTIMES))] = ""
     run: Command = ()
     build: Command = ()
     protocol: Annotated[str, AfterValidator(partial(_one_of, "protocol", ("grpc", "jsonl")))] = "grpc"
     image: Annotated[str, AfterValidator(str.strip)] = ""
     parameters: Annotated[dict[str, Any], AfterValidator(checked_parameters)] = {}  # noqa: RUF012
-    """Defaults, each as text."""
+    """These are the default values of the bot's parameters, each as text."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
+        """Work out the runtime if none is named, and check that the keys agree with each other."""
         if not self.runtime:
             is_python = self.run[:1] in (("python",), ("python3",))
             self.runtime = "docker" if self.image else "python" if is_python else "system"
@@ -89,6 +91,8 @@ class Manifest(Section):
         return self
 
     def to_toml(self) -> str:
+        """Return the text of a bot.toml that says the same as this manifest."""
+
         def lines(table: dict[str, Any]) -> list[str]:
             return [f'"{key}" = {json.dumps(value, ensure_ascii=False)}' for key, value in table.items()]
 
@@ -97,23 +101,23 @@ class Manifest(Section):
 
 
 def supply_manifest(folder: Path) -> None:
-    """Give a bot that lacks a bot.toml the one that its author plainly meant. Raises `ValueError` if none is plain."""
+    """Give a bot that lacks a bot.toml the manifest that its author plainly meant, or else raise `ValueError`."""
     files = sorted(path for path in folder.iterdir() if path.is_file())
-    if folder / FILE_NAME in files:
+    if folder / MANIFEST_NAME in files:
         return
     if misnamed := [path for path in files if is_manifest_name(path.name)]:
-        misnamed[0].rename(folder / FILE_NAME)
+        misnamed[0].rename(folder / MANIFEST_NAME)
         return
     scripts = [path for path in files if path.suffix == ".py"]
     mains = [path for path in scripts if path.name == "bot.py"] or [path for path in scripts if _serves(path)]
     if len(mains) == 1:
         run = json.dumps(["python", f"./{mains[0].name}"], ensure_ascii=False)
-        (folder / FILE_NAME).write_text(f'runtime = "python"\nrun = {run}\n', "utf-8", "replace", "\n")
+        (folder / MANIFEST_NAME).write_text(f'runtime = "python"\nrun = {run}\n', "utf-8", "replace", "\n")
     elif not scripts and any(folder.rglob("*.ipynb")):
-        raise ValueError(NOTEBOOK)
+        raise ValueError(NOTEBOOK_REFUSAL)
     else:
         raise ValueError(
-            f"it has no {FILE_NAME} to say how it is run. Copy the one from its language's kit, "
+            f"it has no {MANIFEST_NAME} to say how it is run. Copy the one from its language's kit, "
             "or in Python call the main file bot.py"
         )
 
@@ -124,4 +128,5 @@ def _serves(script: Path) -> bool:
 
 
 def read_manifest(folder: Path, shown_as: str) -> Manifest:
-    return read_toml(folder / FILE_NAME, Manifest, f"{shown_as}/{FILE_NAME}")
+    """Read the bot.toml in a folder. An error message calls the folder `shown_as`."""
+    return read_toml(folder / MANIFEST_NAME, Manifest, f"{shown_as}/{MANIFEST_NAME}")

@@ -1,4 +1,4 @@
-"""The parameters that follow a bot's name, as in `mine@solo=4.5,cop=2`."""
+"""This module reads and writes the parameters that may follow a bot's name, as in `mine@solo=4.5,cop=2`."""
 
 import os
 import re
@@ -15,7 +15,11 @@ _PARAMETERS = re.compile(r"@[^@/=]*+(?:=|\Z)")
 
 
 def named_parameters(bot: str) -> tuple[str, dict[str, str]]:
-    """The bot, and the parameters that follow it. A file whose own name has that form is taken as it is."""
+    """Split what a person typed into the bot and the parameters that follow it. Raises `InputError`.
+
+    A path may itself have the form `a@b=c`, so the bot is the longest part that exists as a file or a folder. If no
+    part exists, the first such `@` divides the text.
+    """
     starts = [found.start() for found in _PARAMETERS.finditer(bot, 1) if found.start() < _LONGEST_PATH]
     # A folder on the way to the bot may have that form too.
     paths = (end for end in [len(bot), *reversed(starts)] if os.path.exists(bot[:end]))  # noqa: PTH110
@@ -27,7 +31,7 @@ def named_parameters(bot: str) -> tuple[str, dict[str, str]]:
 
 
 def read_parameters(text: str) -> dict[str, str]:
-    """Raises `ValueError`."""
+    """Return the parameters in a text such as `solo=4.5,cop=2`. Raises `ValueError`."""
     parameters = {}
     for setting in filter(str.strip, text.split(",")):
         name, has_value, value = (part.strip() for part in setting.partition("="))
@@ -40,11 +44,12 @@ def read_parameters(text: str) -> dict[str, str]:
 
 
 def write_parameters(parameters: Mapping[str, object]) -> str:
+    """Return parameters as a text such as `solo=4.5,cop=2`."""
     return ",".join(f"{name}={value}" for name, value in parameters.items())
 
 
 def checked_parameters(parameters: Mapping[str, object]) -> dict[str, str]:
-    """With each value as text. Raises `ValueError`."""
+    """Return the parameters with each value as text. Raises `ValueError` for a name or value that is not allowed."""
     if len(parameters) > MAX_PARAMETERS:
         raise ValueError(f"a bot may have {MAX_PARAMETERS} parameters")
     texts = {}

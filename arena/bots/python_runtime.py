@@ -1,4 +1,9 @@
-"""The Python that bots run on outside Docker: this interpreter, with the SDK, numpy and no other package."""
+"""This module prepares the Python that bots run on.
+
+Under bubblewrap that is this interpreter, in a virtual environment with the SDK, numpy, any packages that the host
+adds, and nothing else. With no sandbox it is the user's own environment. Under Docker it is an image that is made from
+`PythonRuntime.files`.
+"""
 
 import compileall
 import importlib.metadata
@@ -19,11 +24,15 @@ from arena.sandbox.base import Sandbox
 from arena.system import system
 
 _SDK = ("__init__.py", "py.typed", "spelling.py", "rules", "protocol", "sdk")
+"""These parts of the `arena` package are all that a bot can import from it."""
 _LIBRARIES = ("grpc", "google.protobuf", "google._upb", "typing_extensions")
 
 
 def pinned(packages: Iterable[str]) -> tuple[str, ...]:
-    """Raises `ValueError` for anything but a name and an exact version."""
+    """Return package requirements in a standard form and order.
+
+    Raises `ValueError` for anything but a name with an exact version.
+    """
     pins = {"".join(package.split()).lower() for package in packages} - {""}
     for pin in pins:
         if not re.fullmatch(r"[a-z0-9][a-z0-9._-]*==[0-9][a-z0-9.+]*", pin) or pin.endswith((".whl", ".zip", ".gz")):
@@ -32,10 +41,10 @@ def pinned(packages: Iterable[str]) -> tuple[str, ...]:
 
 
 class PythonRuntime(Runtime):
-    """The arena's own Python, with the SDK and the host's packages."""
+    """This runtime is the arena's own Python, with the SDK and any packages that the host adds."""
 
     def __init__(self, packages: Iterable[str] = ()) -> None:
-        """`packages` are the host's additions."""
+        """`packages` are the host's additions, each with an exact version."""
         super().__init__("python")
         self._packages = pinned(packages)
 
@@ -72,20 +81,24 @@ def _sdk_files() -> Iterator[tuple[PurePosixPath, bytes]]:
 
 
 def _point_to_own_python(home: Path) -> None:
-    """Without a sandbox a bot gets all the user's packages, such as one that drives a GPU."""
+    """Make `python` mean the user's own, so that a bot with no sandbox has all their packages, such as a GPU's."""
     (home / "bin").mkdir()
     system.offer_own_python(home / "bin")
 
 
 def _interpreter() -> list[Path]:
-    """Only these parts of its prefix, which may be a whole home folder."""
+    """Return the paths that the interpreter needs. Its whole prefix is not shown, since that may be a home folder."""
     prefix = Path(sys.base_prefix)
     executable = Path(sys._base_executable)  # type: ignore[attr-defined]
     return [prefix / "lib", prefix / sys.platlibdir, executable.resolve(), executable]
 
 
 def _make_environment(home: Path) -> None:
-    """From copies, because an editable install sits beside the checkout's results."""
+    """Make a virtual environment in `home`, with the SDK and its libraries.
+
+    They are copied and not linked, because an editable install sits beside the checkout's results, which a bot must not
+    see.
+    """
     venv.create(home, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
     (home / "sdk/arena").rename(packages / "arena")
@@ -107,7 +120,7 @@ def _copy_library(name: str, packages: Path) -> None:
 
 
 def _copy_numpy(packages: Path) -> None:
-    """With its own record, by which pip knows that a bot's requirement is met, and without its tests."""
+    """Copy numpy without its tests, but with its record, from which pip knows that a bot's requirement is met."""
     numpy = importlib.metadata.distribution("numpy")
     for top in {file.parts[0] for file in numpy.files or ()} - {".."} or {"numpy"}:
         shutil.copytree(str(numpy.locate_file(top)), packages / top, ignore=shutil.ignore_patterns("tests", "*.pyi"))

@@ -1,7 +1,7 @@
-"""Reading a bot's reply in either form, at a cost in proportion to the answers that were asked for.
+"""This module parses a bot's reply, binary or JSON, at a cost in proportion to the answers that were asked for.
 
-Bytes are cheap to read, but values are not: a reply's few megabytes can hold millions. So they are counted first.
-Whatever is wrong with a reply, the error is a `ValueError`.
+Bytes are cheap to read, but values are not, and a reply's few megabytes can hold millions of values. So the values are
+counted before the reply is parsed. Whatever is wrong with a reply, the error is a `ValueError`.
 """
 
 import codecs
@@ -25,12 +25,12 @@ _LONGEST_VARINT = 10
 _VARINT, _DELIMITED = 0, 2
 _FIXED_SIZES = {1: 8, 5: 4}
 
-# They are about what a bot wrote, and would be printed to the host.
+# These warnings are about what a bot wrote, and would otherwise be printed on the host's terminal.
 warnings.filterwarnings("ignore", category=FutureWarning, module=json_format.__name__)
 
 
 def read_binary(method: str, reply: bytes, decisions: int) -> Any:
-    """The response in a gRPC message."""
+    """Return the response in a binary protobuf message, which must have an answer for each of the `decisions`."""
     most = _most_values(decisions)
     # No field is shorter than two bytes.
     if len(reply) > 2 * most and _has_more_fields(reply, most):
@@ -45,7 +45,7 @@ def read_binary(method: str, reply: bytes, decisions: int) -> Any:
 
 
 def read_line(method: str, line: bytes, decisions: int) -> Any:
-    """The response in a line of JSON."""
+    """Return the response in a line of JSON, which must have an answer for each of the `decisions`."""
     if has_more_values(line, most := _most_values(decisions)):
         raise _too_many(most)
     member, kind = MEMBERS[method], _response_type(method)
@@ -81,7 +81,7 @@ def _require_answers(answers: int, decisions: int) -> None:
 
 
 def _has_more_fields(message: bytes, most: int) -> bool:
-    """Steps over a message's own fields. Whether they are sound is left to the parser."""
+    """Return whether a message has more than `most` fields at its top level, without checking that they are sound."""
     at = 0
     for _ in range(most):
         tag, at = _varint(message, at)
@@ -96,7 +96,7 @@ def _has_more_fields(message: bytes, most: int) -> bool:
 
 
 def _varint(message: bytes, start: int) -> tuple[int, int]:
-    """The number at `start`, and where it ends."""
+    """Return the variable-length number at `start`, and the position after it."""
     number = 0
     for index, byte in enumerate(message[start : start + _LONGEST_VARINT]):
         number |= (byte & 0x7F) << 7 * index
@@ -106,7 +106,7 @@ def _varint(message: bytes, start: int) -> tuple[int, int]:
 
 
 def _answer(kind: Any, answer: object) -> bytes:
-    """As a response with just this answer. Responses merge when their bytes are joined."""
+    """Return one JSON answer as the bytes of a response with only that answer. Joined, such responses merge."""
     if not isinstance(answer, dict):
         raise ValueError("an answer is not an object")
     if len(answer) == 1:
@@ -118,6 +118,7 @@ def _answer(kind: Any, answer: object) -> bytes:
 
 @lru_cache(maxsize=1024)
 def _short_answer(kind: Any, key: str, value: int | str) -> bytes:
+    """Do as `_answer` does for a plain move. The same few moves come again and again, and parsing them is slow."""
     return bytes(_parsed(kind, {"answers": [{key: value}]}).SerializeToString())
 
 

@@ -1,4 +1,9 @@
-"""A runtime: one language's toolchain, and its kit's pinned libraries. docs/architecture.md says how to add one."""
+"""This module prepares runtimes. A runtime is one language's toolchain, with the pinned libraries of its kit.
+
+A folder in `runtimes/` describes each runtime. On first use that folder is copied to the runtime's home in the cache,
+where its libraries are fetched. Under Docker an image is made from the folder instead. docs/architecture.md says how to
+add a language.
+"""
 
 import hashlib
 import os
@@ -21,25 +26,25 @@ from arena.sandbox.cleanup import CleanupTask
 from arena.system import system
 
 BuildProgress = Callable[[str, str], None]
-"""Told what slow thing is going on, and the latest line of its output."""
+"""This callback is given the title of a slow step, such as a build, and the latest line of that step's output."""
 
 _HOME_IN_IMAGE = Path("/runtime")
 
 
 class Toolchain(NamedTuple):
-    """A language's tools, as they were found on this machine."""
+    """A toolchain is what a sandbox needs to use a runtime on this machine: variables, and folders or an image."""
 
     identity: str
-    """Changes whenever a build might come out differently."""
+    """This text changes whenever a build might come out differently, so cached builds are named by it."""
     environment: Mapping[str, str]
     folders: tuple[Path, ...] = ()
     image: str | None = None
     before_build: tuple[str, ...] = ()
-    """Where there is no shell for before-build.sh."""
+    """This command runs before a bot's build on a system that has no shell to run before-build.sh."""
 
 
 class Runtime:
-    """What a bot in one language needs in order to build and run."""
+    """A runtime is what a bot in one language needs in order to be built and run."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -47,10 +52,10 @@ class Runtime:
         self._description = tomllib.loads((self._folder / "runtime.toml").read_text("utf-8"))
         self.remedy: str = self._description.get("remedy", "")
         self.builds_if: str = self._description.get("builds_if", "")
-        """The name of a file that gives a bot a build step, even if it has no `build`."""
+        """A bot that has a file of this name gets a build step, even if its manifest has no `build`."""
 
     def locate(self) -> tuple[str, list[Path]]:
-        """The version of the host's toolchain, and its folders. Raises `HostError` if it is missing."""
+        """Return the version and the folders of the host's toolchain. Raises `HostError` if there is none."""
         try:
             found = subprocess.run(
                 self._locator(), stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", cwd="/"
@@ -64,6 +69,7 @@ class Runtime:
         return version, [Path(folder) for folder in folders if folder]
 
     def _locator(self) -> list[str]:
+        """Return the command that prints the toolchain's version and then its folders."""
         if system.IS_UNIX:
             return ["/bin/sh", "-ec", self._description.get("locate", "echo")]
         if "without_shell" not in self._description:
@@ -75,7 +81,7 @@ class Runtime:
         return system.findable(command, self._folder, os.environ.get("PATH", ""))
 
     def toolchain(self, sandbox: Sandbox, on_build: BuildProgress) -> Toolchain:
-        """Fetches the runtime, if this is its first use."""
+        """Return the toolchain for a sandbox. On first use, this fetches the runtime's libraries or makes its image."""
         if sandbox.name != "docker":
             return self._on_host(sandbox, on_build)
         from arena.sandbox.docker_images import toolchain_image
@@ -86,7 +92,7 @@ class Runtime:
         return self._toolchain(_HOME_IN_IMAGE, ())._replace(identity=image, folders=(), image=image)
 
     def files(self) -> dict[PurePosixPath, bytes]:
-        """What the runtime's folder starts with, on the host or in an image."""
+        """Return the files that the runtime's home starts with, on the host or in an image, by their paths."""
         roots = {".": self._folder, "proto": shipped("proto")}
         if self.name in LANGUAGES:
             roots["kit"] = shipped("sample_bots") / self.name
@@ -116,7 +122,11 @@ class Runtime:
         return Toolchain(str(home), environment, (*folders, home), before_build=before_build)
 
     def _home(self, version: str, fill: Callable[[Path], None]) -> Path:
-        """Made in place and not moved there, since compilers' caches hold its path."""
+        """Return the runtime's folder in the cache. If the folder is new, write `files` there and call `fill` on it.
+
+        Compilers' caches hold the folder's path, so it is made in place and not published from a draft. The file
+        `.ready` marks it as complete.
+        """
         files = self.files()
         digest = hashlib.sha256(repr([version, sorted(files.items())]).encode()).hexdigest()
         home = cache_folder("runtimes") / f"{self.name}-{digest[:16]}"
@@ -132,6 +142,7 @@ class Runtime:
         return mark_used(home)
 
     def _fetch(self, command: list[str], home: Path, folders: Sequence[Path], tell: Callable[[str], None]) -> None:
+        """Run a command that fetches libraries into `home`. It is the arena's own, so it runs outside any sandbox."""
         tell("")
         environment = os.environ | {"ARENA_RUNTIME": str(home), "ARENA_PROTO": str(home / "proto")}
         environment["PATH"] = _path([home, *folders], os.environ.get("PATH", SYSTEM_PATH))

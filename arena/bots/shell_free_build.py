@@ -1,4 +1,8 @@
-"""What the script in build.py does, where there is no shell. It runs in a copy of the bot, and prints that as a tar."""
+"""This program does the work of the shell script in build.py, on a system that has no shell.
+
+It is started in a copy of the bot's folder, runs the commands that its argument lists as JSON, and prints the folder as
+a tar.
+"""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A bot's files, frozen in the cache under a hash of their contents."""
+"""This module takes snapshots. A snapshot is a bot's files, frozen in the cache under a hash of their contents."""
 
 import dataclasses
 import functools
@@ -16,9 +16,9 @@ from typing import IO
 from arena.bots import cache
 from arena.bots.archives import ARCHIVE_ERRORS, suffix_of, unpack_bot
 from arena.bots.bundled import BUNDLED, HOUSE_BOT, shipped
-from arena.bots.manifest import NOTEBOOK, Manifest, clean_name, read_manifest, supply_manifest
+from arena.bots.manifest import NOTEBOOK_REFUSAL, Manifest, clean_name, read_manifest, supply_manifest
 from arena.bots.parameters import checked_parameters, named_parameters, read_parameters, write_parameters
-from arena.bots.sources import FILE_NAME, MAX_FILES, SourceFile, copy_files, folder_files, is_manifest_name
+from arena.bots.sources import MANIFEST_NAME, MAX_FILES, SourceFile, copy_files, folder_files, is_manifest_name
 from arena.bots.zips import ZIP_ERRORS
 from arena.errors import InputError
 from arena.limits import MB, Limits
@@ -32,22 +32,23 @@ _LONGEST_SUFFIX_BYTES = 48
 
 @dataclass(frozen=True)
 class Snapshot:
-    """A copy of a bot's files that never changes, known by its hash."""
+    """A snapshot is a copy of a bot's files that never changes, and is known by its hash, the `digest`."""
 
     name: str
     source: str
-    """A bundled bot's name, or an absolute path."""
+    """The files came from here, which is a bundled bot's name or an absolute path."""
     digest: str
     manifest: Manifest
     parameters: str = ""
-    """Those that followed its name. They are no part of the hash, so one build serves them all."""
+    """These parameters followed the bot's name. They are no part of the hash, so one build serves any values."""
 
     @property
     def all_parameters(self) -> dict[str, str]:
+        """Return the manifest's default parameters, overridden by any that followed the bot's name."""
         return self.manifest.parameters | read_parameters(self.parameters)
 
     def with_parameters(self, parameters: Mapping[str, object]) -> "Snapshot":
-        """The same files, with these as well, under a name that shows them."""
+        """Return a snapshot of the same files with these parameters added, under a name that shows them."""
         text = write_parameters(read_parameters(self.parameters) | checked_parameters(parameters))
         name = self.name.removesuffix(_suffix(self.parameters)) + _suffix(text)
         return dataclasses.replace(self, name=name, parameters=text)
@@ -61,18 +62,21 @@ class Snapshot:
         return self.source in BUNDLED
 
     def write_zip(self, file: IO[bytes], with_parameters: bool = False) -> None:
-        """`with_parameters` makes any that followed its name the defaults in the zip's bot.toml."""
+        """Write the bot's files as a zip.
+
+        With `with_parameters`, the parameters that followed the bot's name become the defaults in the zip's bot.toml.
+        """
         with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for path in sorted(self.folder.rglob("*")):
-                if with_parameters and self.parameters and path == self.folder / FILE_NAME:
+                if with_parameters and self.parameters and path == self.folder / MANIFEST_NAME:
                     manifest = self.manifest.model_copy(update={"parameters": self.all_parameters})
-                    archive.writestr(FILE_NAME, manifest.to_toml())
+                    archive.writestr(MANIFEST_NAME, manifest.to_toml())
                 elif path.is_file():
                     archive.write(path, path.relative_to(self.folder))
 
 
 def _suffix(parameters: str) -> str:
-    """An entry's name is also a file's."""
+    """Return the end of a name that shows these parameters. It is short and has no slashes, to suit a file's name."""
     shown = re.sub(r"[/\\]", "_", parameters)
     while len(shown.encode()) > _LONGEST_SUFFIX_BYTES:
         shown = shown[:-1]
@@ -80,7 +84,7 @@ def _suffix(parameters: str) -> str:
 
 
 def snapshot_named(bot: str, limit_mb: int) -> Snapshot:
-    """For a bot as a person names it, which may be with parameters."""
+    """Take a snapshot of a bot as a person names it, which may be with parameters, as in `mine@solo=4.5`."""
     source, parameters = named_parameters(bot)
     return take_snapshot(source, limit_mb).with_parameters(parameters)
 
@@ -88,13 +92,14 @@ def snapshot_named(bot: str, limit_mb: int) -> Snapshot:
 def take_snapshot(
     bot: str, limit_mb: int, name: str | None = None, admit: Callable[[Snapshot, int], None] = lambda *_: None
 ) -> Snapshot:
-    """`bot` is a bundled name, a folder, an archive of one, or one .py file.
+    """Copy a bot's files into the cache, and return their snapshot. Raises `InputError` if they cannot be used.
 
-    `admit` is given the snapshot and its bytes, and may raise to keep it out of the cache.
+    `bot` is a bundled bot's name, a folder, an archive of a folder, or one .py file. `admit` is given the snapshot and
+    its size in bytes, and may raise to keep the snapshot out of the cache.
     """
     is_bundled = bot in BUNDLED or (plain(bot) in BUNDLED and not Path(bot).exists())
     path = shipped("sample_bots") / plain(bot) if is_bundled else Path(os.path.abspath(bot))  # noqa: PTH100
-    if path.name == FILE_NAME and path.is_file():
+    if path.name == MANIFEST_NAME and path.is_file():
         path = path.parent
     with cache.draft() as draft:
         try:
@@ -119,17 +124,21 @@ def take_snapshot(
 
 @functools.cache
 def house_digest() -> str:
-    """By this, and never by a name that stored results could claim, the arena knows its own code."""
+    """Return the hash of the house bot's files.
+
+    The arena knows its own code by this hash, and never by a name, which stored results could falsely claim.
+    """
     return take_snapshot(HOUSE_BOT, Limits().bot_mb).digest
 
 
 def cached_snapshot(name: str, source: str, digest: str) -> Snapshot | None:
+    """Return the snapshot with this digest, or None if the cache does not have it."""
     folder = cache.cache_folder("snapshots") / digest
     return Snapshot(name, source, digest, read_manifest(cache.mark_used(folder), name)) if folder.is_dir() else None
 
 
 def install(digest: str, archive: Path | IO[bytes]) -> None:
-    """Put what `write_zip` wrote back in the cache, exactly as it was. Raises `ValueError` if it has changed."""
+    """Put a zip that `write_zip` wrote back in the cache. Raises `ValueError` unless its files have this digest."""
     with cache.draft() as draft:
         try:
             with zipfile.ZipFile(archive) as files:
@@ -142,11 +151,12 @@ def install(digest: str, archive: Path | IO[bytes]) -> None:
 
 
 def size_of(folder: Path) -> int:
-    """Roughly what it takes on a disk, where even an empty file has a block."""
+    """Return roughly how many bytes a folder takes on a disk, where even an empty file takes a block."""
     return sum(max(path.lstat().st_size, _BLOCK_BYTES) for path in folder.rglob("*"))
 
 
 def folder_digest(folder: Path) -> str:
+    """Return the SHA-256 hash of the paths and contents of a folder's files."""
     digest = hashlib.sha256()
     for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
         with (folder / name).open("rb") as file:
@@ -162,39 +172,41 @@ def _name_of(path: Path) -> str:
 
 
 def _files(path: Path, bot: str) -> Iterable[SourceFile]:
+    """Return the files of a bot that is a folder or a single Python file. A single file is given a manifest."""
     if path.is_dir():
-        # Asked before anything is copied, since it may be any folder at all.
+        # This is checked before anything is copied, since the user may have named any folder at all.
         if not any(is_manifest_name(each.name) or each.name == "bot.py" for each in path.iterdir()):
             raise InputError(
-                f"the folder {bot} has no {FILE_NAME} and no bot.py; `arena new` makes a bot to start from"
+                f"the folder {bot} has no {MANIFEST_NAME} and no bot.py; `arena new` makes a bot to start from"
             )
         return folder_files(path)
     if not path.is_file():
         raise InputError(unknown("bot", bot, [*BUNDLED, *_bots_beside(Path(bot))]))
     if path.suffix.lower() == ".ipynb":
-        raise ValueError(NOTEBOOK)
+        raise ValueError(NOTEBOOK_REFUSAL)
     if path.suffix.lower() == ".py":
         # -P keeps a file called random.py from hiding the library's.
         run = json.dumps(["python", "-P", f"./{path.name}"], ensure_ascii=False)
         manifest = f'runtime = "python"\nrun = {run}\n'.encode(errors="replace")
         return [
             SourceFile(PurePosixPath(path.name), path.stat().st_size, lambda: path.open("rb")),
-            SourceFile(PurePosixPath(FILE_NAME), len(manifest), lambda: io.BytesIO(manifest)),
+            SourceFile(PurePosixPath(MANIFEST_NAME), len(manifest), lambda: io.BytesIO(manifest)),
         ]
     raise InputError(f"{bot} is not a bot, which is a folder, a .zip or .tar.gz of one, or a single .py file")
 
 
 def _bots_beside(path: Path) -> list[str]:
+    """Return the paths beside a mistyped one that look like bots, to be offered as suggestions."""
     beside = [
         *path.parent.glob("*.py"),
         *path.parent.glob("*.zip"),
-        *(manifest.parent for manifest in path.parent.glob(f"*/{FILE_NAME}")),
+        *(manifest.parent for manifest in path.parent.glob(f"*/{MANIFEST_NAME}")),
     ]
     return sorted(map(str, beside))
 
 
 def _mend_scripts(folder: Path) -> None:
-    """Undo what a Windows editor does to a script, which a shell or the kernel would choke on."""
+    """Remove from scripts the byte order marks and line endings of Windows, which break a shell or a `#!` line."""
     for path in folder.rglob("*"):
         if path.is_file() and path.stat().st_size <= _LARGEST_SCRIPT:
             content = re.sub(rb"\A(?:\xef\xbb\xbf)++", b"", path.read_bytes())

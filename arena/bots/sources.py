@@ -1,4 +1,4 @@
-"""The files of a bot: which are left out, and copying the rest within limits."""
+"""This module decides which of an author's files belong to a bot, and copies those files within limits."""
 
 import errno
 import os
@@ -13,12 +13,12 @@ from arena.errors import InputError
 from arena.limits import MB
 from arena.system import system
 
-FILE_NAME = "bot.toml"
+MANIFEST_NAME = "bot.toml"
 MAX_FILES = 10_000
 MAX_DEPTH = 32
 _LONGEST_PATH = 1000
 RESULTS_FILE = "results.sqlite"
-"""Marks a results folder, whose seed must never reach a sandbox."""
+"""A file of this name marks a results folder, whose seed must never reach a sandbox."""
 
 _CLUTTER = {
     ".DS_Store", ".env", ".git", ".hg", ".idea", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".svn", ".venv",
@@ -26,14 +26,14 @@ _CLUTTER = {
 }  # fmt: skip
 _CLUTTER_AT_TOP = {"results", "node_modules"}
 FOLDER_MARKERS = {RESULTS_FILE, "pyvenv.cfg", "CACHEDIR.TAG"}
-"""A folder that holds one of these is results, a virtual environment or a tool's cache."""
+"""A folder that holds one of these files is left out, as results, a virtual environment or a tool's cache."""
 
 PathParts = tuple[str, ...]
-"""The names in a path. An archive may list a hundred thousand, for which path objects are too slow."""
+"""A path is kept as a tuple of names, since an archive may list a hundred thousand and path objects are too slow."""
 
 
 class SourceFile(NamedTuple):
-    """One file of a bot, in a folder or a zip."""
+    """A source file is one file of a bot that is yet to be copied, from a folder or an archive."""
 
     path: PurePosixPath
     size: int
@@ -41,17 +41,21 @@ class SourceFile(NamedTuple):
 
 
 def is_manifest_name(name: str) -> bool:
-    """Notepad adds .txt, and Explorer hides it."""
-    return name.lower() in (FILE_NAME, f"{FILE_NAME}.txt")
+    """Return whether a file is meant as bot.toml. Notepad adds .txt to a name, and Explorer hides that ending."""
+    return name.lower() in (MANIFEST_NAME, f"{MANIFEST_NAME}.txt")
 
 
 def is_clutter(parts: PathParts) -> bool:
-    """Whether a path within a bot is left out of it."""
+    """Return whether a path within a bot is of a kind that is always left out, such as `.git` or `.env`."""
     path = "/" + "/".join(parts)
     return parts[0] in _CLUTTER_AT_TOP or not _CLUTTER.isdisjoint(parts) or "/.env." in path or "/._" in path
 
 
 def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[SourceFile]:
+    """Yield the files of a bot's folder, without the clutter. Raises `InputError` for a link or for results.
+
+    `within` is the folder's path inside the bot, when this function calls itself.
+    """
     if within and len(within.parts) >= MAX_DEPTH:
         raise InputError(f"{folder} is more than {MAX_DEPTH} folders deep")
     entries = list(os.scandir(folder))
@@ -73,8 +77,8 @@ def folder_files(folder: Path, within: PurePosixPath | None = None) -> Iterator[
 
 
 def safe_parts(name: str) -> PathParts:
-    """The path of an archive's member. Raises `ValueError` if it could lead out of the folder."""
-    # Before the accents are composed, which takes time with the square of their number.
+    """Return the path of an archive's member. Raises `ValueError` if it is too long or could lead out of the folder."""
+    # The length is checked first, since the time to compose accents grows with the square of their number.
     if len(os.fsencode(name)) > _LONGEST_PATH:
         raise ValueError(f"the path {name[:80]}... is longer than {_LONGEST_PATH:,} bytes")
     parts = tuple([part for part in unicodedata.normalize("NFC", name).split("/") if part and part != "."])
@@ -88,7 +92,7 @@ def safe_parts(name: str) -> PathParts:
 
 
 def copy_files(files: Iterable[SourceFile], folder: Path, limit_mb: int, most_files: int) -> None:
-    """Raises `ValueError`, naming the file at which a limit is passed."""
+    """Copy files into a folder. Raises `ValueError` if they go over a limit, or if a name cannot be used."""
     # Refuse by the stated sizes before copying anything, and then by the bytes really written.
     listed, stated = [], 0
     folders: set[PathParts] = {()}

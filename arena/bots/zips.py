@@ -1,4 +1,4 @@
-"""Opening a stranger's zip. These functions are for a process that `run_capped` has started."""
+"""This module opens a stranger's zip. Call its functions only in a process that `run_capped` has started."""
 
 import io
 import shutil
@@ -10,13 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
-"""What `zipfile` raises for an archive that is damaged."""
+"""`zipfile` raises one of these errors for an archive that is damaged."""
 
 _ENCRYPTED, _UTF_8 = 0x1, 0x800
 
 
 class ArchiveFile(io.BufferedReader):
-    """A file that stops at its end, however far an archive's headers ask it to read or seek.
+    """An archive file is a file that stops at its end, however far an archive's headers ask it to read or seek.
 
     An ordinary file would raise errors that look like failures of the disk.
     """
@@ -50,7 +50,7 @@ def opened_zip(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def unzip_named(path: Path, folder: Path, largest: Mapping[str, int]) -> None:
-    """Copy out the files that `largest` names, wherever in the zip they lie. Each may have that many bytes."""
+    """Copy out the files that `largest` names, wherever in the zip they lie. `largest` gives their limits in bytes."""
     with opened_zip(path) as archive:
         for member in archive.infolist():
             name = member.filename.replace("\\", "/").rpartition("/")[2]
@@ -63,7 +63,7 @@ def unzip_named(path: Path, folder: Path, largest: Mapping[str, int]) -> None:
 
 
 def require_readable(info: zipfile.ZipInfo) -> None:
-    """Raises `ValueError` for a member that is not a plain file, plainly packed."""
+    """Raise `ValueError` unless a zip's member is an ordinary file, unencrypted, and either stored or deflated."""
     if stat.S_IFMT(info.external_attr >> 16) not in (0, stat.S_IFREG):
         raise ValueError(f"{info.filename} is a link or a special file")
     if info.flag_bits & _ENCRYPTED:
@@ -73,5 +73,8 @@ def require_readable(info: zipfile.ZipInfo) -> None:
 
 
 def has_known_name(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bool:
-    """Not if it is in the code page of the machine that made the zip, which could be any."""
+    """Return whether the spelling of a member's name is certain.
+
+    It is not certain if the name is in the code page of the machine that made the zip, which could be any code page.
+    """
     return info.filename.isascii() or bool(info.flag_bits & _UTF_8 or getattr(archive, "metadata_encoding", None))

@@ -1,4 +1,4 @@
-"""For debugging: a bot that its author has started, which the referee can neither meter nor end."""
+"""This module stands in for a bot that its author has started, as in a debugger. The referee only connects to it."""
 
 import re
 
@@ -6,12 +6,12 @@ from arena.sandbox.base import Process, Usage
 
 
 def is_loopback_address(bot: str) -> bool:
-    """It may be followed by parameters."""
+    """Return whether a bot is named by an address on this machine, such as `localhost:5000`, with any parameters."""
     return bool(re.fullmatch(r"(localhost|127\.0\.0\.1|\[::1\]):[0-9]{1,5}(@[^@/=]*(=.*)?)?", bot))
 
 
 class AttachedProcess(Process):
-    """A bot that someone else started, which is neither confined nor metered."""
+    """An attached process is a bot that someone else started, so the arena cannot confine, meter or end it."""
 
     def __init__(self, address: str) -> None:
         self._address = address
@@ -26,6 +26,6 @@ class AttachedProcess(Process):
         return None
 
     def kill(self) -> None:
-        """Closing the connection is all that can be done."""
+        """Do nothing. All that the referee can do is close its connection."""
 
     stop = kill

@@ -1,4 +1,4 @@
-"""The interface that every back end offers."""
+"""This module is the interface that every back end offers: a `Sandbox` starts a `Program` and returns a `Process`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ from arena.limits import Limits
 from arena.sandbox.output import Output
 
 BOT_FOLDER = "/bot"
+"""A bot finds its own files at this path inside a sandbox."""
 SCRATCH = "/tmp"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
@@ -22,80 +23,88 @@ ENVIRONMENT = {"HOME": SCRATCH, "TMPDIR": SCRATCH, "USER": "bot", "LANG": "C.UTF
 
 @dataclass(frozen=True)
 class Program:
-    """A bot that is ready to start."""
+    """A program is all that a sandbox needs to know in order to start a bot or a build."""
 
     command: tuple[str, ...]
     folder: Path
-    """Its working folder, which it cannot change."""
+    """This folder holds the bot's files. It is the program's working folder, and the program cannot alter it."""
     environment: Mapping[str, str] = field(default_factory=dict)
     toolchain: tuple[Path, ...] = ()
-    """What else it may read, beside the system's own programs and libraries. Each appears at its own path."""
+    """The program may read these paths as well as the system's programs and libraries. Each appears at its own path."""
     uses_stdio: bool = False
-    """Whether it talks on stdin and stdout, and not on a socket."""
+    """Whether the program talks on stdin and stdout, and not on a socket."""
     has_network: bool = False
     image: str | None = None
-    """For Docker, which has this in place of the toolchain. With no command, the image's own is run."""
+    """Docker uses this image in place of `toolchain`. If `command` is empty, the image's own command is run."""
     address: str | None = None
-    """Set for a bot that is already running, and that the referee only connects to."""
+    """If the bot is already running, this is its address, and the referee only connects to it."""
     parameters: Mapping[str, str] = field(default_factory=dict)
-    """For the handshake."""
+    """The referee sends these parameters to the bot in the handshake."""
     source: str = field(default="", compare=False)
-    """Where its author keeps it, if that is on this machine."""
+    """This is where the author keeps the bot, if that is on this machine. It helps to diagnose a missing file."""
     is_sure_to_start: bool = False
-    """As the house bot is, unless it is given parameters."""
+    """Whether a trial start can be skipped, as it can for the house bot unless that is given parameters."""
     is_forked: bool = False
-    """For the house bot as the arena ships it, which needs no sandbox."""
+    """Whether the program is the house bot as the arena ships it, which is started by a fork with no sandbox."""
 
 
 class Usage(NamedTuple):
-    """What a process has used so far, and any limit that it has broken."""
+    """A usage is a reading of what a process has used so far, with any limit that the process has broken."""
 
     cpu_seconds: float
     memory_bytes: int
     breach: Literal["memory", "processes", "host memory"] | None = None
-    """A limit that it has gone past, or that the kernel ended it because the whole machine had run out."""
+    """This names the broken limit. "host memory" means that the kernel ended the process as the machine ran out."""
 
 
 class Process(ABC):
-    """A program and all that it starts. `usage`, `exit_status` and `kill` may be called from a second thread."""
+    """A process is a running program, with all that it starts.
+
+    `usage`, `exit_status` and `kill` may be called from a second thread.
+    """
 
     stdin: int
     stdout: int
-    """Pipes, for a program that uses stdio."""
+    """`stdin` and `stdout` are the descriptors of the host's ends, and are set only if the program uses stdio."""
 
     @abstractmethod
     def address(self) -> str | None:
-        """Where gRPC reaches the program, or None while it has made no socket."""
+        """Return the address at which gRPC reaches the program, or None while the program has made no socket."""
 
     @abstractmethod
-    def usage(self) -> Usage: ...
+    def usage(self) -> Usage:
+        """Read the meters, and return what the process has used so far."""
 
     @abstractmethod
     def exit_status(self) -> int | None:
-        """None while it runs; 128 plus the signal's number if a signal ended it."""
+        """Return the exit status, or None while the process runs. After a signal it is 128 plus the signal's number."""
 
     @abstractmethod
     def kill(self) -> None:
-        """End it, without waiting."""
+        """End the process, without waiting for it to go."""
 
     @abstractmethod
     def stop(self) -> None:
-        """End it, and return once nothing of it is left and its output is all read."""
+        """End the process, and return once nothing of it is left and all its output has been read."""
 
 
 class Sandbox(ABC):
-    """A plain value, which can be sent to a worker."""
+    """A sandbox is one way to start confined processes. It is a plain value, so it can be sent to a worker."""
 
     name: ClassVar[str]
 
     @abstractmethod
     def problem(self) -> str | None:
-        """Why this back end does not work here, found by trying it; None if it works."""
+        """Try this back end, and return why it does not work on this machine, or None if it works."""
 
     @abstractmethod
     def start(self, program: Program, limits: Limits, output: Output) -> Process:
-        """Raises `HostError` if the sandbox fails. A program that fails is a process that has exited."""
+        """Start a program under the limits, and send what it prints to `output`.
+
+        Raises `HostError` if the sandbox itself fails. A program that fails raises nothing: its process has simply
+        exited.
+        """
 
     def exposes(self, path: Path, program: Program) -> bool:
-        """Whether the sandbox would show `path` to a program that it otherwise confines."""
+        """Return whether the sandbox would show `path` to a program that it otherwise confines."""
         return False

@@ -1,4 +1,12 @@
-"""The back end `bubblewrap`: Linux namespaces, a system call filter and, where this user may make them, cgroups."""
+"""This module is the back end `bubblewrap`, which confines a bot with Linux namespaces and a system call filter.
+
+A start is one chain of commands, each of which runs the next. A shell joins the cgroup. `bwrap` makes the namespaces,
+mounts the system and the bot's folder read-only, and loads the filter. `setpriv` drops root's rights, if the arena runs
+as root. `prlimit` sets resource limits, and `env` runs the bot with a clean environment.
+
+If this user may make cgroups, the kernel enforces the limits. Otherwise a `NamespaceMeter` adds up the processes, and
+the caller ends a bot that goes over a limit.
+"""
 
 import json
 import os
@@ -25,7 +33,7 @@ from arena.sandbox.local import LocalProcess, pin_socket
 from arena.sandbox.meters import NamespaceMeter
 from arena.sandbox.output import Output
 
-# Not all of /usr: projects and their results often live in /usr/src.
+# A sandbox sees only these parts of the system. All of /usr would be too much: results often live in /usr/src.
 _SYSTEM = [
     Path(root, name)
     for root in ("/", "/usr", "/usr/local")
@@ -34,12 +42,12 @@ _SYSTEM = [
 _NETWORK = [Path("/etc", name) for name in ("resolv.conf", "ssl/certs", "pki/tls/certs", "pki/ca-trust")]
 _SOCKET_FOLDER = "/run/arena"
 _STAGE = "/sys"
-"""Any folder that the sandbox does not need. It is covered only for bwrap."""
+"""`_after_mounting` mounts over this folder, for bwrap alone. Any folder that the sandbox does not need would do."""
 _PROBE_SECONDS = 20
 
 
 class Bubblewrap(Sandbox):
-    """Confines a bot with Linux namespaces and a filter on its system calls."""
+    """This sandbox confines a bot with Linux namespaces and a filter on its system calls."""
 
     name = "bubblewrap"
 
@@ -91,8 +99,10 @@ class _BubblewrapProcess(LocalProcess):
                 command = [shutil.which("bwrap") or "bwrap", "--info-fd", str(writing)]
                 command += self._arguments(program, limits, descriptors)
                 mark = output.size
-                command = command if _can_size_folders() else _after_mounting(_scratch_sizes(limits), command)
-                command = self._cgroup.joining(command) if self._cgroup else command
+                if not _can_size_folders():
+                    command = _after_mounting(_scratch_sizes(limits), command)
+                if self._cgroup:
+                    command = self._cgroup.joining(command)
                 self._spawn(command, {}, output, program.uses_stdio, pass_fds=self._descriptors)
                 descriptors.close()
                 report = info.read()
@@ -106,7 +116,10 @@ class _BubblewrapProcess(LocalProcess):
         self._cleanup = cleanup.pop_all()
 
     def _arguments(self, program: Program, limits: Limits, descriptors: ExitStack) -> list[str]:
+        """Return bwrap's arguments, ending with the program's command. `descriptors` closes the pipes they name."""
+
         def passed(content: bytes) -> str:
+            """Return the number of a descriptor from which bwrap can read `content`."""
             reading, writing = os.pipe()
             os.write(writing, content)
             os.close(writing)
@@ -116,12 +129,8 @@ class _BubblewrapProcess(LocalProcess):
 
         is_root = os.geteuid() == 0
         user = _spare_user() if is_root else 65534
-        arguments = [
-            "--die-with-parent",
-            "--new-session",
-            "--seccomp",
-            passed(seccomp.compiled_filter(platform.machine())),
-        ]
+        call_filter = seccomp.compiled_filter(platform.machine())
+        arguments = ["--die-with-parent", "--new-session", "--seccomp", passed(call_filter)]
         arguments += ["--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"]
         arguments += [] if program.has_network else ["--unshare-net"]
         arguments += ["--hostname", "localhost", "--proc", "/proc", "--dev", "/dev", "--cap-drop", "ALL"]
@@ -142,7 +151,8 @@ class _BubblewrapProcess(LocalProcess):
             arguments += ["--unshare-user", "--uid", str(user), "--gid", str(user)]
         arguments += ["--", "/usr/bin/prlimit", "--core=0"]
         if not self._cgroup:
-            # Backstops for what happens between two readings of the meter. Threads' stacks count as data, used or not.
+            # These limits catch what happens between two readings of the meter. The limit on data is generous, since
+            # threads' stacks count as data whether or not they are used.
             data = (2 * limits.memory_mb + 512) * MB
             arguments += [f"--nproc={limits.processes}", f"--data={data}", f"--fsize={limits.memory_mb * MB}"]
 
@@ -161,7 +171,7 @@ class _BubblewrapProcess(LocalProcess):
         return self._meter.explained(self._meter.usage(self._init_pid), self.exit_status())
 
     def kill(self) -> None:
-        # The kernel ends every process in a namespace when the first one goes.
+        # The kernel ends every process in a namespace when its first process ends.
         with suppress(psutil.NoSuchProcess):
             if self._init:
                 self._init.kill()
@@ -176,6 +186,7 @@ class _BubblewrapProcess(LocalProcess):
 
 
 def _scratch_sizes(limits: Limits) -> dict[str, int]:
+    """Return the size in bytes of each folder that a bot may write to."""
     return {SCRATCH: limits.scratch_mb * MB, "/dev/shm": MB, _SOCKET_FOLDER: 4096}
 
 
@@ -185,7 +196,10 @@ def _can_size_folders() -> bool:
 
 
 def _after_mounting(sizes: dict[str, int], command: list[str]) -> list[str]:
-    """Before 0.7, bwrap cannot limit a folder's size. So the folders are made for it, in a namespace around it."""
+    """Wrap a bwrap command so that the scratch folders are first mounted, in a namespace around bwrap's own.
+
+    This is needed before version 0.7 of bwrap, which cannot limit a folder's size.
+    """
     script = f"mount -n -t tmpfs tmpfs {_STAGE}; "
     for number, size in enumerate(sizes.values()):
         script += f"mkdir {_STAGE}/{number}; mount -n -t tmpfs -o size={size},mode=1777 tmpfs {_STAGE}/{number}; "
@@ -194,13 +208,14 @@ def _after_mounting(sizes: dict[str, int], command: list[str]) -> list[str]:
 
 
 def _spare_user() -> int:
-    """An id for one sandbox alone, since the kernel keeps some counts and limits for each user."""
+    """Return a random user id for one sandbox alone, since the kernel keeps some counts and limits for each user."""
     first, _, count = map(int, Path("/proc/self/uid_map").read_text().split()[-3:])
     top = min(first + count, 2**31) - 3
     return top - secrets.randbelow(max(1, min(count // 2, 2**24)))
 
 
 def _etc(user: int) -> dict[str, str]:
+    """Return the contents of the files that are made up for the sandbox's /etc."""
     return {
         "passwd": f"bot:x:{user}:{user}::{SCRATCH}:/bin/sh\n",
         "group": f"bot:x:{user}:\n",
@@ -209,12 +224,13 @@ def _etc(user: int) -> dict[str, str]:
 
 
 def _parents(path: Path) -> Iterator[str]:
-    """Left to bwrap, these would be closed to the unprivileged user."""
+    """Yield arguments that make a path's parents. If bwrap made them itself, the unprivileged user could not enter."""
     for parent in reversed(path.parents[:-1]):
         yield from ("--perms", "0755", "--dir", str(parent))
 
 
 def _mounts(program: Program) -> Iterator[str]:
+    """Yield arguments that show the system, the toolchain and the bot's folder, all read-only."""
     shown: list[Path] = []
     for path in (*_SYSTEM, *program.toolchain, *(_NETWORK if program.has_network else ())):
         if not path.exists() or any(path.is_relative_to(other) for other in shown):

@@ -1,8 +1,8 @@
-"""Opening a stranger's archive or workbook in a process of its own, whose memory and time are capped.
+"""This module opens a stranger's archive or workbook in a process of its own, whose memory and time are capped.
 
-A few kilobytes can make a library that reads such files take gigabytes, or hours, and nobody can list all the ways.
-So `run_capped` starts a fresh Python, which reads a pickled call from stdin, caps itself, makes the call and pickles
-the outcome to stdout. The child runs only the arena's code and has its parent's rights, so this is no sandbox.
+A few kilobytes can make a library that reads such files take gigabytes, or hours, and nobody can list all the ways. So
+`run_capped` starts a fresh Python, which reads a pickled call from stdin, caps itself, makes the call and pickles the
+outcome to stdout. The child runs only the arena's code and has its parent's rights, so this is no sandbox.
 """
 
 import os
@@ -21,15 +21,15 @@ from arena.sandbox.cleanup import CleanupTask
 from arena.system import system
 
 MEMORY_MB = 256
-"""What a call may take, beyond what Python and the call's modules need."""
+"""A call may take this much memory, beyond what Python and the call's modules need."""
 AT_ONCE = 2
-"""How many children one process may have. With two, a large file does not hold up the small ones."""
+"""One process may have this many capped children at once. With two, a large file does not hold up the small ones."""
 _LEAST_SECONDS, _MB_PER_SECOND = 10, 25
 _PATIENCE = 10
 """The cap is on CPU time, which a busy machine does not use up. The wall clock gets this many times as long."""
 _OUT_OF_MEMORY = 3
 _HOST_FAILURES = (1, -signal.SIGTERM, -9)
-"""Python could not start the call, or something else ended it, as Linux does when the machine is out of memory."""
+"""These statuses mean that Python could not start the call, or that the child was killed, as when memory runs out."""
 
 T = TypeVar("T")
 
@@ -41,10 +41,10 @@ class TooCostly(ValueError):
 
 
 def run_capped(call: Callable[[], T], unpacked_mb: float) -> T:
-    """Make a call in a capped process, and return or raise what it does. Raises `TooCostly` if it passes a cap.
+    """Make a call in a capped process, and return or raise what it does. Raises `TooCostly` if it goes over a cap.
 
-    The call is a `functools.partial` of a module's function. Each call imports that module afresh, so it should import
-    little. `unpacked_mb` is the most that a sound file may unpack to, and more of it earns more time.
+    The call is a `functools.partial` of a module's function. Each call imports that module afresh, so the module should
+    import little. `unpacked_mb` is the most that a sound file may unpack to, and a larger value allows more time.
     """
     seconds = _LEAST_SECONDS + int(unpacked_mb / _MB_PER_SECOND)
     with _places:
@@ -61,7 +61,7 @@ def run_capped(call: Callable[[], T], unpacked_mb: float) -> T:
 
 
 def _ask_child(request: bytes, wall_seconds: float) -> tuple[int, bytes]:
-    """Return the child's exit status and its output. It ends with this call, or with this process."""
+    """Send the request to a new child, and return its exit status and output. The child never outlives the call."""
     command = [sys.executable, "-P", "-m", __name__]
     # openpyxl imports numpy, which would start a thread for each core.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}

@@ -1,4 +1,8 @@
-"""Limits that the kernel enforces and meters, through cgroups of either version."""
+"""This module has the kernel limit and meter a sandbox, through Linux's control groups (cgroups).
+
+Both versions are supported. Version 1 has a tree of folders for each controller, such as `memory`, and version 2 has
+one tree for them all. The module also reads the limits that a container or a service has put on the arena itself.
+"""
 
 import os
 import secrets
@@ -14,11 +18,11 @@ from arena.sandbox.cleanup import CleanupTask
 _ROOT = Path("/sys/fs/cgroup")
 _V1_CONTROLLERS = ("memory", "pids", "cpu", "cpuacct")
 _PERIOD_MICROSECONDS = 100_000
-_FULL = 0.9
+_NEARLY_FULL = 0.9
 
 
 class Cgroup:
-    """The cgroup of one sandbox. Raises `OSError` if this user cannot make one."""
+    """A cgroup limits and meters all the processes of one sandbox. Making one raises `OSError` if this user may not."""
 
     def __init__(self, limits: Limits) -> None:
         self._is_v2 = (_ROOT / "cgroup.controllers").exists()
@@ -36,12 +40,12 @@ class Cgroup:
                 if self._is_v2
                 else ("cpuacct.usage", "memory.max_usage_in_bytes", "memory.oom_control", "pids.events")
             )
-            # They are read after every call, and an open file is many times quicker to read.
+            # The meters are kept open, since they are read after every call and an open file is many times quicker.
             self._meters = [cleanup.enter_context(self._file(name).open("rb", buffering=0)) for name in meters]
             self._cleanup = cleanup.pop_all()
 
     def joining(self, command: list[str]) -> list[str]:
-        """`command`, made to start inside this cgroup. A `preexec_fn` is not safe beside gRPC's threads."""
+        """Return `command`, wrapped to start inside this cgroup. A `preexec_fn` is not safe beside gRPC's threads."""
         # Moving one thread through `tasks` avoids a system-wide lock that costs milliseconds.
         doors = [str(folder / ("cgroup.procs" if self._is_v2 else "tasks")) for folder in set(self._folders.values())]
         script = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'
@@ -51,6 +55,7 @@ class Cgroup:
         return usage_from([os.pread(meter.fileno(), 1024, 0) for meter in self._meters], self._limits)
 
     def remove(self) -> None:
+        """Remove the cgroup, and kill any process that is still in it."""
         self._cleanup.close()
 
     def _file(self, name: str) -> Path:
@@ -73,20 +78,26 @@ class Cgroup:
 
 
 def usage_from(meters: list[bytes], limits: Limits) -> Usage:
-    """From a cgroup's files for CPU time, memory, memory events and process events, in either version."""
+    """Return the usage that a cgroup's files show, in either version.
+
+    `meters` are the contents of the files for CPU time, memory, memory events and process events, in that order.
+    """
     cpu, memory, memory_events, pids_events = (text.split() for text in meters)
     seconds = int(cpu[0]) / 1e9 if len(cpu) == 1 else _entry(cpu, b"usage_usec") / 1e6
     if _entry(memory_events, b"oom_kill"):
-        # A kill is counted whoever ran out. Version 2 also counts its own limit's, and version 1 gives the peak.
-        is_own = (
-            _entry(memory_events, b"oom") if b"oom" in memory_events else int(memory[0]) > _FULL * limits.memory_mb * MB
-        )
+        # A kill is counted whether the cgroup or the whole machine ran out. To tell which, version 2 counts the times
+        # that the cgroup reached its own limit. Version 1 gives only the peak, which is compared with the limit.
+        was_nearly_full = int(memory[0]) > _NEARLY_FULL * limits.memory_mb * MB
+        is_own = _entry(memory_events, b"oom") if b"oom" in memory_events else was_nearly_full
         return Usage(seconds, int(memory[0]), "memory" if is_own else "host memory")
     return Usage(seconds, int(memory[0]), "processes" if _entry(pids_events, b"max") else None)
 
 
 def memory_headroom() -> Iterator[int]:
-    """The bytes left under each limit on this process's own cgroup and those above it. Cached files count as free."""
+    """Yield the bytes left under each memory limit on this process's cgroup and its parents.
+
+    Cached files count as free.
+    """
     for folder, is_v2 in _enclosing("memory"):
         files = ("memory.max", "memory.current") if is_v2 else ("memory.limit_in_bytes", "memory.usage_in_bytes")
         # Version 2 has "max" for no limit.
@@ -97,7 +108,7 @@ def memory_headroom() -> Iterator[int]:
 
 
 def cpu_quotas() -> Iterator[float]:
-    """In cores: each one on this process's own cgroup and those above it."""
+    """Yield each CPU quota, in cores, on this process's cgroup and its parents."""
     for folder, is_v2 in _enclosing("cpu"):
         files = ("cpu.max",) if is_v2 else ("cpu.cfs_quota_us", "cpu.cfs_period_us")
         with suppress(OSError, ValueError):
@@ -107,7 +118,7 @@ def cpu_quotas() -> Iterator[float]:
 
 
 def _enclosing(controller: str) -> Iterator[tuple[Path, bool]]:
-    """Folders, each with whether it is of version 2."""
+    """Yield the folders of this process's cgroup and its parents, each with whether it is of version 2."""
     with suppress(OSError):
         own = _own_cgroups()
         top = _ROOT / controller if controller in own else _ROOT
@@ -116,11 +127,12 @@ def _enclosing(controller: str) -> Iterator[tuple[Path, bool]]:
 
 
 def _entry(words: list[bytes], key: bytes) -> int:
+    """Return the number that follows `key` among the words of a cgroup's file."""
     return int(words[words.index(key) + 1])
 
 
 def _own_cgroups() -> dict[str, str]:
-    """This process's path under each controller. Version 2 has the empty name."""
+    """Return the path of this process's cgroup under each controller. The key for version 2 is the empty string."""
     lines = (line.split(":", 2) for line in Path("/proc/self/cgroup").read_text().splitlines())
     return {controller: path.lstrip("/") for _, controllers, path in lines for controller in controllers.split(",")}
 
@@ -135,7 +147,10 @@ def _v1_parents() -> dict[str, Path]:
 
 @cache
 def _v2_parent() -> Path:
-    """The nearest cgroup above this process that passes limits down, if this user may move processes within it."""
+    """Return a cgroup under which this user may make cgroups with limits, or raise `OSError`.
+
+    That is the nearest cgroup around this process that passes limits down and is writable.
+    """
     own = _ROOT / _own_cgroups()[""]
     for folder in (own, *own.parents):
         control = folder / "cgroup.subtree_control"
@@ -143,7 +158,8 @@ def _v2_parent() -> Path:
             return folder
     offered = {"memory", "pids", "cpu"} & set((own / "cgroup.controllers").read_text().split())
     if {"memory", "pids"} <= offered and os.access(own / "cgroup.subtree_control", os.W_OK):
-        # Delegated, as to a systemd service. A cgroup that passes limits down may hold no process of its own.
+        # This cgroup is delegated, as to a systemd service. A cgroup that passes limits down may hold no process of its
+        # own, so its processes are first moved into a child.
         (own / "arena").mkdir(exist_ok=True)
         for pid in (own / "cgroup.procs").read_text().split():
             with suppress(ProcessLookupError):
@@ -155,7 +171,7 @@ def _v2_parent() -> Path:
 
 @cache
 def cgroup_problem() -> str | None:
-    """Why cgroups cannot be used here; None if they can."""
+    """Return why cgroups cannot be used on this machine, or None if they can."""
     try:
         Cgroup(Limits()).remove()
     except OSError as error:

@@ -1,4 +1,4 @@
-"""Which back end to use."""
+"""This module chooses which back end to use."""
 
 from collections.abc import Sequence
 from textwrap import indent
@@ -16,9 +16,11 @@ _BY_NAME = {sandbox.name: sandbox for sandbox in (*REAL_SANDBOXES, Plain())}
 
 
 def choose_sandbox(name: str, untrusted: Sequence[str]) -> tuple[Sandbox, str]:
-    """The back end called `name`, or for `auto` the first that works; and why, if `auto` had to do without one.
+    """Return the back end called `name`, or for `auto` the first that works. Raises `HostError` if none will do.
 
-    `untrusted` names the bots that are not bundled. They never run unconfined unless that was asked for.
+    `untrusted` names the bots that are not bundled, which never run unconfined unless the user asked for that. If there
+    are no such bots and no sandbox works, `auto` gives the back end `none`. The second value then says why no sandbox
+    works, and is otherwise empty.
     """
     if name != "auto":
         if problem := _BY_NAME[name].problem():
@@ -40,7 +42,10 @@ def choose_sandbox(name: str, untrusted: Sequence[str]) -> tuple[Sandbox, str]:
 
 
 def choose_strict_sandbox(name: str) -> Sandbox:
-    """For strangers' code: one that works, and whose limits the kernel enforces."""
+    """Return a sandbox that is fit for strangers' uploads: it works, and the kernel enforces its limits.
+
+    Raises `HostError`, with the remedies, if `name` allows no such sandbox.
+    """
     findings = []
     for sandbox in REAL_SANDBOXES:
         if name not in ("auto", sandbox.name):

@@ -1,7 +1,8 @@
-"""A process that outlives its parent, even a parent killed outright, and removes what the parent left behind.
+"""This module removes the processes, cgroups, folders and containers that a process leaves, even if it is killed.
 
-The parent tells it of each task on a pipe, and cancels those that it has done itself. The end of the pipe is the sign
-to do the rest.
+The first `CleanupTask` starts a clean-up process, which runs this module and outlives its parent. The parent tells it
+of each task through a pipe, and cancels each task that the parent has done itself. However the parent ends, the pipe
+closes, and the clean-up process then does the remaining tasks, newest first.
 """
 
 import json
@@ -26,34 +27,41 @@ _cleaner: "subprocess.Popen[bytes] | None" = None
 
 
 class CleanupTask:
-    """Something to remove, whatever becomes of this process. Make the task before the thing, where possible."""
+    """A clean-up task is something that must be removed, whatever becomes of this process.
+
+    `kind` is a key of `_REMOVERS`, and `target` names the thing. Where possible, make the task before the thing, so
+    that there is no moment at which a kill would leave the thing behind.
+    """
 
     def __init__(self, kind: str, target: str) -> None:
         self._task = (kind, target)
         _tell("add", *self._task)
 
     def do(self) -> None:
+        """Remove the thing now, and cancel the task."""
         kind, target = self._task
         _REMOVERS[kind](target)
         self.cancel()
 
     def cancel(self) -> None:
+        """Tell the clean-up process to forget the task."""
         _tell("cancel", *self._task)
 
 
 def undisturbed() -> AbstractContextManager[object]:
-    """Holds off `finish`, which could otherwise do a task just before its thing is made."""
+    """Return a context that holds off `finish`, which could otherwise do a task just before its thing is made."""
     return _lock
 
 
 def finish() -> None:
-    """Have all tasks done now, just before this process exits. A thread that then adds one waits for ever."""
+    """Have all tasks done now, just before this process exits. A thread that adds a task afterwards waits for ever."""
     _lock.acquire()
     if _cleaner:
         _cleaner.communicate()
 
 
 def _tell(*words: str) -> None:
+    """Send one line to the clean-up process, which is started if this is the first line."""
     global _cleaner
     with _lock:
         _cleaner = _cleaner or subprocess.Popen(
@@ -83,7 +91,7 @@ def _kill_marked(variable: str) -> None:
                     found.append(process)
         return found
 
-    # Again and again, since one may fork as the others are ended.
+    # The sweep is repeated, since a process may fork while the others are being ended.
     for _ in range(_MOST_SWEEPS):
         if not (strays := marked()):
             return

@@ -1,4 +1,9 @@
-"""The back end `docker`: one container for each process, reached only through its own stream."""
+"""This module is the back end `docker`, which runs each process in a container of its own.
+
+The engine may be on another machine, so the host shares no file or socket with a container. The bot's files travel in
+an image (`docker_images.py`), and its calls and meter readings travel on the container's stdin and stdout
+(`docker_stream.py`). The `docker` package is slow to import, so this module imports it only inside functions.
+"""
 
 import secrets
 from contextlib import ExitStack
@@ -18,7 +23,7 @@ _OPEN_FILES = 4096
 
 
 class Docker(Sandbox):
-    """The `docker` package is slow to import, so that waits until it is needed."""
+    """This sandbox confines a bot in a container, with Docker's engine or Podman's."""
 
     name = "docker"
 
@@ -47,13 +52,13 @@ class Docker(Sandbox):
             try:
                 return _started(_settings(program, limits), program.uses_stdio, limits, output)
             except ImageNotFound:
-                # It was pruned in the middle of a run.
+                # The image was pruned in the middle of a run.
                 bot_image.cache_clear()
                 return _started(_settings(program, limits), program.uses_stdio, limits, output)
 
 
 def _started(settings: dict[str, Any], uses_stdio: bool, limits: Limits, output: Output) -> Process:
-    from arena.sandbox.docker_containers import new_container
+    from arena.sandbox.docker_engine import new_container
     from arena.sandbox.docker_stream import ContainerProcess
 
     with undisturbed(), ExitStack() as cleanup:
@@ -69,31 +74,27 @@ def _info() -> dict[str, Any]:
 
 
 def _machine() -> str:
-    """Podman has Go's names for them."""
+    """Return the engine's architecture as Linux names it. Podman gives Go's names instead."""
     name = str(_info().get("Architecture"))
     return {"amd64": "x86_64", "arm64": "aarch64"}.get(name, name)
 
 
 def _settings(program: Program, limits: Limits) -> dict[str, Any]:
+    """Return the arguments for creating a program's container, after making the bot's image if need be."""
     from docker.types import LogConfig, Ulimit
 
     from arena.sandbox.docker_engine import engine
     from arena.sandbox.docker_images import RELAY, bot_image
 
     assert program.image
-    image, own = bot_image(program.image, program.folder)
-    command = program.command or (*(own.get("Entrypoint") or ()), *(own.get("Cmd") or ()))
+    image, defaults = bot_image(program.image, program.folder)
+    command = program.command or (*(defaults.get("Entrypoint") or ()), *(defaults.get("Cmd") or ()))
     environment = {**ENVIRONMENT, **program.environment}
     if not program.uses_stdio:
         environment["ARENA_ADDRESS"] = f"unix:{_SOCKET}"
-    # A user for this container alone, since the kernel keeps some counts and limits for each user.
+    # Each container gets a user id of its own, since the kernel keeps some counts and limits for each user.
     user = str(20_000 + secrets.randbelow(40_000))
-    relay = [
-        RELAY,
-        user,
-        seccomp.compiled_filter(_machine()).hex(),
-        "-" if program.uses_stdio else _SOCKET,
-    ]
+    relay = [RELAY, user, seccomp.compiled_filter(_machine()).hex(), "-" if program.uses_stdio else _SOCKET]
     # Left to itself, Podman asks for more than some hosts allow. The cgroup's limit on processes is reached first.
     resources = {"core": 0, "nofile": _OPEN_FILES, "nproc": 2 * limits.processes}
     host = engine().create_host_config(
@@ -117,7 +118,7 @@ def _settings(program: Program, limits: Limits) -> dict[str, Any]:
         "image": image,
         "entrypoint": relay,
         "command": list(command) or ["false"],
-        "working_dir": (not program.command and own.get("WorkingDir")) or BOT_FOLDER,
+        "working_dir": (not program.command and defaults.get("WorkingDir")) or BOT_FOLDER,
         "environment": environment,
         "user": "0:0",
         "hostname": None if program.has_network else "localhost",

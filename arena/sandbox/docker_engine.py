@@ -1,8 +1,9 @@
-"""The connection to the Docker engine that the environment names."""
+"""This module connects to the Docker engine that the environment names, and makes and removes containers."""
 
 import os
+import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -14,21 +15,22 @@ from docker.utils import kwargs_from_env
 from urllib3.exceptions import HTTPError
 
 from arena.errors import ArenaError, HostError
+from arena.sandbox.cleanup import CleanupTask, undisturbed
 
 LABEL = "solo-whist-arena"
 
 
 class NoEngine(HostError):
-    """Nothing answers at its address."""
+    """Nothing answers at the Docker engine's address."""
 
 
 class ImageFailure(Exception):
-    """Its text is the end of the engine's output."""
+    """An image could not be built or pulled. The text is the end of the engine's output."""
 
 
 @cache
 def engine() -> Any:
-    """Like the `docker` command, this client heeds $DOCKER_HOST, $DOCKER_CONTEXT, then the current context."""
+    """Return the engine's client. Like `docker`, it heeds $DOCKER_HOST, $DOCKER_CONTEXT, then the current context."""
     options: dict[str, Any] = dict(kwargs_from_env())
     if "base_url" not in options:
         name = os.environ.get("DOCKER_CONTEXT") or None
@@ -41,7 +43,10 @@ def engine() -> Any:
 
 @contextmanager
 def engine_errors() -> Iterator[None]:
-    """The client raises errors of many kinds beside its own, and so does an engine that answers oddly."""
+    """Turn whatever the Docker client raises into a `HostError`.
+
+    The client raises errors of many kinds besides its own, especially when an engine answers oddly.
+    """
     try:
         yield
     except (ArenaError, ImageFailure):
@@ -58,6 +63,16 @@ def engine_errors() -> Iterator[None]:
         raise HostError(f"the Docker client failed: {type(error).__name__}: {error}") from None
 
 
+def new_container(cleanup: ExitStack, **settings: Any) -> str:
+    """Create a container and return its name. `cleanup` removes it, or failing that the clean-up process does."""
+    name = f"arena-{secrets.token_hex(8)}"
+    with undisturbed():
+        cleanup.callback(CleanupTask("container", name).do)
+        engine().create_container(name=name, labels=[LABEL], use_config_proxy=False, **settings)
+    return name
+
+
 def remove_container(name: str) -> None:
+    """Remove a container and its volumes, even if it is running. A container that has already gone is no error."""
     with engine_errors(), suppress(NotFound):
         engine().remove_container(name, force=True, v=True)

@@ -1,4 +1,9 @@
-"""The images that containers start from. A bot's files travel in an image, since the engine may share none with us."""
+"""This module makes the images that containers start from.
+
+A base image holds a toolchain: it is a runtime's image, an image that a bot names, or an image that is built from a
+bot's Dockerfile. `bot_image` adds the relay and the bot's files to a base image, since the engine may share no folder
+with the host. The tag of an image that is made here is a hash of what went into it, so each is made only once.
+"""
 
 import hashlib
 import io
@@ -17,18 +22,18 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from docker.errors import APIError, ImageNotFound, NotFound
+from docker.errors import APIError, NotFound
 from urllib3.exceptions import ReadTimeoutError
 
 from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox.base import BOT_FOLDER
 from arena.sandbox.cleanup import CleanupTask
-from arena.sandbox.docker_containers import new_container
-from arena.sandbox.docker_engine import LABEL, ImageFailure, engine, engine_errors
+from arena.sandbox.docker_engine import LABEL, ImageFailure, engine, engine_errors, new_container
 from arena.system import system
 
 Tell = Callable[[str], None]
+"""This callback is given each line of progress while an image is built or pulled."""
 
 RELAY = "/arena-relay"
 _KEEP_BOT_IMAGES_DAYS = 7
@@ -39,7 +44,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def toolchain_image(name: str, files: Mapping[PurePosixPath, bytes], tell: Tell) -> str:
-    """The tag of the image that `files` describe, which the host builds once, with the network."""
+    """Return the tag of the image that `files` describe. The host builds that image once, with the network."""
     base = os.environ.get("ARENA_DOCKER_BASE")
     tag = f"{LABEL}/{name}:{_digest(base, sorted(files.items()))}"
     with engine_errors():
@@ -58,12 +63,12 @@ def toolchain_image(name: str, files: Mapping[PurePosixPath, bytes], tell: Tell)
 
 
 def _own_tag(folder: Path) -> str:
-    """The folder's name is the hash of its contents."""
+    """Return the tag for the image of a snapshot's own Dockerfile. The folder's name is the hash of its contents."""
     return f"{LABEL}/own:{folder.name}"
 
 
 def is_built(folder: Path) -> bool:
-    """Whether the engine already has the image of the Dockerfile in a bot's snapshot."""
+    """Return whether the engine already has the image of the Dockerfile in a bot's snapshot."""
     with engine_errors():
         return _exists(_own_tag(folder))
 
@@ -88,7 +93,11 @@ def built_image(folder: Path, limits: Limits, network: bool, tell: Tell) -> str:
 
 
 def _build_by_command(folder: Path, tag: str, tell: Tell, seconds: float, network: str) -> None:
-    """The client library has only the older builder, which alone can limit memory."""
+    """Build an image with the `docker` command, for a Dockerfile that needs BuildKit.
+
+    The client library has only the older builder. That builder is used wherever possible, since only it can limit
+    memory.
+    """
     if not shutil.which("docker"):
         raise HostError("that Dockerfile needs BuildKit, and so the `docker` command, which is not installed")
     command = ["docker", "build", "--progress=plain", f"--network={network}", f"--tag={tag}", str(folder)]
@@ -116,7 +125,7 @@ def _too_slow(seconds: float | None) -> str:
 
 
 def named_image(name: str, tell: Tell) -> str:
-    """The id of an image, which is pulled if the engine lacks it."""
+    """Return the id of the image with this name, which is pulled if the engine lacks it."""
     with engine_errors():
         _relay(tell)
         try:
@@ -133,7 +142,7 @@ def named_image(name: str, tell: Tell) -> str:
 
 @cache
 def bot_image(base: str, folder: Path) -> tuple[str, dict[str, Any]]:
-    """The tag of `base` with the relay and the folder added, and the configuration of `base`."""
+    """Return the tag of an image that adds the relay and a bot's folder to `base`, and the configuration of `base`."""
     relay, config = _relay(lambda line: None), engine().inspect_image(base)["Config"] or {}
     repository, version = f"{LABEL}/bot", _digest(base, folder.name, hashlib.sha256(relay).digest())
     if not _exists(f"{repository}:{version}"):
@@ -145,7 +154,7 @@ def bot_image(base: str, folder: Path) -> tuple[str, dict[str, Any]]:
 
 
 def _prune_bot_images(repository: str) -> None:
-    """Every edit of a bot makes one. Any that is still wanted is made again in a moment."""
+    """Remove old images of bots, since every edit of a bot makes one. Any that is still wanted is soon made again."""
     for image in engine().images(repository):
         if image["Created"] < time.time() - _KEEP_BOT_IMAGES_DAYS * 86_400:
             with suppress(APIError):
@@ -156,6 +165,7 @@ _relays: dict[str, bytes] = {}
 
 
 def _relay(tell: Tell) -> bytes:
+    """Return the compiled relay, which is built in an image of its own and copied out of that image."""
     source = Path(__file__).parent / "relay"
     tag = toolchain_image("relay", {PurePosixPath(path.name): path.read_bytes() for path in source.iterdir()}, tell)
     if tag not in _relays:
@@ -173,14 +183,14 @@ def _digest(*parts: object) -> str:
 def _exists(name: str) -> bool:
     try:
         engine().inspect_image(name)
-    except (ImageNotFound, NotFound):
+    except NotFound:
         return False
     return True
 
 
 @contextmanager
 def _container_of(image: str) -> Iterator[str]:
-    """One that is never started."""
+    """Yield a container that is never started, for copying files into or out of an image."""
     with ExitStack() as cleanup:
         yield new_container(cleanup, image=image, command=[RELAY])
 
@@ -193,6 +203,8 @@ def _add(archive: tarfile.TarFile, name: str, content: bytes) -> None:
 
 @contextmanager
 def _archive_of(folder: Path, name: str, relay: bytes = b"") -> Iterator[IO[bytes]]:
+    """Yield a tar that holds a folder under `name`, and also the relay if that is given."""
+
     def owned_by_root(info: tarfile.TarInfo) -> tarfile.TarInfo:
         info.uid, info.gid, info.uname, info.gname = 0, 0, "", ""
         return info
@@ -207,6 +219,7 @@ def _archive_of(folder: Path, name: str, relay: bytes = b"") -> Iterator[IO[byte
 
 
 def _build(context: IO[bytes], tag: str, tell: Tell, seconds: float | None = None, **options: Any) -> None:
+    """Build an image from a tar, with the client library's builder. Raises `ImageFailure`."""
     tell("")
     context.seek(0)
     lines: deque[str] = deque(maxlen=30)

@@ -1,4 +1,9 @@
-"""The host's end of relay/relay.c: a container's stream, presented as a socket or as a pair of pipes."""
+"""This module is the host's end of relay/relay.c. It presents a container's stream as a socket, or as stdin and stdout.
+
+The referee talks to a local socket as if that were the bot's. One thread copies what the referee writes to the
+container's stdin. Another thread reads the container's output, which is framed twice: the engine's frames part stdout
+from stderr, and within stdout the relay's frames part the bot's replies from meter readings and news of the bot's exit.
+"""
 
 import os
 import secrets
@@ -18,13 +23,15 @@ from arena.sandbox.output import Output
 
 _ENGINE_HEADER = struct.Struct(">B3xI")
 _RELAY_HEADER = struct.Struct(">cI")
+# These are the kinds of the relay's frames. Any other kind says that the container could not be set up.
+_DATA, _USAGE, _LISTENING, _CLOSED, _EXITED = b"D", b"U", b"L", b"C", b"X"
 _STDERR = 2
 _KILLED = 137
 _STOP_SECONDS = 2
 
 
 class ContainerProcess(Process):
-    """A bot in a Docker container."""
+    """A container process is a bot that runs in a Docker container."""
 
     def __init__(self, name: str, uses_stdio: bool, limits: Limits, output: Output, cleanup: ExitStack) -> None:
         """Start the container called `name`. `stop` unwinds `cleanup`."""
@@ -34,7 +41,7 @@ class ContainerProcess(Process):
         self._failure: HostError | None = None
         self._is_listening = self._is_killed = False
         self._peer: socket.socket | None = None
-        """The referee's side is at the other end of this."""
+        """This is the local socket that stands in for the bot. The referee holds its other end."""
         self._listener: socket.socket | None = None
 
         attached = engine().attach_socket(name, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
@@ -56,9 +63,10 @@ class ContainerProcess(Process):
             self._listener.listen(1)
             self._listener.settimeout(0.1)
         self._has_peer = threading.Event()
-        self._threads = [threading.Thread(target=work, daemon=True) for work in (self._send, self._receive)]
-        for thread in self._threads:
-            thread.start()
+        self._sender = threading.Thread(target=self._send, daemon=True)
+        self._receiver = threading.Thread(target=self._receive, daemon=True)
+        self._sender.start()
+        self._receiver.start()
         self._cleanup = cleanup.pop_all()
 
     def address(self) -> str | None:
@@ -80,15 +88,16 @@ class ContainerProcess(Process):
 
     def stop(self) -> None:
         self.kill()
-        self._threads[1].join(_STOP_SECONDS)
+        self._receiver.join(_STOP_SECONDS)
         _shut(self._stream)
-        for thread in self._threads:
-            thread.join()
+        self._sender.join()
+        self._receiver.join()
         if self._peer:
             self._peer.close()
         self._cleanup.close()
 
     def _send(self) -> None:
+        """Wait for the referee to connect, and then copy all that it writes to the container."""
         with suppress(OSError):
             while self._listener and not (self._peer or self._is_killed):
                 with suppress(TimeoutError):
@@ -99,8 +108,9 @@ class ContainerProcess(Process):
         self._has_peer.set()
 
     def _receive(self) -> None:
+        """Start the container, and then read its stream to the end."""
         try:
-            # Here, so that several containers start at once.
+            # The container is started in this thread, so that several containers can start at once.
             with engine_errors():
                 engine().start(self._name)
         except HostError as error:
@@ -126,25 +136,29 @@ class ContainerProcess(Process):
         _shut(self._peer)
 
     def _heed(self, kind: bytes, content: bytes) -> None:
-        if kind == b"D":
-            # A server may speak first.
+        """Act on one frame from the relay."""
+        if kind == _DATA:
+            # A gRPC server may speak first, before the referee's connection has been accepted.
             self._has_peer.wait()
             with suppress(OSError):
                 if self._peer and not self._is_killed:
                     self._peer.sendall(content)
-        elif kind == b"U":
+        elif kind == _USAGE:
             self._usage = usage_from(content.split(b"\0")[:4], self._limits)
-        elif kind == b"L":
+        elif kind == _LISTENING:
             self._is_listening = True
-        elif kind == b"C":
+        elif kind == _CLOSED:
             _shut(self._peer)
-        elif kind == b"X":
+        elif kind == _EXITED:
             self._status = content[0]
         else:
             self._failure = HostError(f"the container could not be set up: {content.decode(errors='replace')}")
 
     def _explain_silence(self) -> None:
-        """The stream ended with no word from the relay. Unless the bot used up the memory, that is not its doing."""
+        """Find out why the stream ended with no exit status from the relay.
+
+        Unless the container was killed from here or ran out of memory, the failure is the host's and not the bot's.
+        """
         try:
             if not self._is_killed:
                 with engine_errors():

@@ -1,6 +1,7 @@
-"""A process that has imported the SDK, and forks a fresh copy of itself for each start of the house bot.
+"""This program imports the SDK once, and then forks a fresh copy of itself for each start of the house bot.
 
-It never runs a bot's code or meets a board, so each copy is as clean as a new Python.
+The server itself never runs a bot's code or meets a board, so each copy is as clean as a new Python. `forked.py` starts
+the server and sends it requests.
 """
 
 import gc
@@ -22,8 +23,10 @@ _LONGEST_MESSAGE = 16_384
 
 
 def _become(folder: str, script: str, output: int, channel: int) -> NoReturn:
+    """Turn this forked copy into a bot, which prints to the descriptor `output` and answers on `channel`."""
+
     def serve(bot: Bot) -> NoReturn:
-        """The same messages as over gRPC, each after its method's name, at a tenth of the cost for each call."""
+        """Answer the same messages as over gRPC, each sent after its method's name, at a tenth of the cost a call."""
         referee, methods = Connection(channel), Service(bot).methods
         while True:
             method, _, request = referee.recv_bytes().partition(b" ")
@@ -44,13 +47,14 @@ def _become(folder: str, script: str, output: int, channel: int) -> NoReturn:
 
 
 def _status(pid: int, options: int) -> int | None:
-    """As a shell gives it."""
+    """Return a child's exit status as a shell gives it, or None if the child is still running."""
     if not (ending := os.waitid(os.P_PID, pid, os.WEXITED | options)):
         return None
     return ending.si_status + (0 if ending.si_code == os.CLD_EXITED else 128)
 
 
 def _serve(parent: socket.socket) -> None:
+    """Answer the parent's requests until the parent closes its socket."""
     gc.freeze()
     gc.set_threshold(10_000)
     while (received := socket.recv_fds(parent, _LONGEST_MESSAGE, 2))[0]:
@@ -63,7 +67,7 @@ def _serve(parent: socket.socket) -> None:
                 for descriptor in received[1]:
                     os.close(descriptor)
             case ["poll", pid]:
-                # It is not reaped until it is stopped, so that its number cannot go to another process.
+                # A copy is not reaped until it is stopped, so that its process id cannot go to another process.
                 answer = _status(pid, os.WNOHANG | os.WNOWAIT)
             case ["stop", pid]:
                 os.kill(pid, signal.SIGKILL)

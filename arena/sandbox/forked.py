@@ -1,6 +1,6 @@
-"""Starting the house bot by a fork. It fills most seats, and a new Python would take ten times as long each time.
+"""This module starts the house bot by a fork, since it fills most seats and a new Python would take ten times as long.
 
-This is for the arena's own code alone: the process is metered, but not confined.
+A fork is only for the arena's own code, because the process is metered but not confined.
 """
 
 import json
@@ -29,7 +29,7 @@ _LONGEST_ANSWER = 100
 
 
 class _ForkServer:
-    """The near end of `arena.sandbox.fork_server`, which dies with this process and takes its copies along."""
+    """This is the near end of `arena.sandbox.fork_server`, which dies with this process and takes its copies along."""
 
     _current: "_ForkServer | None" = None
 
@@ -46,11 +46,12 @@ class _ForkServer:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        # In case it is killed, and so cannot end them itself.
+        # This task ends the copies if the server is killed, and so cannot end them itself.
         self._copies = CleanupTask("group", str(self._process.pid))
 
     @classmethod
     def running(cls) -> "_ForkServer":
+        """Return this process's fork server, which is started if there is none or the last one has died."""
         if cls._current and cls._current._process.poll() is not None:
             cls._current._copies.do()
             cls._current = None
@@ -58,6 +59,7 @@ class _ForkServer:
         return cls._current
 
     def ask(self, *request: object, descriptors: Sequence[int] = ()) -> Any:
+        """Send a `start`, `poll` or `stop` request, with any descriptors, and return the server's answer."""
         with self._lock:
             try:
                 socket.send_fds(self._socket, [json.dumps(request).encode()], descriptors)
@@ -68,7 +70,7 @@ class _ForkServer:
 
 
 class ForkedProcess(Process):
-    """One start of a Python script that the arena ships."""
+    """A forked process is one start of a Python bot that the arena ships, in a copy of the fork server."""
 
     def __init__(self, program: Program, limits: Limits, output: Output) -> None:
         with undisturbed(), ExitStack() as cleanup:
@@ -83,7 +85,7 @@ class ForkedProcess(Process):
             self._cleanup = cleanup.pop_all()
 
     def address(self) -> None:
-        """It answers on `channel`."""
+        """Return None, since the bot answers on `channel` and has no socket."""
 
     def usage(self) -> Usage:
         return self._meter.explained(self._meter.usage(), self._status)

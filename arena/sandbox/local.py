@@ -1,4 +1,4 @@
-"""What the back ends that start a child process of their own have in common."""
+"""This module has what the back ends `bubblewrap` and `none` share, since both start a child process."""
 
 import os
 import stat
@@ -18,10 +18,10 @@ _OUTPUT_GRACE_SECONDS = 1
 
 
 class LocalProcess(Process):
-    """A bot that is a child of this process."""
+    """A local process is a bot that runs as a child of this process."""
 
     def __init__(self, cleanup: ExitStack) -> None:
-        """`stop` unwinds `cleanup`."""
+        """`cleanup` collects all that must be undone, and `stop` unwinds it."""
         self._cleanup = cleanup
 
     def _spawn(
@@ -68,7 +68,10 @@ class LocalProcess(Process):
 
 @contextmanager
 def drained_pipe(output: Output, cleanup: ExitStack) -> Iterator[int]:
-    """The end of a pipe to hand to a program. What it writes there goes to `output`, until `cleanup` is unwound."""
+    """Yield a pipe's writing end, to hand to a program. A thread copies what the program writes there to `output`.
+
+    Unwinding `cleanup` waits briefly for that thread to read the last of the output.
+    """
     reading, writing = os.pipe()
     system.open_to_all(writing)
     drain = threading.Thread(target=_drain, args=(reading, output), daemon=True)
@@ -88,7 +91,11 @@ def _drain(pipe: int, output: Output) -> None:
 
 
 def pin_socket(path: str, cleanup: ExitStack) -> str | None:
-    """An address that stays with the socket now at `path`, whatever is later put there. Links are never followed."""
+    """Return an address that stays with the socket now at `path`, or None if there is no socket there.
+
+    A bot controls that path, and could otherwise lead the referee to some other socket. So links are never followed,
+    and whatever is later put at the path makes no difference.
+    """
     try:
         descriptor = os.open(path, os.O_PATH | os.O_NOFOLLOW)
     except OSError:

@@ -1,4 +1,7 @@
-"""Metering without cgroups, by adding up processes. Whoever reads the meter must enforce the limits."""
+"""This module meters a bot that has no cgroup, by adding up its processes.
+
+A meter only reports a breach. Whoever reads the meter must enforce the limits.
+"""
 
 import os
 import time
@@ -17,11 +20,11 @@ from arena.system import system
 _KILLED = 137
 
 Reading = tuple[float, int, int]
-"""One process's CPU seconds with those of its reaped children, its resident bytes and its threads."""
+"""A reading is one process's CPU seconds (with those of its reaped children), resident bytes and threads."""
 
 
 class Meter:
-    """Measures a bot's processes where there is no cgroup."""
+    """A meter adds up readings of a bot's processes. Each subclass has its own way to find those processes."""
 
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
@@ -29,12 +32,18 @@ class Meter:
         self._memory_kills = memory_kills()
 
     def explained(self, usage: Usage, exit_status: int | None) -> Usage:
-        """With no cgroup, a kill by the kernel shows only in the machine's own count."""
-        is_kernels = exit_status == _KILLED and not usage.breach and memory_kills() > self._memory_kills
-        return usage._replace(breach="host memory") if is_kernels else usage
+        """Return the usage, marked with the breach "host memory" if the kernel seems to have killed the process.
+
+        With no cgroup, such a kill shows only in the machine's own count of kills.
+        """
+        was_killed_by_kernel = exit_status == _KILLED and not usage.breach and memory_kills() > self._memory_kills
+        return usage._replace(breach="host memory") if was_killed_by_kernel else usage
 
     def _total(self, readings: Iterable[Reading]) -> Usage:
-        """Parents must come before their children, or a child that ends in between is counted twice."""
+        """Return the sum of the readings. CPU time never goes down, and a breach is never forgotten.
+
+        Parents must be read before their children, or a child that ends in between is counted twice.
+        """
         seconds, memory, threads = map(sum, zip((0, 0, 0), *readings, strict=True))
         breach = self._last.breach
         if threads >= self._limits.processes:
@@ -46,9 +55,10 @@ class Meter:
 
 
 class NamespaceMeter(Meter):
-    """Reads a sandbox's own /proc, which lists all its processes and no others."""
+    """This meter reads a sandbox's own /proc, which lists all the sandbox's processes and no others."""
 
     def usage(self, init: int) -> Usage:
+        """Return the usage of the sandbox whose first process has the id `init` on the host."""
         return self._total(_namespace_readings(init))
 
 
@@ -72,7 +82,7 @@ def _stat_readings(files: Iterable[str]) -> Iterator[Reading]:
 
 
 class ProcessMeter(Meter):
-    """Reads one process that starts no others, on Linux."""
+    """This meter reads one process that starts no others. It works only on Linux."""
 
     def __init__(self, limits: Limits, pid: int) -> None:
         super().__init__(limits)
@@ -83,7 +93,7 @@ class ProcessMeter(Meter):
 
 
 class TreeMeter(Meter):
-    """Follows a process and its descendants on any system. It misses those that leave the tree."""
+    """This meter follows a process and its descendants, on any system. It misses a process that leaves the tree."""
 
     # Finding descendants means reading every process on the machine, so it is done less often as the tree grows older.
     _LONGEST_PAUSE, _SEARCHES_PER_AGE = 0.5, 4
@@ -94,11 +104,12 @@ class TreeMeter(Meter):
         self.processes = [self._root]
         self._born = self._searched = time.monotonic()
         self._threads: dict[psutil.Process, int] = {}
-        """Since the last search. On Windows, to count them is to read every process too."""
+        """Threads are counted once for each search, since on Windows counting them means reading every process too."""
         self._own_seconds: dict[psutil.Process, float] = {}
-        """As last seen, of those that have ended too. Only Linux adds theirs to their parent's."""
+        """Each process's last CPU time is kept after it ends, since only Linux adds that time to its parent's."""
 
     def search(self) -> None:
+        """Find the descendants afresh, and list them in `processes`."""
         self._searched, self._threads = time.monotonic(), {}
         with suppress(psutil.Error):
             self.processes = [self._root, *self._root.children(recursive=True)]

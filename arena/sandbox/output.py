@@ -1,4 +1,4 @@
-"""What a program prints, kept within a limit."""
+"""This module keeps what a program prints, within a limit."""
 
 import sys
 import threading
@@ -10,10 +10,10 @@ _NOTICE_BYTES = 100
 
 
 class Output:
-    """Keeps the start and the end of the output of one process after another."""
+    """An output keeps the start and the end of what a bot prints, over one process after another."""
 
     def __init__(self, limit: int, echo: str | None = None) -> None:
-        """With `echo`, each line is also printed to stderr after that text."""
+        """Keep at most `limit` bytes. With `echo`, each line is also printed to stderr, with that text before it."""
         self._echo = echo
         self._unfinished = b""
         self._head_limit = limit - TAIL_BYTES - _NOTICE_BYTES
@@ -21,6 +21,7 @@ class Output:
         self._tail = b""
         self._lock = threading.Lock()
         self.size = 0
+        """This counts all the bytes ever written, whether or not they are kept."""
 
     def write(self, data: bytes) -> None:
         with self._lock:
@@ -34,11 +35,12 @@ class Output:
                 print(for_terminal(text), end="", file=sys.stderr, flush=True)
 
     def last_lines(self, since: int = 0, count: int = 20) -> str:
-        """The end of what was written after `size` was `since`."""
+        """Return up to `count` lines from the end of what has been written since `size` had the value `since`."""
         with self._lock:
             return "\n".join(self._last(self.size - since).decode(errors="replace").rstrip().splitlines()[-count:])
 
     def kept(self) -> bytes:
+        """Return the start and the end of the output, with a notice between them if anything was left out."""
         with self._lock:
             beyond = self.size - len(self._head)
             notice = f"\n[{beyond - TAIL_BYTES:,} bytes of output left out]\n" if beyond > TAIL_BYTES else ""

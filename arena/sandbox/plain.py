@@ -1,4 +1,4 @@
-"""The back end `none`: ordinary processes with the user's own rights, metered but not confined."""
+"""This module is the back end `none`: ordinary processes with the user's own rights, metered but not confined."""
 
 import os
 import secrets
@@ -17,7 +17,7 @@ from arena.system import system
 
 
 class Plain(Sandbox):
-    """Runs a bot as an ordinary process, with no confinement."""
+    """This back end runs a bot as an ordinary process, with no confinement."""
 
     name = "none"
 
@@ -36,7 +36,7 @@ class _PlainProcess(LocalProcess):
         cleanup.callback(CleanupTask("folder", str(home)).do)
         home.mkdir(mode=0o700)
         (home / "tmp").mkdir()
-        # A copy, so that what an honest bot writes beside its code reaches no other process.
+        # The bot runs in a copy, so that what an honest bot writes beside its code reaches no other process.
         shutil.copytree(program.folder, home / "bot", symlinks=True)
         self._address = system.new_address(home)
         scratch = dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(home / "tmp"))

@@ -1,4 +1,4 @@
-"""What to do about a sandbox or a limit that does not work."""
+"""This module words the advice for a machine on which a sandbox or its limits do not work."""
 
 import sys
 from pathlib import Path
@@ -21,6 +21,7 @@ ANY_SANDBOX = {
 
 
 def remedy(sandbox: str, problem: str) -> str:
+    """Return what the user can do about a problem that the named back end has reported."""
     if sys.platform == "win32" or (sandbox == "bubblewrap" and sys.platform != "linux"):
         return f"{ANY_SANDBOX}."
     if sandbox == "docker":

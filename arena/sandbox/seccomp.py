@@ -1,5 +1,8 @@
-"""A system call filter against the channels that namespaces leave open between sandboxes, and against parts of the
-kernel that no card player needs."""
+"""This module compiles the system call filter that both real sandboxes load.
+
+The filter closes the channels that namespaces leave open between sandboxes, and the parts of the kernel that no card
+player needs. Every call that `RULES` does not list is allowed.
+"""
 
 import errno
 import struct
@@ -8,11 +11,14 @@ from typing import NamedTuple
 
 
 class Rule(NamedTuple):
-    """A call that returns `error` instead of running; only for some values of one argument, if that is given."""
+    """A rule makes a system call return `error` instead of running.
+
+    With `equals` or `has_bit`, the rule applies only when the argument at the index `argument` matches.
+    """
 
     call: str
     numbers: tuple[int, int]
-    """On x86-64 and on AArch64; -1 where there is no such call."""
+    """These are the call's numbers on x86-64 and on AArch64, with -1 where there is no such call."""
     error: int = errno.EPERM
     argument: int = 0
     equals: tuple[int, ...] = ()
@@ -27,7 +33,7 @@ RULES = (
     # A lock on a shared, read-only file can be seen from another sandbox. Locks seem to succeed, so SQLite still works.
     Rule("flock", (73, 32), error=0),
     Rule("fcntl", (72, 25), error=0, argument=1, equals=(_F_SETLK, _F_SETLKW, _F_OFD_SETLK, _F_OFD_SETLKW)),
-    # So can the opening of such a file, and its presence in the page cache.
+    # Another sandbox could also see that such a file has been opened, or that it is in the page cache.
     Rule("fcntl", (72, 25), argument=1, equals=(_F_SETLEASE, _F_NOTIFY)),
     Rule("inotify_init", (253, -1), errno.ENOSYS),
     Rule("inotify_init1", (294, 26), errno.ENOSYS),
@@ -54,7 +60,7 @@ RULES = (
 
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
-# Classic BPF, over the struct seccomp_data of seccomp(2).
+# The filter is written in classic BPF, over the struct seccomp_data of seccomp(2).
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _IF_BIT, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16
 _ALLOW, _ERRNO, _KILL = 0x7FFF0000, 0x00050000, 0x80000000
@@ -62,11 +68,17 @@ _X32_CALLS = 0x40000000
 
 
 def is_supported(machine: str) -> bool:
+    """Return whether there is a filter for an architecture, which is named as `platform.machine` names it."""
     return machine in _MACHINES
 
 
 @cache
 def compiled_filter(machine: str) -> bytes:
+    """Return the filter for an architecture, as the bytes that the kernel loads.
+
+    Each instruction is an operation, the number of instructions to skip if its test holds, the number to skip if not,
+    and a value.
+    """
     column, architecture = _MACHINES[machine]
     # Another instruction set numbers its calls differently, so it is refused whole.
     program = [

@@ -1,6 +1,6 @@
-"""The CPU time that this process has spent, with that of the bots and builds that it has metered.
+"""This module totals the CPU time of this process and of the bots and builds that it has metered.
 
-The operating system cannot say: a bot may be in a container, and is then no child of this process.
+The operating system cannot give that total, since a bot in a container is no child of this process.
 """
 
 import threading
@@ -18,4 +18,5 @@ def add(seconds: float) -> None:
 
 
 def cpu_seconds() -> float:
+    """Return the CPU time of this process, plus all that has been counted with `add`."""
     return time.process_time() + _metered_seconds

@@ -1,4 +1,8 @@
-"""All that differs between Windows and other systems. Both modules have the same names, which `posix` explains."""
+"""This package holds all that differs between Windows and other systems: locks, processes, pipes and names.
+
+Import `system` from here, which is `posix.py` or `windows.py`. Both modules define the same names, and `posix.py`
+explains each.
+"""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""Linux and macOS."""
+"""This module is `system` on Linux and macOS. Its docstrings also describe the same names in `windows.py`."""
 
 import fcntl
 import os
@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     import psutil
 
 IS_UNIX = True
-"""Whether there is a shell for the runtimes' scripts, and what sandboxes and a site need."""
+"""Whether the system has a shell for the runtimes' scripts, and all else that sandboxes and a site need."""
 SCRATCH = Path("/tmp")
-"""Not $TMPDIR, which can be too long for a socket's path."""
+"""Temporary folders for bots go here. $TMPDIR is not used, since it can be too long for a socket's path."""
 DETACHED: Mapping[str, Any] = {"start_new_session": True}
-"""Options for `Popen` that keep Ctrl-C, and a terminal that closes, from the child."""
+"""These options for `Popen` shield a child from Ctrl-C, and from the closing of the terminal."""
 PYTHON_NAMES = ("python", "python3")
 _POLL_MILLISECONDS = 50
 
@@ -33,23 +33,26 @@ def set_up_terminal() -> None:
 
 
 def command_line(*words: object) -> str:
-    """For a person to paste into their shell."""
+    """Return the words as one command, quoted for a person to paste into their shell."""
     return shlex.join(map(str, words))
 
 
 def file_name(name: str) -> str:
-    """The nearest that a file may be called. It is in UTF-8, even where the locale cannot spell it."""
+    """Return the nearest name that a file may have on this system. It is UTF-8, even if the locale cannot spell it."""
     return os.fsdecode(name.encode(errors="surrogateescape"))
 
 
 def is_file_name(name: str) -> bool:
-    """Whether something without a slash names one ordinary file."""
+    """Return whether a name that has no slash can be the name of one ordinary file on this system."""
     return True
 
 
 @contextmanager
 def locked(path: Path, wait: bool) -> Iterator[None]:
-    """Hold a folder or a file, until this process ends at the latest. Unless it waits, it raises `BlockingIOError`."""
+    """Hold a lock on a folder or a file, until the context or this process ends.
+
+    If the lock is already held, this waits for it, or without `wait` raises `BlockingIOError`.
+    """
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_WRONLY | os.O_CREAT, 0o666)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
@@ -59,17 +62,18 @@ def locked(path: Path, wait: bool) -> Iterator[None]:
 
 
 def start_group(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any]":
-    """A detached child that `kill_group` can end, with all that it starts."""
+    """Start a detached child that `kill_group` can end, together with all that the child starts."""
     return subprocess.Popen(command, **DETACHED, **options)
 
 
 def kill_group(leader: int) -> None:
+    """Kill a child that `start_group` started, with all that the child started. `leader` is the child's id."""
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, signal.SIGKILL)
 
 
 def cap_this_process(more_bytes: int, cpu_seconds: int) -> None:
-    """Have this process get a `MemoryError` if it takes that much more memory, and end once it has used that time."""
+    """Make this process get a `MemoryError` if it takes `more_bytes` more memory, and end after `cpu_seconds`."""
     import psutil
 
     caps = {
@@ -84,13 +88,13 @@ def cap_this_process(more_bytes: int, cpu_seconds: int) -> None:
 
 
 def cpu_seconds(process: "psutil.Process") -> tuple[float, float]:
-    """Its own, and those of its children that have ended, which only Linux counts."""
+    """Return a process's own CPU time, and that of its children that have ended, which only Linux counts."""
     times = process.cpu_times()
     return times.user + times.system, times.children_user + times.children_system
 
 
 def start_linked(command: Sequence[str], link: "Connection[Any, Any]") -> "subprocess.Popen[bytes]":
-    """A detached child whose last argument is for `open_link`."""
+    """Start a detached child that inherits `link`. An extra last argument is for the child to give to `open_link`."""
     quiet = subprocess.DEVNULL
     return subprocess.Popen(
         [*command, str(link.fileno())], stdin=quiet, stdout=quiet, pass_fds=[link.fileno()], **DETACHED
@@ -98,35 +102,45 @@ def start_linked(command: Sequence[str], link: "Connection[Any, Any]") -> "subpr
 
 
 def open_link(argument: str) -> "Connection[Any, Any]":
+    """Return the link that this process inherited from `start_linked`, given its last argument."""
     from multiprocessing.connection import Connection
 
     return Connection(int(argument))
 
 
 def findable(command: Sequence[str], folder: Path, search_path: str) -> list[str]:
-    """The command, made to exit with 127 if its program is missing. That is then its own failure, as in a sandbox."""
+    """Return a command that is made to exit with status 127 if its program is missing.
+
+    A missing program is then the bot's own failure, as it is in a sandbox. Only Windows uses `folder` and
+    `search_path`, to look for the program itself.
+    """
     return ["/usr/bin/env", *command]
 
 
 def offer_own_python(folder: Path) -> None:
-    """Have `PYTHON_NAMES` mean this interpreter, for a command that has the folder on its path."""
+    """Make `PYTHON_NAMES` mean this interpreter, for any command that has the folder on its path."""
     for name in PYTHON_NAMES:
         (folder / name).write_text(f'#!/bin/sh\nexec {command_line(sys.executable)} "$@"\n', "utf-8")
         (folder / name).chmod(0o755)
 
 
 def new_address(folder: Path) -> str:
-    """For a bot to serve on. The folder is private."""
+    """Return a new address for a bot to serve gRPC on. `folder` must be private to that bot."""
     return f"unix:{folder / 'bot.sock'}"
 
 
 def is_served(address: str) -> bool:
+    """Return whether a bot has made its socket at an address that came from `new_address`."""
     socket = Path(address.removeprefix("unix:"))
     return socket.is_socket() and not socket.is_symlink()
 
 
 def exchange(stdin: int, stdout: int, request: bytes, is_closed: Callable[[], bool]) -> Iterator[tuple[bytes, bool]]:
-    """Write to one pipe while reading another, until that ends. Yields what is read, and whether all was written."""
+    """Write a request to a bot's stdin while reading its stdout, until stdout ends or `is_closed` returns true.
+
+    Yields each piece that is read, with whether the whole request had been written by then. Both are done at once,
+    since a bot that writes before it has read everything could otherwise block both sides.
+    """
     os.set_blocking(stdin, False)
     unsent, poll = memoryview(request), select.poll()
     poll.register(stdout, select.POLLIN)
@@ -142,6 +156,6 @@ def exchange(stdin: int, stdout: int, request: bytes, is_closed: Callable[[], bo
 
 
 def open_to_all(pipe: int) -> None:
-    """Lets a program that runs as another user open /dev/stderr and the like."""
+    """Open a pipe to all users, so that a program that runs as another user can reopen it, as with /dev/stderr."""
     with suppress(OSError):
         os.fchmod(pipe, 0o666)

@@ -1,4 +1,4 @@
-"""Windows. `posix` says what each name is for."""
+"""This module is `system` on Windows. `posix.py` says what each name is for."""
 
 import sys
 
@@ -34,7 +34,10 @@ _NOT_IN_NAMES = re.compile(r'[\0-\x1f<>:"|?*\\]|[ .]$')
 _NOT_FOUND = "import sys; print(sys.argv[1] + ': No such file or directory', file=sys.stderr); sys.exit(127)"
 
 _jobs: dict[int, Any] = {}
-"""By the leader of each group. Windows ends a job when its handle closes, as it does if this process is killed."""
+"""This holds each group's job object, by the id of the group's leader.
+
+Windows ends a job's processes when its handle closes, as the handle does if this process is killed.
+"""
 
 
 def set_up_terminal() -> None:
@@ -79,7 +82,7 @@ def start_group(command: Sequence[str], **options: Any) -> "subprocess.Popen[Any
     limits = win32job.QueryInformationJobObject(job, win32job.JobObjectExtendedLimitInformation)
     limits["BasicLimitInformation"]["LimitFlags"] = win32job.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
     win32job.SetInformationJobObject(job, win32job.JobObjectExtendedLimitInformation, limits)
-    # It must be in the job before it can start a child of its own.
+    # The child starts suspended, since it must be in the job before it can start a child of its own.
     child = subprocess.Popen(command, creationflags=DETACHED["creationflags"] | win32con.CREATE_SUSPENDED, **options)
     rights = win32con.PROCESS_SET_QUOTA | win32con.PROCESS_TERMINATE
     win32job.AssignProcessToJobObject(job, win32api.OpenProcess(rights, False, child.pid))
@@ -106,7 +109,7 @@ def cap_this_process(more_bytes: int, cpu_seconds: int) -> None:
 
 def cpu_seconds(process: psutil.Process) -> tuple[float, float]:
     if _IS_WINE:
-        # Asked about any process, Wine gives the times of the one that asks. Its list of all processes is right.
+        # Asked about any process, Wine gives the asker's own times. Its list of all processes has the right ones.
         return sum(process._proc._proc_info()[2:4]), 0  # type: ignore[attr-defined]
     return sum(process.cpu_times()[:2]), 0
 
@@ -133,7 +136,7 @@ def findable(command: Sequence[str], folder: Path, search_path: str) -> list[str
 
 
 def offer_own_python(folder: Path) -> None:
-    """`findable` knows the names."""
+    """Do nothing, since `findable` already turns `PYTHON_NAMES` into this interpreter."""
 
 
 def new_address(folder: Path) -> str:
@@ -151,7 +154,8 @@ def is_served(address: str) -> bool:
 
 
 def exchange(stdin: int, stdout: int, request: bytes, is_closed: Callable[[], bool]) -> Iterator[tuple[bytes, bool]]:
-    # Pipes cannot be polled. Both calls return once the bot's job is ended, since nothing outside it holds them.
+    # Pipes cannot be polled here, so a thread writes while this one reads. Neither blocks for longer than the bot's
+    # job object lives, since no process outside that job holds the pipes' other ends.
     unsent = memoryview(request)
 
     def write() -> None:
@@ -168,4 +172,4 @@ def exchange(stdin: int, stdout: int, request: bytes, is_closed: Callable[[], bo
 
 
 def open_to_all(pipe: int) -> None:
-    """No bot runs as another user."""
+    """Do nothing, since no bot runs as another user on Windows."""

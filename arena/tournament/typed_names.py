@@ -13,7 +13,7 @@ from arena.bots.archives import suffix_of
 from arena.bots.manifest import MAX_NAME_CHARACTERS, clean_name
 from arena.bots.parameters import named_parameters, read_parameters
 from arena.bots.snapshot import Snapshot
-from arena.bots.sources import FILE_NAME
+from arena.bots.sources import MANIFEST_NAME
 
 
 def named_as_typed(bots: Mapping[str, Snapshot]) -> dict[str, Snapshot]:
@@ -33,7 +33,7 @@ def named_as_typed(bots: Mapping[str, Snapshot]) -> dict[str, Snapshot]:
 
 def _parts_in(typed: str) -> int:
     """Count the folders and the file in a path as it was typed."""
-    path = named_parameters(typed)[0].removesuffix(FILE_NAME)
+    path = named_parameters(typed)[0].removesuffix(MANIFEST_NAME)
     return len(re.split(r"[/\\]+", path.rstrip("/\\")))
 
 

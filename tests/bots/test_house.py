@@ -1,4 +1,4 @@
-"""The house bot is forked and not confined, so nothing else may pass for it."""
+"""The house bot is forked and not confined, so these tests check that no other bot can pass for it."""
 
 import dataclasses
 import shutil

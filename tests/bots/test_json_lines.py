@@ -1,4 +1,4 @@
-"""The second transport, through an interpreter that has no kit."""
+"""These tests play bots that speak JSON lines, and are written without a starter kit."""
 
 import pytest
 from support import block_of, folder_of, rows_of, run_arena

@@ -1,4 +1,4 @@
-"""Reading replies. tests/fuzz tries many more."""
+"""These tests parse bots' replies, good and bad. tests/fuzz tries many more."""
 
 import json
 

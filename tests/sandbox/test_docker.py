@@ -1,4 +1,4 @@
-"""Against a real engine. tests/misbehaving and tests/kits have more."""
+"""These tests run the back end `docker` against a real engine. tests/misbehaving and tests/kits have more."""
 
 import os
 import secrets

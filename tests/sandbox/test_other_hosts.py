@@ -1,4 +1,4 @@
-"""Machines that differ from the usual one: odd engines and their settings, quotas, and an old bubblewrap."""
+"""These tests imitate unusual machines: odd Docker engines and settings, quotas, and an old bubblewrap."""
 
 import hashlib
 import json
