@@ -1,4 +1,4 @@
-"""Some bots and the terms on which they play: a plain value, which any machine can make ready."""
+"""A field is some bots and the settings that they play under. It is a plain value, which any machine can build."""
 
 import dataclasses
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -25,25 +25,33 @@ _HOUSE_BOT_STATS = BotStats(memory_bytes=50 * MB)
 
 
 class Ready(NamedTuple):
-    """A field that has been built on this machine."""
+    """A Ready is a field that has been built on this machine: each entry's program, and the conditions of play."""
 
     programs: Mapping[str, Program]
     conditions: Conditions
 
     def try_starting(self) -> dict[str, BotStats]:
-        """What each was seen to use. Raises `BadStart`. A bot that is entered twice is tried once."""
+        """Start each bot once, and return what each entry used. Raises `BadStart` if a bot does not start.
+
+        A bot that is entered twice is tried once, and a bot that is sure to start is not tried.
+        """
         programs = [(name, program) for name, program in self.programs.items() if not program.is_sure_to_start]
+        # Each entry is tried under the name of the first entry that has the same program.
         tried = {name: next(other for other, same in programs if same == program) for name, program in programs}
         stats = try_starting({name: self.programs[name] for name in tried.values()}, self.conditions)
         return {name: stats[tried[name]] if name in tried else _HOUSE_BOT_STATS for name in self.programs}
 
     def refuse_exposed(self, folder: Path) -> None:
+        """Raise `InputError` if the sandbox would let any of the bots read `folder`."""
         if any(self.conditions.sandbox.exposes(folder, program) for program in self.programs.values()):
             raise InputError(f"bots can read {folder}, so results cannot go there; name another folder with --out")
 
 
 class StoredBots(Mapping[str, Snapshot | str]):
-    """Each is loaded when it is asked for, so that one whose files are lost keeps only itself from playing."""
+    """A StoredBots maps entries' names to their bots, and loads each bot only when it is asked for.
+
+    A bot whose files are lost therefore keeps only itself from playing.
+    """
 
     def __init__(self, names: Callable[[], Collection[str]], load: Callable[[str], Snapshot | str]) -> None:
         self._names, self._load = names, load
@@ -61,6 +69,7 @@ class StoredBots(Mapping[str, Snapshot | str]):
 
 @contextmanager
 def _concerning(entry: str) -> Iterator[None]:
+    """Mark any `ArenaError` that is raised inside as concerning this entry."""
     try:
         yield
     except ArenaError as error:
@@ -70,10 +79,10 @@ def _concerning(entry: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Field:
-    """Some entries' bots, and how they are to be run."""
+    """A Field is some entries' bots, and how they are to be run."""
 
     bots: Mapping[str, Snapshot | str]
-    """By the entries' names. In place of a snapshot, an attached bot has its address."""
+    """Each entry's name leads to its snapshot, or to its address if the bot is attached (already running)."""
     settings: Settings
     sandbox: str = "auto"
     build_network: bool = False
@@ -83,11 +92,12 @@ class Field:
     is_on_site: bool = False
     """Whether failures are explained in the site's wording, for an author who has no options to pass."""
     kept_mb: int | None = None
-    """What a build may leave, if that is less than its limit."""
+    """A build may leave this many megabytes, if that is less than the usual limit."""
     trusts_dockerfiles: bool = False
 
     @property
     def snapshots(self) -> dict[str, Snapshot]:
+        """The bots that have files, which are all but the attached bots."""
         return {name: bot for name, bot in self.bots.items() if isinstance(bot, Snapshot)}
 
     @property
@@ -95,6 +105,7 @@ class Field:
         return len(self.snapshots) < len(self.bots)
 
     def only(self, names: Iterable[str]) -> "Field":
+        """Return the same field with only the named entries."""
         return dataclasses.replace(self, bots={name: self.bots[name] for name in sorted(names)})
 
     def make_ready(self, on_build: BuildProgress = lambda title, line: None, output: Output | None = None) -> Ready:

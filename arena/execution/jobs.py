@@ -1,4 +1,4 @@
-"""What a worker can be asked to do. A job and its result are plain values, and a job can be done again."""
+"""The jobs that a worker can be asked to do. A job and its result are plain values, and a job can be done again."""
 
 import dataclasses
 from abc import ABC, abstractmethod
@@ -28,15 +28,16 @@ _WORKER_MB = 250
 
 @dataclass(frozen=True, eq=False)
 class Job(ABC):
-    """Some work for a field's bots."""
+    """A Job is some work for a field's bots. Jobs are compared by identity, so that each can be a key."""
 
     field: Field
 
     @abstractmethod
-    def run(self, progress: OnProgress, notify: Notify) -> object: ...
+    def run(self, progress: OnProgress, notify: Notify) -> object:
+        """Do the job in this process. `progress` is told the deals played so far, and `notify` of bots' troubles."""
 
     def for_entry(self, entry: str) -> "Job":
-        """The part of this job that one entry has a hand in."""
+        """Return the part of this job in which one entry takes part."""
         return self
 
     @property
@@ -47,7 +48,10 @@ class Job(ABC):
 
 
 class Outcome(NamedTuple):
-    """A played block. Workers do the packing, so that the coordinator keeps up with any number of them."""
+    """An Outcome is the result of a block: its boards packed for storage, and each entry's statistics and log.
+
+    Workers do the packing, so that the coordinator can keep up with any number of workers.
+    """
 
     chunks: Sequence[Chunk]
     stats: Mapping[str, BotStats]
@@ -55,18 +59,22 @@ class Outcome(NamedTuple):
 
     @property
     def boards(self) -> int:
+        """How many boards were played. They are the first of the job's boards, and the rest were never seen."""
         return sum(chunk.boards for chunk in self.chunks)
 
 
 @dataclass(frozen=True, eq=False)
 class BlockJob(Job):
-    """Plays some boards in all their rotations."""
+    """A BlockJob plays some boards in all their rotations, or as many of them as fit in about `seconds`."""
 
     boards: Sequence[Board]
     seconds: float
     retired: Mapping[str, Retired] = dataclasses.field(default_factory=dict)
+    """These entries are not started. The substitute plays their seats, and they are fined."""
     whole: Collection[str] = ()
+    """These entries are known to need whole deals."""
     hangers: Collection[str] = ()
+    """These entries have timed out before, and so are sent small batches."""
 
     def run(self, progress: OnProgress, notify: Notify) -> Outcome:
         block = Block(self.boards, *self.field.make_ready(), self.seconds, self.retired, self.whole, self.hangers)
@@ -80,7 +88,7 @@ class BlockJob(Job):
 
 
 class BranchOutcome(NamedTuple):
-    """A job's branches, in order."""
+    """A BranchOutcome holds a job's played branches, in the job's order, and each entry's statistics."""
 
     branches: Sequence[Branched]
     stats: Mapping[str, BotStats]
@@ -88,7 +96,7 @@ class BranchOutcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class BranchJob(Job):
-    """Plays branches, each of another board."""
+    """A BranchJob plays branches. One set of processes plays them all, so no two may share a board."""
 
     branches: Sequence[Branch]
     whole: Collection[str]
@@ -102,24 +110,24 @@ class BranchJob(Job):
 
 
 class TrialJob(Job):
-    """Builds and starts each bot, and says what each was seen to use."""
+    """A TrialJob builds and starts each bot, and returns what each bot used."""
 
     def run(self, progress: OnProgress, notify: Notify) -> dict[str, BotStats]:
         return self.field.make_ready().try_starting()
 
 
 class Checked(NamedTuple):
-    """What the check of an upload found."""
+    """A Checked is what the check of an upload found."""
 
     findings: tuple[Checkup, Conditions] | str
-    """Or why the bot did not get as far as its first turn."""
+    """This is the checkup with its conditions, or else the reason why the bot never reached its first turn."""
     log: bytes = b""
     size: int = 0
-    """In bytes, once built."""
+    """This is the size of the bot in bytes, once built."""
 
 
 class CheckJob(Job):
-    """What `arena check` does, for a field of one."""
+    """A CheckJob does what `arena check` does, for a field of one bot."""
 
     @property
     def most_bytes(self) -> int:

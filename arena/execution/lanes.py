@@ -18,13 +18,16 @@ from arena.execution.jobs import Job
 from arena.execution.runner import Runner
 
 TURN_SECONDS = 3.0
-"""Of CPU time and sleep together. Waiting for a core is not counted, so a busy machine makes no job slow."""
+"""A job may stay in the quick lane for this much CPU time and sleep together.
+
+Waiting for a core is not counted, so a busy machine makes no job slow.
+"""
 _MOST_JOBS_PER_PLACE = 8
-"""Sleepers may all wake at once."""
+"""Sleeping jobs share a place only up to this number, because they may all wake at once."""
 
 
 class Lane(Enum):
-    """A kind of place in which a job runs."""
+    """A Lane is a kind of place in which a job runs."""
 
     MAIN = auto()
     QUICK = auto()
@@ -32,16 +35,16 @@ class Lane(Enum):
 
 
 class Lanes(Runner):
-    """A runner that decides when another runner does each job. Ask it for `room` before giving it one."""
+    """Lanes is a runner that decides when another runner does each job. Ask it for `room` before submitting a job."""
 
     def __init__(self, runner: Runner, owner_of: Callable[[Job], Hashable]) -> None:
-        """The owners of the jobs that wait for the slow lane take turns."""
+        """`owner_of` says whose a job is. The owners of the jobs that wait for the slow lane take turns."""
         super().__init__()
         self._runner, self._owner_of = runner, owner_of
         self._lanes: dict[Job, Lane] = {}
         self._stopped: list[Job] = []
         self._slow_turns: list[Hashable] = []
-        """The owners who have had a place in the slow lane, the latest last."""
+        """These owners have had a place in the slow lane. The most recent is last."""
 
     @property
     def jobs(self) -> int:
@@ -58,7 +61,7 @@ class Lanes(Runner):
         return sorted(self._stopped, key=lambda job: turns.get(self._owner_of(job), -1))
 
     def room(self, lane: Lane) -> int:
-        """How many more jobs may start in a lane now."""
+        """Return how many more jobs may start in a lane now."""
         held = self._jobs_in(lane)
         if (free := self._places(lane) - len(held)) > 0:
             return free
@@ -101,6 +104,7 @@ class Lanes(Runner):
             self._slow_turns = [*(each for each in self._slow_turns if each != owner), owner]
 
     def _end_turn(self, job: Job) -> None:
+        """Move a job out of the quick lane: into the slow lane if there is room, or else into the queue for it."""
         held = self._jobs_in(Lane.SLOW)
         needs_no_place = self._runner.effort(job).is_asleep and self._fits(Lane.SLOW, held, self._bytes_of(job))
         if needs_no_place or self.room(Lane.SLOW):
@@ -118,11 +122,12 @@ class Lanes(Runner):
         return self.jobs + (lane is Lane.QUICK)
 
     def _may_overbook(self, lane: Lane, held: list[Job], size: int) -> bool:
+        """Return whether a full lane can take one more job of this size, because some of its jobs are asleep."""
         awake = sum(not self._runner.effort(job).is_asleep for job in held)
         return awake < self._places(lane) and self._fits(lane, held, size)
 
     def _fits(self, lane: Lane, held: list[Job], size: int) -> bool:
-        """Whether the memory would do for one more job of this size, if every bot used all that it may."""
+        """Return whether there is memory for one more job of this size, even if every bot used all that it may."""
         has_memory = size + sum(map(self._bytes_of, self._lanes)) <= self.jobs * self.bytes_per_job
         return has_memory and len(held) < _MOST_JOBS_PER_PLACE * self._places(lane)
 

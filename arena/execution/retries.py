@@ -1,7 +1,16 @@
-"""The one policy for a job that fails.
+"""The back-off for any work that fails, and the one policy for a job that fails.
 
-It is done again as it was, so that spoiling a block gains nothing. If it keeps failing, its entries are tried apart.
-One is to blame only if it fails alone, before and after a sound bot succeeds in its place.
+A job that fails is done again exactly as it was, so that a bot gains nothing by spoiling a block of bad boards. Most
+failures are the host's and soon pass, so the pause before each try is twice the last.
+
+After every `TRIES` failures, if the error could be a bot's doing, the entries are tried apart. Each in turn plays its
+part of the job with the house bot in all other seats. If that fails, a sound bot of the same language takes the entry's
+place, as a control. If the control succeeds, the entry is tried once more. Only an entry that fails both before and
+after a successful control is blamed, so that a broken host or toolchain is not taken for a bot's fault. If nobody is to
+blame, the job is stuck: it is still offered again, and the coordinator decides whether to go on.
+
+`attempts` is this policy as a generator. It neither runs jobs nor waits. It yields what to try next and is sent the
+result, so that the coordinator can keep many jobs at different steps of the policy without threads.
 """
 
 import dataclasses
@@ -34,7 +43,7 @@ class Backoff:
 
     def __init__(self) -> None:
         self.error: Exception | None = None
-        """The error of the latest failure."""
+        """This is the error of the latest failure."""
         self.failures = 0
         self._due = 0.0
 
@@ -61,24 +70,25 @@ class Backoff:
 
 
 class JobAttempt(NamedTuple):
-    """A job to do next, and how long to wait first."""
+    """A JobAttempt is the job to try next, and how long to wait first."""
 
     job: Job
     pause_seconds: float = 0
     is_stuck: bool = False
-    """Whether all has been tried and nobody is to blame, so that only a change in the host can help."""
+    """This is true once all has been tried and nobody is to blame, so that only a change in the host can help."""
 
 
 class Blame(NamedTuple):
-    """The entry that a job keeps failing for."""
+    """A Blame names the entry that keeps making a job fail, and says how it fails."""
 
     entry: str
     failure: Retired
     is_lasting: bool
-    """Whether it would fail in any other job too, as a bot that does not build would."""
+    """This is true if the entry would fail in any other job too, as a bot that does not build would."""
 
     @property
     def reason(self) -> str:
+        """The failure, as a sentence for the bot's authors."""
         return f"It {self.failure.summary}."
 
 
@@ -86,9 +96,9 @@ Attempts = Generator[JobAttempt, object, object]
 
 
 def attempts(job: Job, suspects: Collection[str] = ()) -> Attempts:
-    """Send it each attempt's result. It ends by returning the job's own result, or a `Blame`.
+    """Yield each attempt at a job, and be sent its result. Finally return the job's own result, or a `Blame`.
 
-    `suspects` have been to blame before, and so are tried first.
+    `suspects` are entries that have been blamed before. They are the first to be tried apart.
     """
     result = yield JobAttempt(job)
     for failures in count(1):
@@ -123,25 +133,26 @@ def _pause_after(failures: int) -> float:
     return float(min(FIRST_PAUSE_SECONDS * 2 ** min(failures - 1, 16), _LONGEST_PAUSE_SECONDS))
 
 
-def _may_be_a_bots(result: object) -> bool:
+def _may_be_a_bots_doing(result: object) -> bool:
     return isinstance(result, BadBuild | UnexplainedFailure)
 
 
 def _find_blame(job: Job, error: ArenaError, suspects: Collection[str]) -> Generator[JobAttempt, object, Blame | None]:
-    if not _may_be_a_bots(error):
+    """Try the job's entries apart, and return the blame if one entry is shown to cause the failure."""
+    if not _may_be_a_bots_doing(error):
         return None
     suspects_first = sorted(job.field.snapshots, key=lambda name: name not in suspects)
     for entry in [error.entry] if error.entry else suspects_first:
         try:
             alone = _with_house_bots(job.for_entry(entry), but=entry)
-            control = _with(alone, entry, _sound_bot_like(job.field.snapshots[entry]))
+            control = _with_bot(alone, entry, _sound_bot_like(job.field.snapshots[entry]))
         except (HostError, OSError):
             return None
-        if not _may_be_a_bots((yield JobAttempt(alone))):
+        if not _may_be_a_bots_doing((yield JobAttempt(alone))):
             continue
         if isinstance((yield JobAttempt(control)), ArenaError):
             return None
-        if _may_be_a_bots(again := (yield JobAttempt(alone))):
+        if _may_be_a_bots_doing(again := (yield JobAttempt(alone))):
             return _blame(entry, again)
     return None
 
@@ -156,20 +167,21 @@ def _blame(entry: str, error: object) -> Blame:
 def _with_house_bots(job: Job, but: str) -> Job:
     house = take_snapshot(HOUSE_BOT, Limits().bot_mb)
     for entry in job.field.bots.keys() - {but}:
-        job = _with(job, entry, house)
+        job = _with_bot(job, entry, house)
     return job
 
 
 def _sound_bot_like(bot: Snapshot) -> Snapshot:
-    """Its language's kit, which fails too if the host's toolchain is at fault."""
+    """Return the starter kit of the bot's language, which fails too if the host's toolchain is at fault."""
     if bot.manifest.runtime not in LANGUAGES:
         return take_snapshot(HOUSE_BOT, Limits().bot_mb)
     with tempfile.TemporaryDirectory() as folder:
         kit = shutil.copytree(shipped("sample_bots") / bot.manifest.runtime, Path(folder, "kit"))
-        # Files that were never seen before, so that no earlier build is used.
+        # A new file makes a new snapshot, so that the kit is really built and not taken from the cache.
         (kit / "unique.txt").write_text(secrets.token_hex())
         return take_snapshot(str(kit), Limits().bot_mb)
 
 
-def _with(job: Job, entry: str, bot: Snapshot) -> Job:
+def _with_bot(job: Job, entry: str, bot: Snapshot) -> Job:
+    """Return the job with another bot under the entry's name."""
     return dataclasses.replace(job, field=dataclasses.replace(job.field, bots={**job.field.bots, entry: bot}))

@@ -1,4 +1,4 @@
-"""Where jobs are done."""
+"""A runner is a place where jobs are done. This module has the interface, and the runner for this machine."""
 
 import subprocess
 import sys
@@ -16,22 +16,22 @@ from arena.sandbox.host import available_memory
 from arena.system import system
 
 MEMORY_SHARE = 0.7
-"""Of what is free at the start. The rest is for the machine's other programs."""
+"""Jobs may use this share of the memory that is free at the start. The rest is for the machine's other programs."""
 _STOP_SECONDS = 1.5
 _SPARE_WORKERS = 2
 
 
 class Runner(ABC):
-    """Takes jobs, and gives back their results."""
+    """A Runner takes jobs, does them in other processes, and gives back their results."""
 
     def __init__(self) -> None:
         self.notify: Notify = lambda notice: None
-        """Given the jobs' notices as they come, on any thread."""
+        """This is called with each of the jobs' notices as it comes, on any thread."""
 
     @property
     @abstractmethod
     def jobs(self) -> int:
-        """How many it has cores for. It takes more if it is given them."""
+        """How many jobs the runner has cores for. It takes more if it is given more."""
 
     @property
     @abstractmethod
@@ -39,17 +39,19 @@ class Runner(ABC):
         """The memory that one job may count on."""
 
     def capacity(self, limits: Limits) -> Capacity:
+        """Return a new `Capacity`, for sizing blocks to this runner."""
         return Capacity(self.jobs, self.bytes_per_job, limits)
 
     @abstractmethod
-    def submit(self, job: Job) -> None: ...
+    def submit(self, job: Job) -> None:
+        """Start a job, and return at once. Its result comes from `collect`."""
 
     def submit_urgent(self, job: Job) -> None:
-        """Take a job that somebody is waiting for."""
+        """Start a job that somebody is waiting for."""
         self.submit(job)
 
     def effort(self, job: Job) -> Effort:
-        """What a running job has used. A runner that cannot tell says that it has used nothing."""
+        """Return what a running job has used. A runner that cannot tell says that the job has used nothing."""
         return Effort()
 
     def cancel(self, job: Job) -> None:
@@ -58,11 +60,11 @@ class Runner(ABC):
 
     @abstractmethod
     def collect(self, seconds: float) -> list[tuple[Job, Any]]:
-        """The jobs that have ended, each with its result or an `ArenaError`, after waiting at most this long."""
+        """Wait up to `seconds`, and return the jobs that have ended, each with its result or an `ArenaError`."""
 
     @abstractmethod
     def deals_under_way(self) -> float:
-        """The deals played so far in blocks that have not ended."""
+        """Return the number of deals played so far in jobs that have not ended."""
 
     @abstractmethod
     def stop(self) -> None:
@@ -76,15 +78,18 @@ class Runner(ABC):
 
 
 class _Worker:
+    """A _Worker is a worker process, with the job that it is doing and its latest reports."""
+
     def __init__(self) -> None:
         self.connection, theirs = Pipe()
         with theirs:
-            # Not forked, which is unsafe beside gRPC's threads.
+            # The worker is not forked, because forking is unsafe beside gRPC's threads.
             self.process = system.start_linked([sys.executable, "-P", "-m", "arena.execution.worker"], theirs)
         self.job: Job | None = None
         self.deals, self.effort = 0.0, Effort()
 
     def reap(self) -> int:
+        """Make the process end, by force if need be, and return its exit status."""
         self.connection.close()
         try:
             return self.process.wait(_STOP_SECONDS)
@@ -94,12 +99,12 @@ class _Worker:
 
 
 class LocalRunner(Runner):
-    """Worker processes on this machine, started as they are needed."""
+    """A LocalRunner does each job in a worker process on this machine, and starts workers as they are needed."""
 
     def __init__(self, jobs: int) -> None:
         super().__init__()
         self._jobs, self._available_bytes = jobs, available_memory()
-        # The first does its imports while the coordinator is still getting ready. A short run needs no other.
+        # The first worker does its imports while the coordinator is still getting ready. A short run needs no other.
         self._workers = [_Worker()]
 
     @property
@@ -143,7 +148,7 @@ class LocalRunner(Runner):
             elif worker.job:
                 ended.append((worker.job, message))
                 worker.job, worker.deals, worker.effort = None, 0, Effort()
-        # Those that a rush called for would otherwise keep their memory for good.
+        # Idle workers that were started for a rush of jobs would otherwise keep their memory for good.
         for worker in [worker for worker in self._workers if not worker.job][self._jobs + _SPARE_WORKERS :]:
             self._dismiss(worker)
         return ended
@@ -161,6 +166,6 @@ class LocalRunner(Runner):
         return next(worker for worker in self._workers if worker.job is job)
 
     def _dismiss(self, worker: _Worker) -> int:
-        """End a worker, with any bots that it has. Returns its exit status."""
+        """End a worker and any bots that it has, and return its exit status."""
         self._workers.remove(worker)
         return worker.reap()

@@ -16,14 +16,15 @@ from arena.toml_files import Section, read_toml
 
 
 class Settings(NamedTuple):
-    """The terms on which bots play."""
+    """Settings are the rules, limits and packages under which bots play."""
 
     rules: Rules = STANDARD
     limits: Limits = Limits()
     packages: tuple[str, ...] = ()
-    """Added to the Python runtime."""
+    """These packages are added to the Python runtime."""
 
     def to_toml(self) -> str:
+        """Return the text of a settings file that gives these settings."""
         values = ", ".join(f"{contract} = {value}" for contract, value in self.rules.host_values.items())
         limits = dataclasses.asdict(self.limits)
         lines = ["[rules]", f"variants = {json.dumps(list(map(str, self.rules.variants)))}", f"values = {{{values}}}"]
@@ -70,7 +71,10 @@ class _SettingsFile(Section):
 def read_settings(
     path: Path | None, variants: Iterable[str], values: Mapping[str, int], limits: Mapping[str, Any]
 ) -> Settings:
-    """The file's settings, if there is one. The variants are added to its own, and the rest override it."""
+    """Return the settings in the file at `path`, or the defaults if there is no path, changed by the other arguments.
+
+    `variants` are added to the file's variants. `values` and `limits` override the file's.
+    """
     file = read_toml(path, _SettingsFile, str(path)) if path else _SettingsFile()
     try:
         merged = {Contract.parse(name): value for name, value in (*file.rules.values.items(), *values.items())}

@@ -1,4 +1,7 @@
-"""A process that does the jobs that its coordinator sends, and dies with it."""
+"""The worker process, which does the jobs that its coordinator sends and exits when their link closes.
+
+While a job runs, the worker sends back its progress, effort and notices. Last it sends the result, or an `ArenaError`.
+"""
 
 import gc
 import os
@@ -30,6 +33,7 @@ def _exit() -> NoReturn:
 
 
 def _listen(coordinator: "Connection[Any, Any]", jobs: SimpleQueue[Job]) -> None:
+    """Queue the jobs that arrive. This has its own thread, so that a closed link ends the process even in mid-job."""
     try:
         while True:
             jobs.put(coordinator.recv())
@@ -39,7 +43,7 @@ def _listen(coordinator: "Connection[Any, Any]", jobs: SimpleQueue[Job]) -> None
 
 @contextmanager
 def _telling_effort(tell: Callable[[object], None]) -> Iterator[None]:
-    """Report a job's effort while it runs. The last report is sent before the block ends, and so before its result."""
+    """Report a job's effort while it runs. No report is sent after the context ends, so none follows the result."""
     meter, is_done = EffortMeter(), threading.Event()
 
     def report() -> None:

@@ -9,13 +9,13 @@ from arena.referee.live_deal import Board
 from arena.results.plan import Plan
 
 MAX_BOARDS = 14_000
-"""Enough for a whole group of a large schedule, at the usual length of a match."""
+"""A block has at most this many boards, which is enough for a whole group of a large schedule of usual matches."""
 MIN_BOARDS = 8
 _MATCHES_SEARCHED = 2000
 
 
 class Backlog:
-    """Keeps the schedule's order, in which matches among the same entries come together."""
+    """A Backlog is a queue of unplayed boards. It keeps the schedule's order, which keeps groups together."""
 
     def __init__(self, plan: Plan, unplayed: Iterable[tuple[int, range]], jobs: int) -> None:
         """`unplayed` has ranges of boards, each with its match."""
@@ -32,7 +32,10 @@ class Backlog:
         return min(MAX_BOARDS, max(self._least, ceil(self.boards / self._jobs)))
 
     def take(self, size: int, fits: Callable[[Collection[str]], bool], waiting: Collection[str] = ()) -> list[Board]:
-        """Up to `size` boards, with no entry that is `waiting`. The entries of its first match always fit."""
+        """Remove and return up to `size` boards for one block, leaving out the matches of any entry that is `waiting`.
+
+        The first match is always taken. A later match is taken only if `fits` allows the entries that it would add.
+        """
         boards: list[Board] = []
         entries: set[str] = set()
         passed_over: list[tuple[int, range]] = []
@@ -51,11 +54,12 @@ class Backlog:
         return boards
 
     def give_back(self, boards: Sequence[Board], played: int) -> None:
-        """Take back those of a block's boards that follow the first `played`."""
+        """Put the unplayed boards of a block back at the front of the queue. The first `played` boards were played."""
         if 0 < played < len(boards):
             # The bots are slow, so their starts matter less than having all jobs finish together.
             self._least = max(MIN_BOARDS, played // 4)
         ranges = []
+        # Consecutive boards of one match have the same difference between their number and their place in the list.
         for _, numbered in groupby(enumerate(boards[played:]), lambda item: (item[1].match, item[1].number - item[0])):
             run = [board for _, board in numbered]
             ranges.append((run[0].match, range(run[0].number, run[-1].number + 1)))

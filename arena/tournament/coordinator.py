@@ -1,4 +1,17 @@
-"""Taking formats' jobs to a runner and their results back, whatever fails on the way."""
+"""The coordinator takes formats' jobs to a runner and brings the results back, whatever fails on the way.
+
+Its loop has two steps. `feed` fills the runner's free places, first with failed jobs that are due for another try, and
+then with new jobs from a format. `collect` waits briefly for jobs to end, and hands each result to the job's retry
+policy (`execution/retries.py`). The policy either asks for another attempt or ends, with a result for the format to
+store or an entry for it to blame. `play_out` repeats the two steps for one format. The site's scheduler calls them
+itself, for many formats at once.
+
+The loop runs on one thread, so formats need no locks and only one process writes results. It therefore never sleeps on
+a failure. Whatever failed gets a `Backoff` and is passed over until that is due, while all else goes on. Three things
+can fail: making a job, doing it, and storing its result. A result is kept until it has been stored, so finished work is
+not lost. A failure that concerns one entry makes only that entry wait. A job that ran the machine out of memory is
+first offered back to its format, to be done in smaller jobs.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -12,17 +25,17 @@ from arena.tournament.formats.base import AnyFormat
 
 _POLL_SECONDS = 0.1
 _FAILING_JOBS_PER_ENTRY = 2
-"""An entry that is in this many is given no more until they are explained."""
+"""An entry that is in this many failing jobs is given no new jobs until those failures are explained."""
 
 
 class _Task:
-    """One of a format's jobs, from its first attempt until its result is stored."""
+    """A _Task follows one of a format's jobs from its first attempt until its result is stored."""
 
     def __init__(self, source: AnyFormat, job: Job, suspects: Collection[str]) -> None:
         self.source, self.job = source, job
         self.attempts = attempts(job, suspects)
         self.attempt: JobAttempt | None = next(self.attempts)
-        """None once there is a result."""
+        """This is the attempt that is running or comes next. It is None once there is a result."""
         self.result: object = None
         self.is_running = False
         self.backoff = Backoff()
@@ -37,7 +50,7 @@ class _Task:
 
 
 class Coordinator:
-    """Any number of formats may share one. A failure of any of them puts off only what it concerns."""
+    """A Coordinator plays any number of formats on one runner. A failure puts off only the work that it concerns."""
 
     def __init__(
         self,
@@ -50,13 +63,14 @@ class Coordinator:
         self._blamed: set[str] = set()
         self._running: dict[Job, _Task] = {}
         self._backoffs: dict[tuple[AnyFormat, str | None], Backoff] = {}
-        """In making jobs: for one entry of a format, or for all of it."""
+        """These are the failures to make a job, by format and entry. An entry of None stands for the whole format."""
 
     def running(self, source: AnyFormat | None = None) -> int:
+        """Return how many jobs of one format are running, or by default how many of all formats."""
         return sum(source in (None, task.source) for task in self._running.values())
 
     def feed(self, source: AnyFormat, places: int, spare_places: int = 0) -> None:
-        """Start up to `places` of its jobs, with those that are due again first. Spare places are for urgent jobs."""
+        """Start up to `places` of a format's jobs, and up to `spare_places` more that are urgent or being retried."""
         for task in self._tasks_of(source):
             if places + spare_places > 0 and task.is_ready_to_retry:
                 if not source.is_wanted(task.job):
@@ -72,7 +86,7 @@ class Coordinator:
             places -= 1
 
     def collect(self, seconds: float) -> None:
-        """Wait at most this long for jobs to end, and store what is ready."""
+        """Wait up to `seconds` for jobs to end, and have their formats store the results that are ready."""
         for job, result in self._runner.collect(seconds):
             task = self._running.pop(job)
             task.is_running = False
@@ -83,14 +97,14 @@ class Coordinator:
                 self._finish(task)
 
     def drop(self, source: AnyFormat) -> None:
-        """Forget a format. What its running jobs bring back is thrown away."""
+        """Forget a format. The results of its running jobs will be thrown away."""
         self._tasks = [task for task in self._tasks if task.source is not source]
         self._backoffs = {key: each for key, each in self._backoffs.items() if key[0] is not source}
 
     def play_out(self, source: AnyFormat, on_progress: Callable[[float], None] = lambda deals: None) -> None:
-        """Play one format to its end, or raise the failure of the host that keeps it from that.
+        """Play one format to its end, or raise the failure that keeps it from ending.
 
-        `on_progress` is told the number of deals in the blocks that are under way.
+        `on_progress` is told the number of deals played in the blocks that are under way.
         """
         while not source.is_done:
             self.feed(source, self._runner.jobs - self.running())
@@ -106,6 +120,7 @@ class Coordinator:
         return {entry: backoff for (owner, entry), backoff in self._backoffs.items() if owner is source}
 
     def _new_job(self, source: AnyFormat, only_if_urgent: bool) -> Job | None:
+        """Ask a format for a job. If it fails on account of one entry, ask again with that entry waiting."""
         while (source, None) not in self._backoffs or self._backoffs[source, None].is_due:
             waiting = self._waiting(source)
             try:
@@ -123,6 +138,7 @@ class Coordinator:
         return None
 
     def _waiting(self, source: AnyFormat) -> set[str]:
+        """Return the entries of a format that are to be left out of new jobs for now."""
         waiting = {entry for entry, backoff in self._backoffs_of(source).items() if not backoff.is_due}
         suspects = Counter[str]()
         for task in self._tasks_of(source):
@@ -141,6 +157,10 @@ class Coordinator:
             self._running[task.attempt.job], task.is_running = task, True
 
     def _advance(self, task: _Task, job: Job, result: object) -> None:
+        """Give the result of an attempt to the task's retry policy, and note what the policy wants next.
+
+        `job` is the job that was attempted. It differs from `task.job` while the entries are being tried apart.
+        """
         if job is task.job and isinstance(result, ArenaError):
             task.backoff.error = result
             self._on_failure(task.source, result)
@@ -160,6 +180,7 @@ class Coordinator:
             self._on_failure(task.source, error)
 
     def _finish(self, task: _Task) -> None:
+        """Hand a task's result or blame to its format, and forget the task."""
         if isinstance(task.result, Blame):
             replacement = task.source.blame(task.job, task.result)
             self._blamed.add(task.result.entry)
@@ -171,7 +192,7 @@ class Coordinator:
         self._tasks.remove(task)
 
     def _dead_end(self, source: AnyFormat) -> Exception | None:
-        """A failure that no more tries will mend, once it is everybody's or nothing else is left to do."""
+        """Return a failure that more tries will not mend, if it concerns all entries or no other work is left."""
         tasks = self._tasks_of(source)
         errors = [task.backoff.error for task in tasks if task.is_stuck]
         is_busy = len(errors) < len(tasks)
@@ -182,6 +203,7 @@ class Coordinator:
 
     @contextmanager
     def _putting_off(self, task: _Task) -> Iterator[None]:
+        """Report any exception that is raised inside, and put the task off in place of raising."""
         try:
             yield
         except Exception as error:

@@ -35,12 +35,12 @@ from arena.tournament.runs import require_whole_boards
 
 DEFAULT_TERMS = SettlingTerms(margin=2, cap=10_000, provisional=240)
 SHAPE = Shape(boards=48, tables=60, seconds=BLOCK_SECONDS)
-"""Many short matches, since intervals allow for the luck of who met whom."""
+"""A league plays many short matches, because its intervals allow for the luck of who met whom."""
 _MACHINE, _OBSERVER = Machine(), Observer()
 
 
 class League(Run):
-    """A results folder to which bots can be added at any time, even while it plays. The first `add` makes it."""
+    """A League is a results folder that takes new bots at any time, even while it plays. The first `add` makes it."""
 
     def add(
         self,
@@ -51,9 +51,10 @@ class League(Run):
         machine: Machine = _MACHINE,
         observer: Observer = _OBSERVER,
     ) -> list[str]:
-        """Keep a copy of each bot, once it is known to start. Returns their names in the league.
+        """Add a copy of each bot to the league, once it is known to start, and return the bots' names in the league.
 
-        Other files under a name that the league has are its next version. `settings` and `seed` are for a new league.
+        A bot whose name the league already has, with other files, becomes that bot's next version. `settings` and
+        `seed` are for a new league.
         """
         if name is not None and len(bots) != 1:
             raise InputError("--as names one bot at a time")
@@ -78,7 +79,7 @@ class League(Run):
         return names
 
     def retire(self, name: str) -> None:
-        """It is seated no more. Its deals still count, and adding its files again brings it back."""
+        """Stop seating an entry. Its deals still count, and adding its files again brings it back."""
         with self._opened() as folder:
             names = [entry.name for entry, _ in folder.plan.league_entrants]
             if name not in names:
@@ -95,9 +96,10 @@ class League(Run):
         machine: Machine = _MACHINE,
         observer: Observer = _OBSERVER,
     ) -> None:
-        """Play that many more deals in all, or for about that long, or by default until the league is settled.
+        """Play `deals` more deals in all, or for about `minutes`, or by default until the league is settled.
 
-        `margin`, in chips per 100 deals, and `cap`, in deals for each entry, say when that is. The league keeps them.
+        `margin`, in chips per 100 deals, and `cap`, in deals for each entry, say when an entry is settled. The league
+        remembers both for later runs.
         """
         if deals is not None:
             require_whole_boards(deals)
@@ -136,6 +138,7 @@ class League(Run):
         return folder
 
     def _settings(self, given: Settings | None, seed: str | None) -> Settings:
+        """Return the league's settings. Raises if the league exists, and other settings or another seed are given."""
         if not (self.folder / PLAN_FILE).exists():
             return given or Settings()
         with self._opened() as folder:
@@ -163,6 +166,8 @@ class League(Run):
 
 
 class _FolderStore(league.LeagueStore):
+    """A _FolderStore keeps a league in a results folder, which other processes may add bots to."""
+
     shape = SHAPE
 
     def __init__(self, folder: LeagueFolder, field: Field, observer: Observer) -> None:
@@ -178,7 +183,7 @@ class _FolderStore(league.LeagueStore):
     def contenders(self) -> list[Contender]:
         self._folder.reload()
         if not self._fitted or self._fitted[0] is not self._folder.plan:
-            from arena.results.table import FolderFit  # It needs numpy, which a match begins without.
+            from arena.results.table import FolderFit  # This needs numpy, which a match begins without.
 
             self._fitted = self._folder.plan, FolderFit(self._folder).contenders
         return self._fitted[1]

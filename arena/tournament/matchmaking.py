@@ -1,4 +1,4 @@
-"""Who plays next in a league, and for how many boards. Pure.
+"""Choosing who plays next in a league, and for how many boards. Nothing here reads or stores results.
 
 A board tells most about four bots of one level, so like is seated with like. The entry that needs play most is seated
 first, and the rest are drawn by their need and by how close their ratings are to its own. Now and then two entries of
@@ -20,24 +20,24 @@ _LINK_SHARE, _ANCHOR_SHARE = 0.08, 0.25
 _OTHER_LEVEL = 0.1
 """An entry whose closeness to another is below this is of another level."""
 _SETTLED_NEED = 1e-4
-"""As a share of what an entry's need would otherwise be. A settled entry plays only to fill a table."""
+"""A settled entry's need is multiplied by this, so that the entry plays only to fill a table."""
 
 Lineup = tuple[str, ...]
 
 
 class Shape(NamedTuple):
-    """What a league's blocks are like."""
+    """A Shape gives the size of a league's blocks: at most `tables` matches, played for about `seconds`."""
 
     boards: int
-    """Of a match, at most."""
+    """A match has at most this many boards."""
     tables: int
     seconds: float
     longest_seconds: float = inf
     is_anchored: bool = False
-    """Whether ratings are measured from the first filler, against copies of which a newcomer then plays first."""
+    """If true, ratings are measured from the first filler, and a newcomer's first match is against the fillers."""
 
     def length(self, boards_played: int) -> int:
-        """The boards of a match whose newest entry has played that many."""
+        """Return the number of boards for a match whose newest entry has played `boards_played`."""
         return min(self.boards, max(_FIRST_BOARDS, boards_played))
 
 
@@ -50,7 +50,7 @@ def next_matches(
     fits: Callable[[Collection[str]], bool] = lambda entries: True,
     stops_when_settled: bool = True,
 ) -> Iterator[tuple[Lineup, int]]:
-    """The tables of one block, each with its number of boards, for as long as any entry in the block needs them."""
+    """Yield the lineups of one block, each with its number of boards, while the block's entries need more play."""
     pool = {each.name: each for each in contenders}
     limits = {each.name: _limit_of(each) for each in contenders}
     seated: set[str] = set()
@@ -85,7 +85,7 @@ def next_matches(
 
 
 def _limit_of(contender: Contender) -> int:
-    """The boards at which an entry's results must be looked at, which ends the block, before it is given more."""
+    """Return how many boards an entry may reach before the block must end, so that its results can be looked at."""
     growth = 1 if contender.rating is None else _GROWTH_IN_A_BLOCK
     return growth * contender.boards + 2 * _FIRST_BOARDS
 
@@ -98,7 +98,7 @@ def _table_for(
     anchors: Sequence[str],
     rng: Random,
 ) -> list[str]:
-    """Up to four names, from `first`. `anchors` has the house bot, if ratings are measured from it."""
+    """Return up to four names, beginning with `first`. `anchors` has the house bot, if ratings are measured from it."""
     rating = first.rating or 0
     closeness = {name: uncertainty.closeness((each.rating or 0) - rating) for name, each in pool.items()}
     is_link = rng.random() < _LINK_SHARE

@@ -9,27 +9,27 @@ from arena.sandbox.host import cores
 
 
 class Observer:
-    """Override any of these to follow a tournament. By default nothing is printed."""
+    """An Observer is told how a tournament goes. Override any of its methods; by default they do nothing."""
 
     def say(self, message: str) -> None:
-        """A sentence for a person, such as a bot's first fault."""
+        """Receive a sentence for a person, such as the news of a bot's first fault."""
 
     def building(self, title: str, line: str) -> None:
-        """A slow step before the play, and the latest line of its output."""
+        """Receive the title of a slow step before the play, and the latest line of that step's output."""
 
     def playing(self, folder: Path, deals: int | None) -> None:
-        """The play begins. `deals` is None if it is not known how long it will go on."""
+        """Note that play is beginning. `deals` is the number to be played, or None if that is not known."""
 
     def progress(self, deals: float) -> None:
-        """How many of those have been played."""
+        """Note how many deals have been played so far."""
 
     def finished(self, deals: int) -> None:
-        """The play has ended, after this many."""
+        """Note that play has ended, after this many deals."""
 
 
 @dataclass(frozen=True)
 class Machine:
-    """Where bots run. Each field is also an option of the commands, and none changes the deals."""
+    """A Machine says where bots run. Each field is also an option of the commands, and none changes the deals."""
 
     sandbox: str = "auto"
     jobs: int | None = None
@@ -42,6 +42,7 @@ class Machine:
     trust_dockerfiles: bool = False
 
     def runner(self, observer: Observer) -> Runner:
+        """Start a runner on this machine, or on the cluster if there is one."""
         tls = (self.tls_ca_file, self.tls_cert, self.tls_key)
         if not self.cluster:
             if any(tls):

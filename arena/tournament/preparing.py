@@ -1,4 +1,4 @@
-"""From the names of bots to a field that is known to start, and somewhere to play it."""
+"""Opening a run: from the names of bots to a field that is known to start, and a runner to play it on."""
 
 import dataclasses
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -29,14 +29,14 @@ from arena.tournament.resuming import Keeper, kept_bots, machine_for
 from arena.tournament.typed_names import named_as_typed
 
 BotName = str | PathLike[str] | Snapshot
-"""A bundled name, a folder, a zip, a .py file, or the address of a bot that is already running.
+"""A BotName is a bundled name, a folder, a zip, a .py file, or the address of a bot that is already running.
 
-Any may be followed by parameters, as in `mine@solo=4.5`.
+Any of these may be followed by parameters, as in `mine@solo=4.5`.
 """
 
 
 class Prepared(NamedTuple):
-    """All that a format needs, beside somewhere to keep its results."""
+    """A Prepared is an open run. It holds all that a format needs, except somewhere to keep the results."""
 
     field: Field
     runner: Runner
@@ -46,7 +46,7 @@ class Prepared(NamedTuple):
 def field_of(
     bots: Sequence[BotName], settings: Settings, machine: Machine, observer: Observer, *, as_typed: bool = False
 ) -> Field:
-    """Take a snapshot of each bot, and give each entry a name of its own.
+    """Return a field with a snapshot of each bot, in which every entry has a name of its own.
 
     With `as_typed`, a bot is named after its file or folder, whatever its bot.toml calls it.
     """
@@ -61,6 +61,7 @@ def field_of(
 
 
 def _taken(bot: str, settings: Settings, observer: Observer) -> Snapshot | str:
+    """Return a snapshot of the named bot, or its address if the bot is already running."""
     if is_loopback_address(bot):
         return bot
     if bot in BUNDLED and Path(bot, "bot.toml").exists():
@@ -81,7 +82,10 @@ def snapshot_of(bot: BotName, settings: Settings, observer: Observer) -> Snapsho
 
 
 def warn_of_unlisted(parameters: Iterable[str], bot: Snapshot, observer: Observer) -> None:
-    """A bot ignores a parameter that it does not know, so a slip of the finger would pass unseen."""
+    """Warn of each parameter that the bot's bot.toml does not list, if it lists any.
+
+    A bot ignores a parameter that it does not know, so a misspelling would otherwise pass unseen.
+    """
     if listed := bot.manifest.parameters:
         for name in parameters:
             if name not in listed:
@@ -89,6 +93,7 @@ def warn_of_unlisted(parameters: Iterable[str], bot: Snapshot, observer: Observe
 
 
 def field_on(machine: Machine, bots: Mapping[str, Snapshot | str], settings: Settings) -> Field:
+    """Return a field of these bots, to be run as `machine` says."""
     return Field(
         bots,
         settings,
@@ -175,7 +180,7 @@ def reopened(
 
 
 def coordinator_for(runner: Runner, observer: Observer) -> Coordinator:
-    """One that tells the observer of each bot's troubles as they come."""
+    """Return a coordinator that tells the observer of each bot's troubles as they come."""
 
     def tell_of_blame(source: AnyFormat, blame: Blame) -> None:
         observer.say(f'Bot "{blame.entry}" {blame.failure.summary}.\n{blame.failure.evidence}'.strip())
@@ -185,5 +190,6 @@ def coordinator_for(runner: Runner, observer: Observer) -> Coordinator:
 
 
 def where_text(field: Field, folder: Path) -> str:
+    """Return the sentences that tell the user a run's sandbox and folder."""
     sandbox = "each worker's own" if field.sandbox == "auto" else field.sandbox
     return f"Sandbox: {sandbox}. Results: {folder}"

@@ -21,7 +21,7 @@ _BOTS = "bots"
 
 
 class Keeper(Protocol):
-    """A folder of results or of a tuning."""
+    """A Keeper is a folder that holds a plan and its bots' files: the results of a run, or a tuning."""
 
     folder: Path
     plan_file: Path
@@ -31,6 +31,7 @@ class Keeper(Protocol):
 
 
 def keep_bots(results: Keeper, entries: Iterable[Entry], sandbox: str) -> None:
+    """Copy the entries' snapshots into the folder. If there is no sandbox, record that this user chose so."""
     if sandbox == "none":
         _consent(results).mkdir(exist_ok=True)
     for digest in {entry.digest for entry in entries} - {""}:
@@ -38,6 +39,8 @@ def keep_bots(results: Keeper, entries: Iterable[Entry], sandbox: str) -> None:
 
 
 def kept_bots(results: Keeper) -> StoredBots:
+    """Return the bots of the folder's plan, each of which is loaded when it is asked for."""
+
     def entries() -> dict[str, Entry]:
         return {entry.name: entry for entry in results.plan.entries}
 
@@ -45,7 +48,10 @@ def kept_bots(results: Keeper) -> StoredBots:
 
 
 def as_typed(entry: Entry, results: Keeper) -> str:
-    """The BOT that names an entry: by its source while that is there, since its author will be changing it."""
+    """Return the BOT argument that names an entry in a suggested command.
+
+    This is the bot's source while that exists, because its author will be changing it. Otherwise it is the kept copy.
+    """
     source = entry.source
     if source not in BUNDLED:
         path = Path(source) if Path(source).exists() else results.folder.absolute() / _BOTS / entry.digest
@@ -67,6 +73,7 @@ def machine_for(results: Keeper, machine: Machine) -> Machine:
 
 
 def _consent(results: Keeper) -> Path:
+    """Return the path in the cache that exists if this user chose to run this plan with no sandbox."""
     return cache.cache_folder("unconfined") / hashlib.sha256(results.plan_file.read_bytes()).hexdigest()
 
 
@@ -77,6 +84,7 @@ def _recalled(entry: Entry, results: Keeper) -> Snapshot | str:
 
 
 def _recalled_files(entry: Entry, results: Keeper) -> Snapshot:
+    """Find the files that an entry began with: bundled, in the cache, in the folder, or at their source."""
     limit, kept = results.plan.limits.bot_mb, str(results.folder.absolute() / _BOTS / entry.digest)
     # Only the bundled files themselves have a bundled bot's right to run without a sandbox.
     if entry.source in BUNDLED and (bundled := take_snapshot(entry.source, limit)).digest == entry.digest:

@@ -28,7 +28,7 @@ from arena.tournament.stages import later_stages, stage_sizes
 
 Folder = str | PathLike[str]
 Boards = str | PathLike[str] | Sequence[Layout] | None
-"""A file of export lines or PBN, or what was read from one."""
+"""Set boards are given as a file of export lines or PBN, or as the layouts that were read from such a file."""
 MATCH_DEALS, COMPARISON_DEALS, MAX_DEALS = 400, 100_000, 1_000_000_000
 _SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
 
@@ -48,7 +48,8 @@ def round_robin(
 ) -> Run:
     """Play a field of any size, with `deals` in each match. With fewer than four bots, steady fills the table.
 
-    Each of any further `stages` plays as many deals as the first, among the best of the stage before.
+    If there are several `stages`, each later stage plays as many deals as the first, among the best of the stage
+    before.
     """
     deals, layouts = _length(deals, MATCH_DEALS, boards)
     if layouts and (len(bots) > 4 or (matches or 1) > 1):
@@ -112,7 +113,7 @@ def compare(
 
 
 def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = _OBSERVER) -> Run:
-    """Finish a round-robin or a comparison that was stopped."""
+    """Finish a run that was stopped, with the format that began it."""
     with Results(Path(folder)) as results:
         plan = results.plan
         if plan.kind is Kind.LEAGUE:
@@ -127,12 +128,14 @@ def resume(folder: Folder, *, machine: Machine = _MACHINE, observer: Observer = 
 
 
 def three_opponents(against: Sequence[BotName]) -> list[BotName]:
+    """Return three opponents, by repeating the bots that are given, or the house bot if none are."""
     if len(against) > 3:
         raise InputError("a table has room for three opponents")
     return list(islice(cycle(against or [HOUSE_BOT]), 3))
 
 
 def require_whole_boards(deals: int) -> None:
+    """Raise `InputError` unless `deals` makes a whole number of boards, and is not too many."""
     if deals < ROTATIONS or deals % ROTATIONS:
         below = deals // ROTATIONS * ROTATIONS
         nearest = f"{below} or {below + ROTATIONS}" if below > 0 else ROTATIONS
@@ -142,7 +145,7 @@ def require_whole_boards(deals: int) -> None:
 
 
 def _length(deals: int | None, default: int, boards: Boards) -> tuple[int, Sequence[Layout]]:
-    """The deals that each bot is to play, and the boards that are set for them."""
+    """Return the number of deals to play in a match, and the layouts of any boards that are set for them."""
     layouts = read_boards(Path(boards)) if isinstance(boards, str | PathLike) else boards or []
     if deals is None:
         deals = ROTATIONS * len(layouts) if layouts else default
@@ -153,10 +156,12 @@ def _length(deals: int | None, default: int, boards: Boards) -> tuple[int, Seque
 
 
 def entries_of(field: Field, fillers: Collection[str] = ()) -> list[Entry]:
+    """Return a plan's entries for the bots of a field."""
     return [Entry.of(name, bot, name in fillers) for name, bot in field.bots.items()]
 
 
 def play_plan(results: Results, ready: Prepared, announcement: str, observer: Observer) -> Run:
+    """Play whatever `results` still lacks, with the format for its plan's kind, and return the finished run."""
     plan = results.plan
     # A comparison counts the deals of each bot, as its cap does.
     share = plan.rotations if plan.kind is Kind.COMPARISON else 1
@@ -178,12 +183,13 @@ def _concluded(results: Results) -> Run:
     if results.plan.kind is Kind.COMPARISON:
         from arena.results.comparison import ComparisonReader
 
-        # In case the run was killed between its last block and its verdict.
+        # The run may have been killed between its last block and its verdict.
         ComparisonReader(results).end_at_verdict()
     return Run(results.folder)
 
 
 def new_folder() -> Path:
+    """Make a new folder in ./results, named after the date and time, and return its path."""
     Path("results").mkdir(exist_ok=True)
     stamp = time.strftime("%Y-%m-%d-%H%M%S")
     for number in count(1):

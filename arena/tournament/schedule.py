@@ -1,4 +1,9 @@
-"""Who meets whom."""
+"""Choosing the tables of a round-robin, so that all entries play equally often and all pairs meet about equally often.
+
+Every possible table is played as many whole times as fit. The remaining tables are seated greedily, group by group, and
+then improved by swapping entries between tables. Throughout, `met[a, b]` counts the meetings of two entries, and
+`seats` has a row of four entries for each table.
+"""
 
 from collections.abc import Iterator
 from itertools import combinations, count
@@ -11,21 +16,21 @@ from arena.errors import InputError
 
 MAX_MATCHES = 100_000
 SMALL = comb(10, 4)
-"""Up to this many tables, all are played."""
+"""A field with up to this many possible tables plays them all."""
 GROUP = 40
 """A larger field is drawn in groups of at most this many, so that a block's bots have many matches among them."""
 _FEWEST_IN_A_ROUND = 4
-"""Matches for each entry. With fewer, starting the bots would take most of the time."""
+"""A round has at least this many matches for each entry. With fewer, starting the bots would take most of the time."""
 _MOST_SWAPS, _SWAPS_TRIED = 5000, 60_000_000
-"""They bound the time spent on evening out a schedule, at a few seconds."""
+"""These bounds keep the time spent on evening out a schedule to a few seconds."""
 
 Schedule = tuple[tuple[int, ...], ...]
 
 
 def schedule_size(entries: int, wanted: int | None = None) -> int:
-    """The fewest matches, from `wanted` up, in which all entries play equally often.
+    """Return the fewest matches, from `wanted` up, in which all entries play equally often.
 
-    By default that is every table of a small field, and for a large one enough for each pair to meet once on average.
+    By default a small field plays every table, and a large field plays enough for each pair to meet once on average.
     """
     wanted = wanted or min(comb(entries, 4), max(SMALL, ceil(comb(entries, 2) / 6)))
     step = entries // gcd(entries, 4)
@@ -36,11 +41,11 @@ def schedule_size(entries: int, wanted: int | None = None) -> int:
 
 
 def schedule(entries: int, wanted: int | None = None) -> Schedule:
-    """Tables of four, in which pairs meet about equally often. It depends on its arguments alone."""
+    """Return tables of four in which pairs meet about equally often. The same arguments give the same tables."""
     whole, rest = divmod(schedule_size(entries, wanted), comb(entries, 4))
     tables = list(combinations(range(entries), 4)) * whole if whole else []
     if rest:
-        # The old generator, since its stream is frozen.
+        # numpy's old generator is used because its stream never changes between versions.
         rng = np.random.RandomState(0)
         met, played = np.zeros((entries, entries), dtype=np.int32), np.zeros(entries, dtype=np.int64)
         for group, share in _groups(entries, 4 * rest // entries):
@@ -57,7 +62,7 @@ def schedule(entries: int, wanted: int | None = None) -> Schedule:
 
 
 def _groups(entries: int, matches_each: int) -> Iterator[tuple[NDArray[np.int64], int]]:
-    """Each group in turn, with the number of matches that its entries should have played by the end of it.
+    """Yield each group in turn, with the number of matches that its entries should have played by its end.
 
     The entries are laid out in rows of a prime length, and a round's groups are the lines of one slope. Two entries of
     different rows then share a group in just one round. The whole field comes last, to seat what was left over.
@@ -79,7 +84,10 @@ def _groups(entries: int, matches_each: int) -> Iterator[tuple[NDArray[np.int64]
 def _greedy(
     matches: int, played: NDArray[np.float64], met: NDArray[np.int64], rng: np.random.RandomState
 ) -> NDArray[np.int64]:
-    """Seat next, of those who have played least, the one who has met this table least. Adds to both counts."""
+    """Return `matches` new tables, and add them to the counts in `played` and `met`.
+
+    Each seat goes to an entry that has played least, and among those to the entry that has met the table least.
+    """
     seats = np.zeros((matches, 4), dtype=np.int64)
     weight = 4 * (matches + met.max())
     for table in seats:
@@ -109,6 +117,7 @@ def _even_out(seats: NDArray[np.int64], met: NDArray[np.int64], tries: int, rng:
             tries -= 1
             entry, companions = seats[match, place], np.delete(seats[match], place)
             meetings, joining = met[entry][seats], met[companions].sum(axis=0)
+            # For every seat, this measures how the sum of squares would change if `entry` were swapped into it.
             changes = joining[seats] - joining[entry] + meetings.sum(axis=1, keepdims=True) - meetings + 6
             changes -= sum(met[seats, np.roll(seats, turn, axis=1)] for turn in (1, 2, 3))
             changes -= 4 * np.isin(seats, companions).sum(axis=1, keepdims=True)
@@ -134,7 +143,7 @@ def _part_the_crowded(seats: NDArray[np.int64], met: NDArray[np.int64], most: in
 
 
 def _swap(seats: NDArray[np.int64], met: NDArray[np.int64], one: tuple[int, ...], other: tuple[int, ...]) -> None:
-    """Each is a match and a place."""
+    """Exchange the entries in two seats, each given as a match and a place, and keep `met` up to date."""
     for table in (seats[one[0]], seats[other[0]]):
         _count(met, table, -1)
     seats[one], seats[other] = seats[other], seats[one]

@@ -1,4 +1,4 @@
-"""Laying out a run in stages: how many go on to each, and what they then play."""
+"""Laying out a run in stages: how many entrants go on to each stage, and what they then play."""
 
 from collections.abc import Sequence
 from math import ceil, comb
@@ -8,16 +8,19 @@ from arena.results.plan import FEWEST_IN_A_STAGE, MOST_STAGES, Stage
 from arena.tournament.schedule import MAX_MATCHES, SMALL, schedule, schedule_size
 
 LARGE_FIELD = 48
-"""From this many bots on, a second stage finds the best one much sooner."""
+"""In a field of at least this many bots, a second stage finds the best bot much sooner."""
 
 _SHORT_MATCH, _LONG_MATCH = 12, 240
-"""In boards."""
+"""These are the lengths, in boards, between which a match is kept where that is possible."""
 _SEATINGS = 6
-"""The ways to sit four round a table. A match plays each equally often."""
+"""There are six ways to seat four players round a table. A match plays each way equally often."""
 
 
 def stage_sizes(entrants: int, stages: int) -> list[int]:
-    """The entrants in each stage after the first. Each keeps the same share of the one before, down to the fewest."""
+    """Return the number of entrants in each stage after the first.
+
+    Every stage keeps the same share of the stage before, and the last stage has `FEWEST_IN_A_STAGE` entrants.
+    """
     if not 1 <= stages <= MOST_STAGES:
         raise InputError(f"there can be from 1 to {MOST_STAGES} stages")
     if stages > 1 and entrants < (fewest := FEWEST_IN_A_STAGE + stages - 1):
@@ -29,8 +32,8 @@ def stage_sizes(entrants: int, stages: int) -> list[int]:
 
 
 def matches_for(entries: int, boards_each: int) -> tuple[int, int]:
-    """The number of matches, and the boards of one, that give each entry at least that many boards."""
-    # Every table of a small field. In a large one, enough matches for all to meet, if each can still have a few boards.
+    """Return a number of matches, and the boards in each match, that give every entry at least `boards_each`."""
+    # A small field plays every table. A large field plays enough matches for all to meet, unless that is too many.
     fewest, most = boards_each * entries // (4 * _LONG_MATCH), boards_each * entries // (4 * _SHORT_MATCH)
     wanted = max(1, fewest, min(most, max(SMALL, comb(entries, 2) // 6)))
     matches = schedule_size(
@@ -40,12 +43,12 @@ def matches_for(entries: int, boards_each: int) -> tuple[int, int]:
 
 
 def later_stage_length(size: int, boards: int) -> tuple[int, int]:
-    """The same for a later stage of that size, which is to play about that many boards in all."""
+    """Return the number of matches, and the boards in each, for `size` entrants to play about `boards` in all."""
     matches, _ = matches_for(size, ceil(4 * boards / size))
     return matches, max(1, round(boards / matches))
 
 
 def later_stages(sizes: Sequence[int], boards: int) -> tuple[Stage, ...]:
-    """A stage of each size, which plays about that many boards in all."""
+    """Return a stage of each size, each of which plays about `boards` boards in all."""
     lengths = {size: later_stage_length(size, boards) for size in sizes}
     return tuple(Stage(size, schedule(size, matches), length) for size, (matches, length) in lengths.items())

@@ -1,4 +1,4 @@
-"""The connection to a scheduler, which is made again if it breaks, and the workers that are alive behind it."""
+"""The connection to a Dask scheduler, and the list of the workers that are alive behind it."""
 
 import ipaddress
 import logging
@@ -23,7 +23,7 @@ _POLL_SECONDS = 0.5
 
 
 class Tls(NamedTuple):
-    """The files for mutual TLS with a cluster."""
+    """A Tls names the files for mutual TLS with a cluster."""
 
     ca_file: Path | None = None
     cert: Path | None = None
@@ -31,7 +31,10 @@ class Tls(NamedTuple):
 
 
 def is_safe(address: str) -> bool:
-    """Whoever can talk to any party of a cluster can run code on all of them."""
+    """Return whether an address uses TLS or is on loopback.
+
+    No other address is safe, because whoever can talk to any party of a cluster can run code on all of them.
+    """
     parts = urlsplit(address)
     with suppress(ValueError):
         return (
@@ -43,7 +46,7 @@ def is_safe(address: str) -> bool:
 
 
 class Link:
-    """The connection to a Dask scheduler."""
+    """A Link is a connection to a Dask scheduler. A thread watches the workers, and reconnects if the link breaks."""
 
     def __init__(self, address: str, tls: Tls, on_event: Callable[[Any], None], say: Callable[[str], None]) -> None:
         self._address = address if "://" in address else f"{'tls' if any(tls) else 'tcp'}://{address}"
@@ -52,9 +55,10 @@ class Link:
         self._heard: dict[str, tuple[float, float]] = {}
         self._is_closed = threading.Event()
         self.workers: dict[str, int] = {}
-        """The threads of each that is alive. It is replaced, never changed."""
+        """This maps each live worker's address to its threads. It is replaced and never changed, so it needs no lock.
+        """
         self.bytes_per_thread = _USUAL_BYTES_PER_THREAD
-        """The least that any of them has, by Dask's `--memory-limit`."""
+        """This is the least memory for a thread that any worker has, by Dask's `--memory-limit`."""
         _silence_dask()
         try:
             self.client = self._connect()
@@ -94,6 +98,7 @@ class Link:
                 return
 
     def _look(self) -> None:
+        """Ask the scheduler for its workers, and keep the safe workers that it has heard from lately."""
         client, now, heard = self.client, time.monotonic(), {}
         if client.status != "running":
             raise OSError("the connection has closed")
@@ -101,7 +106,7 @@ class Link:
         for address, worker in workers.items():
             if address not in self._heard and not is_safe(address):
                 self._say(f"The worker {address} is not used: off loopback, a cluster needs mutual TLS.")
-            # By our own clock, which need not agree with the scheduler's.
+            # Silence is timed by our own clock, because the scheduler's need not agree with it.
             seen, when = self._heard.get(address, (None, now))
             heard[address] = (worker["last_seen"], when if seen == worker["last_seen"] else now)
         self._heard = heard
@@ -115,7 +120,7 @@ class Link:
 
 
 def _silence_dask() -> None:
-    """It logs a traceback for every broken connection, which `Link` reports in a line."""
+    """Turn off Dask's logging, which has a traceback for each broken connection. `Link` reports those in a line."""
     # Some loggers below these have handlers of their own, and pass nothing up.
     for name in ("asyncio", *logging.root.manager.loggerDict):
         if name.partition(".")[0] in ("distributed", "tornado", "asyncio"):
@@ -124,6 +129,7 @@ def _silence_dask() -> None:
 
 
 def _security(address: str, tls: Tls) -> Any:
+    """Return Dask's security settings for an address, or None on plain loopback. Raises if the address is unsafe."""
     if not address.startswith(("tcp://", "tls://")):
         raise InputError("a cluster's address looks like tls://HOST:PORT, or tcp://127.0.0.1:PORT")
     if address.startswith("tcp://") and is_safe(address) and not any(tls):

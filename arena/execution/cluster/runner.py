@@ -1,4 +1,4 @@
-"""Seeing each job through on some worker, whatever becomes of the others."""
+"""The runner for a cluster, which sees each job through on some worker even if other workers fail or vanish."""
 
 import io
 import secrets
@@ -22,7 +22,7 @@ from arena.execution.runner import MEMORY_SHARE, Runner
 from arena.referee.notices import Notice
 
 _PATIENCE_SECONDS = 600
-"""For a cluster with no workers at all."""
+"""A job waits this long in a cluster that has no workers at all."""
 _UNFIT_SECONDS = 300
 _POLL_SECONDS = 0.05
 _FETCH_SECONDS = 60
@@ -33,7 +33,12 @@ class _Lost(Exception):
 
 
 class ClusterRunner(Runner):
-    """Each job is placed by hand, since Dask would otherwise run it again where its bots' files have not been sent."""
+    """A ClusterRunner does jobs on Dask's workers, with a thread here to see each job through.
+
+    The thread claims a worker, sends whatever snapshots the worker lacks, and has it do the job. If the worker vanishes
+    or its host fails, the thread tries another worker. The choice is never left to Dask, which would run a job again on
+    a worker that has not been sent its bots' files.
+    """
 
     def __init__(self, address: str, tls: Tls, most_jobs: int | None, say: Callable[[str], None]) -> None:
         super().__init__()
@@ -41,7 +46,7 @@ class ClusterRunner(Runner):
         self._lock = threading.Lock()
         self._busy: Counter[str] = Counter()
         self._unfit: dict[tuple[str, frozenset[str]], Backoff] = {}
-        """Workers that failed a job of these runtimes, with when and why."""
+        """These workers have failed a job of these runtimes, and get no more such jobs until their back-off is due."""
         self._sending: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._deals: dict[str, float] = {}
         self._ended: SimpleQueue[tuple[Job, Any]] = SimpleQueue()
@@ -76,11 +81,12 @@ class ClusterRunner(Runner):
             return sum(self._deals.values())
 
     def stop(self) -> None:
-        """Dask forgets the tasks of a client that has gone, and each then ends its own bots."""
+        """Close the link. Dask forgets the tasks of a client that has gone, and each task then ends its own bots."""
         self._is_stopped.set()
         self._link.close()
 
     def _hear(self, event: Any) -> None:
+        """Take in a job's progress or notice. The event's ticket says which attempt it comes from."""
         ticket, news = event
         with self._lock:
             if ticket not in self._deals:
@@ -91,6 +97,7 @@ class ClusterRunner(Runner):
                 self.notify(Notice(*news))
 
     def _result_of(self, job: Job) -> Any:
+        """Try a job on one worker after another, and return its result or an `ArenaError`."""
         runtimes = frozenset(bot.manifest.runtime for bot in job.field.snapshots.values())
         backoff = Backoff()
         while True:
@@ -131,7 +138,7 @@ class ClusterRunner(Runner):
             self._say(f"Going on without the worker {worker}: {error}")
 
     def _claim(self, runtimes: frozenset[str]) -> str:
-        """Wait for a worker with a thread to spare. Raises if all have failed, or there are none."""
+        """Wait for a worker with a thread to spare, and return its address. Raises if all are unfit or none exist."""
         last_alive = time.monotonic()
         while not self._is_stopped.is_set() and time.monotonic() - last_alive < _PATIENCE_SECONDS:
             if workers := self._link.workers:
@@ -140,7 +147,7 @@ class ClusterRunner(Runner):
                     self._unfit = {key: each for key, each in self._unfit.items() if not each.is_due}
                     fit = [worker for worker in workers if (worker, runtimes) not in self._unfit]
                     if not fit:
-                        # Forgotten, so that the next job finds out afresh.
+                        # The failures are forgotten, so that the next job finds out afresh.
                         failures = [self._unfit.pop((worker, runtimes)).error for worker in workers]
                         raise next(filter(None, failures))
                     worker = min(fit, key=lambda each: self._busy[each] / workers[each])
@@ -159,6 +166,7 @@ class ClusterRunner(Runner):
         return self._call(worker, tasks.do, job, ticket)
 
     def _call(self, worker: str, function: Callable[..., Any], *arguments: object) -> Any:
+        """Call a function on a worker, and return its result. Raises `_Lost` if the worker or the link goes away."""
         client = self._link.client
         try:
             future = client.submit(function, *arguments, pure=False, workers=[worker])

@@ -1,4 +1,4 @@
-"""What runs on a Dask worker."""
+"""The functions that run on a Dask worker."""
 
 import importlib.metadata
 import time
@@ -17,10 +17,12 @@ _PROGRESS_SECONDS = 1
 
 
 def release() -> str:
+    """Return the version of the arena that is installed here."""
     return importlib.metadata.version("solo-whist-arena")
 
 
 def lacking(digests: Iterable[str], coordinators_release: str) -> list[str]:
+    """Return the digests of the snapshots that this worker lacks. Raises if its release is not the coordinator's."""
     if coordinators_release != release():
         raise HostError(f"it has release {release()} of the arena, and not {coordinators_release}")
     cache.prune()
@@ -29,7 +31,10 @@ def lacking(digests: Iterable[str], coordinators_release: str) -> list[str]:
 
 
 def do(job: Job, ticket: str) -> Any:
-    """In a process of its own, since Dask can neither end a task nor keep its own threads from holding up a clock."""
+    """Do a job and return its result, while publishing its progress and notices under `ticket`.
+
+    The job gets a process of its own, because Dask cannot end a task, and its threads would hold up the bots' clocks.
+    """
     worker = get_worker()
     key, last_told = worker.get_current_task(), 0.0
     with LocalRunner(1) as runner:

@@ -1,4 +1,4 @@
-"""A list of branches, shared out among sittings so that no process meets a board twice."""
+"""The format that plays a list of branches, shared out among jobs so that no process meets a board twice."""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Sequence
@@ -17,17 +17,21 @@ _MOST_BRANCHES_IN_A_JOB = 10_000
 
 
 class Branches(Format[BranchJob, BranchOutcome]):
-    """Keeps its results in memory. `whole` has the entries that need whole deals, and any that is found to is added."""
+    """Branches is a format that plays a list of branches, and keeps the results in memory.
+
+    `whole` names the entries that need whole deals. Any other entry that is found to need them is added to that set.
+    """
 
     def __init__(self, branches: Sequence[Branch], field: Field, capacity: Capacity, whole: set[str]) -> None:
         self._branches, self._field, self._capacity, self._whole = branches, field, capacity, whole
         self._waiting = deque(self._shares())
         self._running: dict[BranchJob, list[int]] = {}
         self.failure: ArenaError | None = None
+        """This is set if a bot was blamed, which ends the format early. The caller should then raise it."""
         self.played: dict[int, Branched] = {}
-        """By index."""
+        """This maps the index of each finished branch to its result."""
         self.first_faults: dict[str, FirstFault] = {}
-        """For each entry that failed, what went wrong."""
+        """This maps each entry that failed to its first fault."""
 
     @property
     def is_done(self) -> bool:
@@ -54,11 +58,15 @@ class Branches(Format[BranchJob, BranchOutcome]):
         self.failure = ArenaError(f'bot "{blame.entry}" {blame.failure.summary}')
 
     def _shares(self) -> Iterator[list[int]]:
-        """The largest first. Each is a list of indices."""
+        """Yield the indices of the branches for each job, with no board twice in a job.
+
+        The first branch of every board is in generation 0, the second in generation 1, and so on. Each generation is
+        split among its share of the workers. Earlier generations are larger, so the largest work starts first.
+        """
         met = Counter[bytes]()
         generations: defaultdict[int, list[int]] = defaultdict(list)
         for index, branch in enumerate(self._branches):
-            # By the cards where they are known, since a comparison plays a set board under four numbers.
+            # A board is known by its cards if they were set, since a comparison plays a set board under four numbers.
             cards = branch.board.layout.pack if branch.board.layout else branch.board.key
             generations[met[cards]].append(index)
             met[cards] += 1
@@ -69,6 +77,7 @@ class Branches(Format[BranchJob, BranchOutcome]):
                 yield from self._within_memory(indices[start : start + size])
 
     def _within_memory(self, indices: Sequence[int]) -> Iterator[list[int]]:
+        """Split a job's branches further wherever their entries would not fit in memory together."""
         share, entries = list[int](), set[str]()
         for index in indices:
             names = self._branches[index].entries

@@ -1,4 +1,4 @@
-"""Two bots on the same seats of the same boards, until the test of their difference ends."""
+"""The format of a comparison: two bots play the same seats of the same boards until a sequential test ends."""
 
 from arena.execution.capacity import Capacity
 from arena.execution.field import Field
@@ -11,27 +11,27 @@ from arena.tournament.formats.round_robin import RoundRobin
 _FIRST_BLOCK, _LEAST_BLOCK = 480, 160
 _GROWTH = 3
 _LEAST_SHARE_TO_VERDICT, _LEAST_SHARE_TO_WIDTH = 1 / 3, 1 / 16
-"""The least that a round adds to the boards so far. A verdict comes by luck, but a width can be closely foretold."""
+"""A round adds at least this share of the boards so far. A verdict comes by luck, but a width can be foretold."""
 
 
 class Compare(RoundRobin):
-    """A schedule of one long match, which stops early."""
+    """Compare is a round-robin of one long match, which stops as soon as the test of the difference has ended."""
 
     def __init__(self, results: Results, field: Field, capacity: Capacity) -> None:
         self._reader = ComparisonReader(results)
         self._reader.end_at_verdict()
         super().__init__(results, field, capacity)
         self._fitted = MAX_BOARDS
-        """About how many boards a block has time for."""
+        """A block has time for about this many boards."""
         self._round_size = self._round_ends = 0
-        """A round is a block for each job. The size of its blocks, and the board at which it ends."""
+        """A round is one block for each job. These are the size of its blocks, and the board at which it ends."""
 
     @property
     def is_done(self) -> bool:
         return self._reader.has_ended or super().is_done
 
     def store(self, job: BlockJob, result: Outcome) -> None:
-        # The verdict first: storing a block again does no harm, but counting it again would.
+        # The steps that may fail come first: on a retry, storing the block again is harmless, but counting it is not.
         self.results.add(result)
         self._reader.end_at_verdict()
         if self._reader.has_ended:

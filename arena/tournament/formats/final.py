@@ -1,4 +1,4 @@
-"""A run in one or more stages whose plan is fixed, and whose seed is drawn, in public."""
+"""The format of a site's final, whose plan is fixed and whose seed is drawn in public, and forecasts of its length."""
 
 import dataclasses
 import shutil
@@ -23,25 +23,25 @@ _REFEREE_SECONDS_PER_DEAL = 0.001
 
 
 class Pace(NamedTuple):
-    """The real time that a bot takes, whether it computes or sleeps."""
+    """A Pace is the real time that a bot takes, whether it computes or sleeps."""
 
     seconds_per_deal: float
     start_seconds: float
 
 
 class StageForecast(NamedTuple):
-    """The size of one stage of a final, and what to expect of it."""
+    """A StageForecast gives the size of one stage of a final, and its expected length and precision."""
 
     size: int
     matches: int
     boards_per_match: int
     deals_each: int
     hours: float
-    """If the finalists keep their usual paces."""
+    """The stage takes this long if the finalists keep their usual paces."""
     worst_hours: float
-    """If they all take as long as the limits allow."""
+    """The stage takes this long if every finalist takes all the time that the limits allow."""
     half_width: float
-    """Of a 95% interval, in chips per 100 deals."""
+    """This is half the width of a rating's 95% interval, in chips per 100 deals."""
 
 
 def forecast(
@@ -74,7 +74,7 @@ def _stage_forecast(
 
 
 def _hours(paces: Sequence[Pace], deals_each: int, fewest_blocks: int) -> float:
-    """The work of a stage, in which each bot is started afresh for at least `fewest_blocks` blocks."""
+    """Return the hours of work in a stage, in which each bot is started afresh for at least `fewest_blocks` blocks."""
     playing = deals_each * (sum(pace.seconds_per_deal for pace in paces) + len(paces) / 4 * _REFEREE_SECONDS_PER_DEAL)
     # Slow bots fill a block's time with one table, so there are then many more blocks.
     timed_blocks = playing / block_seconds(max(pace.start_seconds for pace in paces))
@@ -83,7 +83,7 @@ def _hours(paces: Sequence[Pace], deals_each: int, fewest_blocks: int) -> float:
 
 
 class FinalFormat(Stages):
-    """Its deals go in an ordinary results folder, so it goes on from wherever it was stopped."""
+    """FinalFormat plays a final into an ordinary results folder, and so goes on from wherever it was stopped."""
 
     def __init__(
         self,
@@ -93,7 +93,7 @@ class FinalFormat(Stages):
         sandbox: str,
         capacity: Capacity,
     ) -> None:
-        """`plan` is called only if the folder has none yet."""
+        """Open the final's folder, or make it. `plan` is called only if the folder has no plan yet."""
         if not (folder / PLAN_FILE).exists():
             shutil.rmtree(folder, ignore_errors=True)
             Results.create(folder, dataclasses.replace(plan(), sandbox=sandbox)).close()

@@ -1,4 +1,4 @@
-"""A field that changes, whose lineups are chosen from the results so far. A site's ladder is one."""
+"""The format of a league, whose field changes and whose tables follow the results. A site's ladder is a league."""
 
 import dataclasses
 import time
@@ -22,50 +22,52 @@ from arena.tournament.matchmaking import Lineup, Shape, next_matches
 STRIKES = 3
 """A bot is benched when it has been fined in most deals of this many blocks in a row."""
 _SLOW_SHARE = 0.3
-"""Of a block's time. An entry that took more is why the block was cut short."""
+"""If a block is cut short, an entry that took more than this share of its time is taken to be the cause."""
 
 
 class LeagueStore(ABC):
-    """Where a league is kept: a folder, or a site's database. Entries may come and go between any two calls."""
+    """A LeagueStore keeps a league, in a folder or a site's database. Entries may come and go between any two calls."""
 
     shape: Shape
     noise: Noise
     fillers: Sequence[str]
-    """Three copies of the house bot."""
+    """These are the names of three copies of the house bot."""
 
     @abstractmethod
-    def terms(self) -> SettlingTerms: ...
+    def terms(self) -> SettlingTerms:
+        """Return the terms on which an entry counts as settled."""
 
     @abstractmethod
     def contenders(self) -> list[Contender]:
-        """The entrants who may play now."""
+        """Return the entrants who may play now."""
 
     @abstractmethod
     def block(self, matches: Sequence[tuple[Lineup, int]], seconds: float) -> BlockJob:
-        """Each lineup with that many boards that were never dealt before."""
+        """Return a job in which each lineup plays its number of boards, none of which was ever dealt before."""
 
     @abstractmethod
     def store(self, job: BlockJob, outcome: Outcome, failing: Collection[str]) -> Mapping[str, int]:
-        """Store it whole, and once. Returns for how many blocks in a row each entry has now been `failing`."""
+        """Store a block whole, and only once. Return for how many blocks in a row each entry has been `failing`."""
 
     @abstractmethod
     def bench(self, entry: str, reason: str, evidence: str) -> None:
-        """It is seated no more, and is told why. `evidence` is for its authors alone."""
+        """Stop seating an entry, and record the reason. Only the bot's authors may see the `evidence`."""
 
 
 class LeagueFormat(Format[BlockJob, Outcome]):
-    """Plays newcomers first, and then where the order is least sure."""
+    """LeagueFormat plays a league: newcomers first, and then the entries whose order is least sure."""
 
     def __init__(
         self, league_store: LeagueStore, capacity: Capacity, rng: Random, deals: float = inf, seconds: float = inf
     ) -> None:
-        """With a number of deals or of seconds it plays that much, and otherwise until every entry is settled."""
+        """Given `deals` or `seconds`, the league plays that much. Otherwise it plays until every entry is settled."""
         self.league_store = league_store
         self._capacity, self._rng = capacity, rng
         self._stops_when_settled = deals == seconds == inf
         self._boards_left, self._deadline = deals / ROTATIONS, time.monotonic() + seconds
         self._under_way: list[BlockJob] = []
         self._forgone = Counter[str]()
+        """This counts, for each slow entry, the boards that were handed back unplayed on its account."""
         self.deals_stored = 0
 
     @property
@@ -85,7 +87,7 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         return self.urgent_job(waiting) or self._begin(self._matches(waiting))
 
     def urgent_job(self, waiting: Collection[str]) -> BlockJob | None:
-        """A first match against the house alone, so that no slow bot can keep a newcomer waiting for a rating."""
+        """Return a newcomer's first match, against fillers alone, so that no slow bot can delay its first rating."""
         shape = self.league_store.shape
         if not shape.is_anchored or any(filler in waiting for filler in self.fillers):
             return None
@@ -112,12 +114,12 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         self._end(job, result.boards)
 
     def blame(self, job: BlockJob, blame: Blame) -> None:
-        """Its block is given up. Nothing of it was shown, and its boards are never dealt again."""
+        """Bench the entry and give up its block. Nothing of the block was shown, and its boards are not dealt again."""
         self.league_store.bench(blame.entry, blame.reason, blame.failure.evidence)
         self._end(job, played=0)
 
     def is_wanted(self, job: BlockJob) -> bool:
-        """Not once one of its entries has left."""
+        """Return whether the block should still be played. It should not once any of its entries has left."""
         playing = {*self.fillers, *(each.name for each in self.league_store.contenders())}
         return playing.issuperset(job.field.bots)
 
@@ -136,7 +138,7 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         return self._boards_left <= 0 or time.monotonic() >= self._deadline
 
     def _contenders(self, waiting: Collection[str]) -> tuple[Uncertainty, list[Contender]]:
-        """With the boards that are under way counted as played."""
+        """Return the ratings' uncertainty and the entrants not `waiting`, counting boards under way as played."""
         contenders = self.league_store.contenders()
         pending = _boards_of_each(self._under_way)
         ready = [
@@ -147,6 +149,7 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         return Uncertainty(contenders, self.league_store.terms(), self.league_store.noise), ready
 
     def _matches(self, waiting: Collection[str]) -> list[tuple[Lineup, int]]:
+        """Draw the lineups for the next block, each with its number of boards."""
         if self._has_played_enough:
             return []
         shape = self.league_store.shape
@@ -166,6 +169,7 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         return matches
 
     def _begin(self, matches: Sequence[tuple[Lineup, int]], seconds: float | None = None) -> BlockJob | None:
+        """Make a block of these matches, if there are any, and count it as under way."""
         if not matches:
             return None
         shape, entries = self.league_store.shape, {name for lineup, _ in matches for name in lineup}
@@ -177,6 +181,7 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         return job
 
     def _end(self, job: BlockJob, played: int) -> None:
+        """Count a block as no longer under way, and return its unplayed boards to the budget."""
         if job in self._under_way:
             self._under_way.remove(job)
             self._boards_left += len(job.boards) - played
@@ -188,7 +193,7 @@ def _boards_of_each(jobs: Iterable[BlockJob]) -> Counter[str]:
 
 
 def _failing(job: BlockJob, outcome: Outcome) -> set[str]:
-    """The entries that were fined in most of their deals."""
+    """Return the entries that were fined in most of their deals in a block."""
     lineups = {board.match: board.entries for board in job.boards}
     excess = Counter[str]()
     for chunk in outcome.chunks:

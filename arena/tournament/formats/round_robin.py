@@ -1,4 +1,4 @@
-"""A schedule that is fixed beforehand, played to its end. A match is a round-robin of four."""
+"""The format that plays a fixed schedule to its end. A single match is a round-robin of four entries."""
 
 import dataclasses
 from collections.abc import Collection, Iterable
@@ -18,7 +18,7 @@ _PROBE_SECONDS = 16
 
 
 class RoundRobin(Format[BlockJob, Outcome]):
-    """Hands out the blocks that `results` lacks, and stores those that come back."""
+    """RoundRobin hands out the boards that `results` lacks, in blocks, and stores the blocks that come back."""
 
     def __init__(self, results: Results, field: Field, capacity: Capacity) -> None:
         self.results = results
@@ -62,7 +62,7 @@ class RoundRobin(Format[BlockJob, Outcome]):
             self._stats[name].absorb(stats)
 
     def blame(self, job: BlockJob, blame: Blame) -> BlockJob:
-        """The substitute plays the entry's seats on the same boards, and each of those deals is fined."""
+        """Return the same block with the substitute in the entry's seats. The entry is fined for each such deal."""
         if blame.is_lasting:
             self._unbuildable[blame.entry] = blame.failure
         field = job.field.only(job.field.bots.keys() - {blame.entry})
@@ -76,19 +76,21 @@ class RoundRobin(Format[BlockJob, Outcome]):
         return True
 
     def _new_backlog(self, unplayed: Iterable[tuple[int, range]]) -> Backlog:
-        """A backlog of those boards whose players are known, which leaves out any later stage's."""
+        """Return a backlog of the boards whose players are known, which leaves out any later stage's boards."""
         plan = self.results.plan
         return Backlog(plan, [each for each in unplayed if each[0] < len(plan.matches)], self._capacity.jobs)
 
     def block_size(self) -> int:
+        """Return how many boards the next block should have."""
         return self._backlog.block_size
 
     def _retirement(self, name: str) -> Retired | None:
+        """Return the failure for which an entry is no longer started, or None if the entry still plays."""
         return self._unbuildable.get(name) or _silence(self._stats[name])
 
 
 def _silence(stats: BotStats) -> Retired | None:
-    """A bot that was retired from a block, and has answered nothing in any other, is not started again."""
+    """Return a bot's first fault if it was retired from a block and has answered no turn in any block."""
     if stats.is_retired and not stats.decisions and (fault := stats.first_fault):
         return Retired(FaultKind(fault.kind), fault.summary, fault.evidence)
     return None

@@ -1,4 +1,4 @@
-"""Round-robins one after another, each among the best of the one before."""
+"""The format that plays round-robins one after another, each among the best entrants of the one before."""
 
 from collections.abc import Collection
 
@@ -8,7 +8,10 @@ from arena.tournament.formats.round_robin import RoundRobin
 
 
 class Stages(RoundRobin):
-    """Makes each cut once every board of the stage before it is stored. With no later stage, it is a round-robin."""
+    """Stages is a round-robin that makes each cut once every board of the stage before the cut is stored.
+
+    A plan with no later stage is played as a plain round-robin.
+    """
 
     def next_job(self, waiting: Collection[str]) -> BlockJob | None:
         plan = self.results.plan
