@@ -51,6 +51,7 @@ class Change:
 
     @property
     def outcome(self) -> str:
+        """What becomes of the row, in the page's words: "left out", "new", "changed" or "unchanged"."""
         if not self.is_taken:
             return "left out"
         return "new" if not self.listed else "changed" if self.differences else "unchanged"

@@ -79,6 +79,7 @@ class HeadedSheet(NamedTuple):
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.headings) or max(len(row.cells) for row in self.rows)
 
     def guessed_meanings(self) -> list[str]:

@@ -203,9 +203,8 @@ def _deviation(competition: Competition, finalists: Sequence[Version]) -> float:
     """Return the standard deviation of a finalist's chips on one board, about its mean in that ladder match."""
     _, ladder = ladder_tallies(competition)
     theirs = np.isin(ladder.entries, [version.pk for version in finalists])
-    squares = (
-        np.einsum("mii->mi", ladder.products.reshape(-1, 8, 8))[:, :4]
-        - ladder.sums[:, :4] ** 2 / ladder.boards[:, None]
-    )
+    # The diagonal of a match's products begins with the sum of the squares of each place's chips.
+    about_zero = np.einsum("mii->mi", ladder.products.reshape(-1, 8, 8))[:, :4]
+    squares = about_zero - ladder.sums[:, :4] ** 2 / ladder.boards[:, None]
     boards = ((ladder.boards[:, None] - 1) * theirs).sum()
     return sqrt(squares[theirs].sum() / boards) if boards >= 100 else _BOARD_DEVIATION

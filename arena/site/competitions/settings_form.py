@@ -199,6 +199,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
             raise forms.ValidationError(str(error)) from None
 
     def clean(self) -> dict[str, Any]:
+        """Decide which settings the organiser has changed, and check those settings against the others."""
         super().clean()
         data = self.cleaned_data
         changed = {name for name in list(data) if not self.instance.pk or self._is_changed(name)}

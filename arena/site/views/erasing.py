@@ -16,6 +16,7 @@ from arena.site.views.shown import digest, require_unchanged
 
 @for_organisers
 def delete_competition(request: SignedIn, slug: str) -> HttpResponse:
+    """Delete a competition once the organiser has typed its slug, and if asked, the accounts used only for it."""
     competition = competition_at(slug)
     form, accounts = DeletionForm(slug, posted(request)), erasing.accounts_only_in(competition)
     versions = Version.objects.filter(team__competition=competition, team__is_house=False).count()
@@ -31,6 +32,7 @@ def delete_competition(request: SignedIn, slug: str) -> HttpResponse:
 
 @for_organisers
 def delete_account(request: SignedIn, number: int) -> HttpResponse:
+    """Delete an entrant's account once the organiser has typed its name."""
     user = get_object_or_404(User, pk=number)
     if user.is_organiser:
         raise Refused("An organiser's account cannot be deleted. Another organiser can make it an entrant's first.")

@@ -35,6 +35,7 @@ from arena.text import hash_of
 
 
 def home(request: HttpRequest) -> HttpResponse:
+    """List the competitions, the latest deadline first."""
     return page(request, "home", competitions=visible_competitions(request).order_by("-deadline"))
 
 
@@ -87,6 +88,7 @@ def _ladder(slug: str, number: str) -> dict[str, Any]:
 
 
 def standings_csv(request: HttpRequest, slug: str) -> HttpResponse:
+    """Send the ladder's table as CSV."""
     return spreadsheet(_with_exact_zero(ladder_rows(competition_at(slug))), f"{slug}-ladder.csv")
 
 
