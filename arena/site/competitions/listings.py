@@ -17,7 +17,7 @@ _LADDER_COLUMNS = (
 def ladder_rows(competition: Competition) -> QuerySet[Any, Any]:
     """Return the leaderboard's rows, the best first, as dictionaries with the columns of its CSV file."""
     listed: QuerySet[Any] = Figures.objects.filter(version__team__competition=competition, position__isnull=False)
-    rows = listed.order_by("position").annotate(
+    rows: QuerySet[Any] = listed.order_by("position").annotate(
         name=F("version__team__name"),
         deals=ROTATIONS * F("boards"),
         fines=FINE * F("faults"),
