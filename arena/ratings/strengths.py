@@ -28,7 +28,7 @@ class Strengths:
     def __init__(self, matches: Matches, noise: Noise, method: Method = METHOD) -> None:
         self.matches, self.noise, self.method = matches.in_fixed_order(), noise, method
         self.weights = Weights.even(self.matches) if method == 1 else self._settled_weights()
-        self.inverse = np.linalg.inv(self._normal_matrix(self.weights.shared))
+        self.inverse: Floats = np.asarray(np.linalg.inv(self._normal_matrix(self.weights.shared)))
         """This matrix turns each entry's `total_leads` into strengths."""
         self.values: Floats = self.inverse @ self.total_leads(self.weights.shared, self.matches.scores)
         self.residuals: Floats = self.matches.scores - self.values[self.matches.entries]
