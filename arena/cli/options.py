@@ -117,3 +117,19 @@ pass_option = click.option(
 data_option = click.option(
     "--data", required=True, type=click.Path(path_type=Path), metavar="DIR", help="The folder that holds the site."
 )
+sandbox_option = click.option(
+    "--sandbox",
+    type=Name("sandbox", ("auto", "bubblewrap", "docker", "none")),
+    default="auto",
+    envvar="ARENA_SANDBOX",
+    show_envvar=True,
+    help="auto takes the first that works.",
+)
+bot_options: Decorator = together(
+    sandbox_option,
+    click.option("--build-network", is_flag=True, help="Let builds use the network. For code that you trust."),
+    click.option(
+        "--trust-dockerfiles", is_flag=True, help="Build the bots' own Dockerfiles, which no sandbox confines."
+    ),
+    click.option("--show-output", is_flag=True, help="Show what the bots print, as they print it."),
+)

@@ -14,8 +14,8 @@ import click
 
 from arena.cli.options import (
     Decorator,
-    Name,
     a_number,
+    bot_options,
     existing_file,
     format_option,
     require_extra,
@@ -102,23 +102,7 @@ runner_options: Decorator = together(
     click.option("--tls-cert", type=existing_file, metavar="FILE", help="This machine's certificate, for the cluster."),
     click.option("--tls-key", type=existing_file, metavar="FILE", help="Its key."),
 )
-sandbox_option = click.option(
-    "--sandbox",
-    type=Name("sandbox", ("auto", "bubblewrap", "docker", "none")),
-    default="auto",
-    envvar="ARENA_SANDBOX",
-    show_envvar=True,
-    help="auto takes the first that works.",
-)
-field_options: Decorator = together(
-    sandbox_option,
-    click.option("--build-network", is_flag=True, help="Let builds use the network. For code that you trust."),
-    click.option(
-        "--trust-dockerfiles", is_flag=True, help="Build the bots' own Dockerfiles, which no sandbox confines."
-    ),
-    click.option("--show-output", is_flag=True, help="Show what the bots print, as they print it."),
-    takes_machine,
-)
+field_options: Decorator = together(bot_options, takes_machine)
 _rule_and_limit_options: Decorator = together(
     click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules and limits, as TOML."),
     click.option(

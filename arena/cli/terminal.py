@@ -107,7 +107,7 @@ def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
 
     Exits with 1 if `pass_if` names verdicts and a comparison does not meet it.
     """
-    # These load numpy, for which the start of the play should not wait.
+    # These load the code that rates, for which the start of the play should not wait.
     from arena.report.text.comparison import write_comparison
     from arena.report.text.faults import fault_reports
     from arena.report.text.standings import write_standings

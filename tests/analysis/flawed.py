@@ -1,7 +1,7 @@
 """A bot that starts quickly, with a flaw in whichever kind of decision its parameter names.
 
 It has a fault where `fails` says, or when it bids with `fails_with` honours. With `misere`, it bids misère
-whenever it may, and plays its `low` or its `high` cards.
+whenever it may, and either `ducks` with its highest losing card or `hoards` its high cards.
 """
 
 from support import folder_of
@@ -29,7 +29,13 @@ def bid(turn):
 def play(turn):
     if parameters.get("fails") == "against_solo" and turn["seat"] not in turn["bidders"]:
         return {"error": "Traceback: cannot defend"}
-    if parameters.get("misere") == "low":
+    if "misere" in parameters:
+        played = turn.get("played", [])
+        trick = played[len(played) // 4 * 4 :]
+        top = max((rank(card) for card in trick if card[-2] == trick[0][-2]), default=-1)
+        losers = [card for card in turn["legalCards"] if trick and (card[-2] != trick[0][-2] or rank(card) < top)]
+        if losers and parameters["misere"] == "ducks":
+            return {"card": max(losers, key=rank)}
         return {"card": min(turn["legalCards"], key=rank)}
     kind = "declaring" if turn["seat"] in turn["bidders"] else "defending"
     is_flawed = parameters.get("flaw") == (kind if turn.get("played") else "opening_lead")

@@ -98,11 +98,11 @@ def test_the_plot_has_a_dot_for_each_trial(tuned, browser, width):
 
 
 def test_a_parameter_of_the_play_is_searched_and_no_gain_is_claimed_where_there_is_none(monkeypatch):
-    # High cards throw a misère away. The search is made to count each loss as a gain, as a run of luck might.
+    # Hoarding high cards throws a misère away. The search is made to count each loss as a gain, as luck might.
     monkeypatch.setattr("arena.analysis.tuning.run.worth", lambda chips, *rest: worth(list(map(abs, chips)), *rest))
     bot = flawed_bot("bot")
-    found = tune(f"{bot}@misere=low", ["misere=low,high"], against=[bot], deals=100, seed="1", machine=ONE_JOB)
+    found = tune(f"{bot}@misere=ducks", ["misere=ducks,hoards"], against=[bot], deals=100, seed="1", machine=ONE_JOB)
 
     assert found.trials[0].gain == 0 < found.trials[1].gain
-    assert (found.parameters, found.verdict) == ({"misere": "high"}, "worse")
+    assert (found.parameters, found.verdict) == ({"misere": "hoards"}, "worse")
     assert found.difference < 0

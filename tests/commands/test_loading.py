@@ -30,6 +30,16 @@ def test_the_list_of_commands_loads_none_of_them():
     assert not modules_after("--help") & {"arena.cli.commands", "arena.rules", "pydantic"}
 
 
+def test_a_replay_is_loaded_without_what_runs_bots():
+    assert not modules_after("replay", "--help") & {"arena.tournament", "grpc", "numpy"}
+
+
 @pytest.mark.parametrize("name", ["match", "resume", "serve", "backup"])
 def test_a_command_is_loaded_without_slow_or_optional_libraries(name):
-    assert not modules_after(name, "--help") & {"numpy", "django", "distributed", "requests"}
+    assert not modules_after(name, "--help") & {
+        "arena.results.standings",
+        "jinja2",
+        "django",
+        "distributed",
+        "requests",
+    }

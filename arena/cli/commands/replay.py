@@ -7,10 +7,9 @@ from pathlib import Path
 import click
 
 from arena.bots.failures import BotFailure
-from arena.cli.run_options import field_options, ready_bots
+from arena.cli.options import bot_options
 from arena.errors import InputError
 from arena.execution.settings import Settings
-from arena.play.movers import sandboxed_movers
 from arena.referee.boards import ROTATIONS
 from arena.referee.live_deal import DealtBoard, LiveDeal
 from arena.referee.records import BoardRecord
@@ -19,9 +18,7 @@ from arena.report.text.transcript import transcript
 from arena.results.export import replayed
 from arena.results.recorded import find_recorded
 from arena.rules import Move
-from arena.sandbox.attached import is_loopback_address
 from arena.text import for_terminal
-from arena.tournament import Machine
 
 
 @click.command()
@@ -33,7 +30,7 @@ from arena.tournament import Machine
 )
 @click.option("--move", type=click.IntRange(0), metavar="N", help="Show only the turn for this move.")
 @click.option("--ask", metavar="BOT", help="Put that turn to a bot, and show what it prints.")
-@field_options
+@bot_options
 def replay(
     path: Path,
     match: int | None,
@@ -41,7 +38,10 @@ def replay(
     rotation: int | None,
     move: int | None,
     ask: str | None,
-    machine: Machine,
+    sandbox: str,
+    build_network: bool,
+    trust_dockerfiles: bool,
+    show_output: bool,
 ) -> None:
     """Show a deal, or put one of its turns to a bot again.
 
@@ -70,12 +70,20 @@ def replay(
     if ask and len(view.legal) == 1:
         _show("The move was forced, and a bot is never asked for such a move.")
     elif ask:
-        _ask(ask, live_deal, settings, machine)
+        _ask(ask, live_deal, settings, sandbox, build_network, trust_dockerfiles)
 
 
-def _ask(bot: str, live_deal: LiveDeal, settings: Settings, machine: Machine) -> None:
-    """Put the deal's next turn to a bot, and print the bot's move. Exits with 1 if the bot fails."""
-    machine = dataclasses.replace(machine, show_output=True)
+def _ask(
+    bot: str, live_deal: LiveDeal, settings: Settings, sandbox: str, build_network: bool, trust_dockerfiles: bool
+) -> None:
+    """Put the deal's next turn to a bot, and print the bot's output and move. Exits with 1 if the bot fails."""
+    # What runs a bot is slow to import, and most replays run none.
+    from arena.cli.run_options import ready_bots
+    from arena.play.movers import sandboxed_movers
+    from arena.sandbox.attached import is_loopback_address
+    from arena.tournament import Machine
+
+    machine = Machine(sandbox, build_network=build_network, trust_dockerfiles=trust_dockerfiles, show_output=True)
     # An attached bot is likely to be stopped in a debugger.
     limits = dataclasses.replace(settings.limits, clock=settings.limits.clock and not is_loopback_address(bot))
     ready = ready_bots([bot], settings._replace(limits=limits), machine)

@@ -22,7 +22,7 @@ from arena.tournament import Machine
 def resume(folder: Path, pass_if: Sequence[str], form: str, machine: Machine) -> None:
     """Finish a run or a tuning that was stopped."""
     if is_tuning(folder):
-        # A tuning needs numpy, for which other runs should not wait.
+        # A tuning needs the analysis and the report, which other runs should not wait to import.
         from arena.cli.commands.tune import finish_tuning
 
         finish_tuning(folder, pass_if, form, machine)

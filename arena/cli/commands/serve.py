@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from arena.cli.options import a_number, data_option, require_hosting, say
-from arena.cli.run_options import runner_options, sandbox_option, takes_machine
+from arena.cli.options import a_number, data_option, require_hosting, sandbox_option, say
+from arena.cli.run_options import runner_options, takes_machine
 from arena.cli.terminal import Terminal
 from arena.execution.field import Field
 from arena.execution.settings import Settings
