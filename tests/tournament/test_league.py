@@ -9,7 +9,8 @@ from support import ARENA, LIGHT_BIDDER, error_of, export_of, folder_of, light_b
 from arena.bots.cache import cache_folder
 from arena.bots.snapshot import take_snapshot
 from arena.errors import InputError
-from arena.tournament import League, Machine
+from arena.tournament import League, Machine, Observer
+from arena.tournament.formats.league import STRIKES
 
 ONE_JOB = Machine(jobs=1, sandbox="none")
 PASSER = LIGHT_BIDDER.replace('"CALL_SOLO" if', '"CALL_PASS" if')
@@ -82,11 +83,14 @@ def test_a_bot_that_no_longer_starts_is_benched_and_the_rest_play_on():
     fragile = bot("fragile", f"import os\nassert not os.path.exists({str(broken)!r})\n{PASSER}")
     league.add(fragile, bot("sound", PASSER), machine=ONE_JOB)
     broken.touch()
-    said = run_arena("league", "run", "club", "--deals=8", "--jobs=1", "--sandbox=none").stderr
+    said, observer = [], Observer()
+    observer.say = said.append
+    for _ in range(STRIKES):
+        league.run(4, machine=ONE_JOB, observer=observer)
     rows = {row.name: row for row in league.standings().standings}
 
-    assert 'The trial start of "fragile" failed' in said
-    assert (rows["fragile"].mark, rows["sound"].mark, rows["sound"].deals) == ("benched", None, 8)
+    assert 'The trial start of "fragile" failed' in said[0]
+    assert (rows["fragile"].mark, rows["sound"].mark, rows["sound"].deals) == ("benched", None, 4 * STRIKES)
 
 
 def test_a_league_is_not_played_in_a_folder_that_bots_can_read(monkeypatch):
