@@ -38,7 +38,7 @@ def refit(competition: Competition) -> None:
     leaderboard.update(is_stale=False)
     competition.refresh_from_db()
     matches, tallies = ladder_tallies(competition)
-    active, retired = _versions_to_fit(competition, seated=set(tallies.entries.flat))
+    active, retired = _versions_to_fit(competition, seated=set(tallies.entries.ravel().tolist()))
     versions = active + retired
 
     ids = np.array([version.pk for version in versions])
