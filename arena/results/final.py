@@ -1,7 +1,7 @@
 """The files and the seed of a competition's final, whose boards nobody could choose or foresee.
 
 The seed is the hash of three things: a secret, a plan that was fixed beforehand, and a public value drawn later.
-docs/competitions.md says why that is fair. `verify_final.py` checks it.
+docs/finals.md says why that is fair. `verify_final.py` checks it.
 """
 
 import json
