@@ -34,7 +34,7 @@ test-slow: .venv/installed-test
 	$(BIN)/pytest --numprocesses 4 --dist loadgroup -m 'slow and not matrix and not database and not windows'
 
 test-site: .venv/installed-test
-	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'database or not slow' tests/site tests/formats/test_released_data.py
+	$(BIN)/pytest --numprocesses 3 --dist worksteal -m 'database or not slow' tests/site tests/formats/test_release*.py
 
 # Needs root, and what .ci/wine names.
 test-windows: .venv/installed-test

@@ -18,6 +18,8 @@ from arena.limits import LEAST_BANK_SECONDS, Limits
 from arena.rules import Rules, Variant
 from arena.rules.dealing import MAX_GOULASHES
 
+DECISIONS_PER_DEAL = 11
+"""A bot makes about this many decisions in a deal, counting its calls and its cards."""
 _MOST_DECISIONS = 16
 """One seat makes at most this many decisions in a deal: 12 cards, and either four calls or three and the trumps."""
 _MOST_CALLS_THROWN_IN = 2

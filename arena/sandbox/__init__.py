@@ -4,7 +4,8 @@
 ends, and `remedies.py` says how to mend a back end that does not work.
 
 - `bubblewrap.py` uses Linux namespaces, with limits from `cgroups.py` and a system call filter from `seccomp.py`.
-- `docker.py` uses containers. `docker_engine.py` reaches the engine, `docker_images.py` makes the images, and
+- `docker.py` uses containers. `docker_engine.py` reaches the engine, `docker_containers.py` makes containers,
+  `docker_images.py` makes the images, and
   `docker_stream.py` talks to the program from `relay/`, which runs in each container.
 - `plain.py` confines nothing. It shares `local.py`, which starts a child process, with `bubblewrap.py`.
 

@@ -58,7 +58,7 @@ class Docker(Sandbox):
 
 
 def _started(settings: dict[str, Any], uses_stdio: bool, limits: Limits, output: Output) -> Process:
-    from arena.sandbox.docker_engine import new_container
+    from arena.sandbox.docker_containers import new_container
     from arena.sandbox.docker_stream import ContainerProcess
 
     with undisturbed(), ExitStack() as cleanup:

@@ -1,9 +1,8 @@
-"""This module connects to the Docker engine that the environment names, and makes and removes containers."""
+"""This module connects to the Docker engine that the environment names, and removes containers."""
 
 import os
-import secrets
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -15,7 +14,6 @@ from docker.utils import kwargs_from_env
 from urllib3.exceptions import HTTPError
 
 from arena.errors import ArenaError, HostError
-from arena.sandbox.cleanup import CleanupTask, undisturbed
 
 LABEL = "solo-whist-arena"
 
@@ -61,15 +59,6 @@ def engine_errors() -> Iterator[None]:
         if isinstance(error.__cause__ or error, HTTPError | OSError):
             raise NoEngine(f"the Docker engine does not answer: {error}") from None
         raise HostError(f"the Docker client failed: {type(error).__name__}: {error}") from None
-
-
-def new_container(cleanup: ExitStack, **settings: Any) -> str:
-    """Create a container and return its name. `cleanup` removes it, or failing that the clean-up process does."""
-    name = f"arena-{secrets.token_hex(8)}"
-    with undisturbed():
-        cleanup.callback(CleanupTask("container", name).do)
-        engine().create_container(name=name, labels=[LABEL], use_config_proxy=False, **settings)
-    return name
 
 
 def remove_container(name: str) -> None:

@@ -29,7 +29,8 @@ from arena.errors import HostError
 from arena.limits import MB, Limits
 from arena.sandbox.base import BOT_FOLDER
 from arena.sandbox.cleanup import CleanupTask
-from arena.sandbox.docker_engine import LABEL, ImageFailure, engine, engine_errors, new_container
+from arena.sandbox.docker_containers import new_container
+from arena.sandbox.docker_engine import LABEL, ImageFailure, engine, engine_errors
 from arena.system import system
 
 Tell = Callable[[str], None]

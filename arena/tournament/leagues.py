@@ -183,7 +183,7 @@ class _FolderStore(league.LeagueStore):
     def contenders(self) -> list[Contender]:
         self._folder.reload()
         if not self._fitted or self._fitted[0] is not self._folder.plan:
-            from arena.results.table import FolderFit  # This needs numpy, which a match begins without.
+            from arena.results.table import FolderFit  # The ratings are slow to load, and a match begins without them.
 
             self._fitted = self._folder.plan, FolderFit(self._folder).contenders
         return self._fitted[1]

@@ -6,7 +6,7 @@ from arena.protocol import bot_pb2 as pb
 from arena.protocol.hello import write_hello
 from arena.protocol.json_form import request_line
 from arena.protocol.writing import write_request
-from arena.referee.drills import drill_tables, others_move
+from arena.referee.drills import drill_deals, others_move
 from arena.rules import Rules
 
 RULES = Rules(["goulash"], {"solo": 2})
@@ -14,11 +14,11 @@ RULES = Rules(["goulash"], {"solo": 2})
 
 def requests():
     yield "Hello", write_hello(RULES, 0.1, 10, {"solo": "4.5", "style": "bold"})
-    for drill, table in drill_tables(RULES):
-        yield ("Bid", "ChooseTrump", "Play")[table.deal.phase], write_request([table.turn()], 1.5)
-        while not table.deal.is_over:
-            table.move(others_move(table))
-        yield "Report", write_request([table.report(drill.seat)], 0.25)
+    for drill, live in drill_deals(RULES):
+        yield ("Bid", "ChooseTrump", "Play")[live.deal.phase], write_request([live.turn()], 1.5)
+        while not live.deal.is_over:
+            live.move(others_move(live))
+        yield "Report", write_request([live.report(drill.seat)], 0.25)
 
 
 def test_a_request_is_as_the_library_would_write_it():

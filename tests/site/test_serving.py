@@ -57,9 +57,12 @@ def matches(server):
 
 
 def check_ladder_adds_up(server, version):
+    # A version's figures are those of the latest fit, which takes in the matches that were stored before it.
+    wait_for(lambda: any(match["counts"] for match in matches(server)))
     before = None
     while before != (listed := matches(server)):
         before, boards = listed, server.api(f"versions/{version}")["boards"]
+    listed = [match for match in listed if match["counts"]]
     assert boards == sum(
         match["boards"] for match in listed if version in [each["version_id"] for each in match["places"]]
     )

@@ -18,6 +18,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
+from arena.referee.clock import DECISIONS_PER_DEAL
 from arena.results.final import Draw, FixedPlan
 from arena.results.plan import Entry, Kind, Plan, entry_names
 from arena.site.competitions.admission import admitted_teams, playing_teams
@@ -27,7 +28,6 @@ from arena.site.competitions.tallies import ladder_tallies
 from arena.site.competitions.teams import locked_competition
 from arena.site.models import Competition, Final, Version
 from arena.site.refusal import Refused
-from arena.site.submissions.checks import DECISIONS_PER_DEAL
 from arena.site.templating import when
 from arena.text import hash_of
 from arena.tournament.formats import final as final_format

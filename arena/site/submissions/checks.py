@@ -10,15 +10,13 @@ from arena.execution.field import Field
 from arena.execution.jobs import Checked, CheckJob, Job
 from arena.execution.retries import Blame
 from arena.limits import MB
+from arena.referee.clock import DECISIONS_PER_DEAL
 from arena.report.text.checkup import checkup_text
 from arena.site.competitions import teams
 from arena.site.models import Version
 from arena.site.submissions.uploads import bytes_left, stored_bots
 from arena.text import for_terminal
 from arena.tournament.formats.base import Format
-
-DECISIONS_PER_DEAL = 11
-"""A bot makes about this many decisions in a deal, counting its calls and its cards."""
 
 
 class Checks(Format[CheckJob, Checked]):
