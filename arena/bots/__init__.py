@@ -12,7 +12,7 @@ The snapshot is then made into a `Program`, which a sandbox can start:
 - `runtime.py` and `python_runtime.py` prepare a language's toolchain, as described by a folder in `runtimes/`.
 - `build.py` runs one build in the sandbox (with `shell_free_build.py` on Windows), and `built_files.py` unpacks it.
 
-The referee calls the running bot through a `Connection`:
+`arena.referee.bot_process` has a sandbox start the `Program`, and then calls the running bot through a `Connection`:
 
 - `connection.py` speaks gRPC, and `json_lines.py` speaks JSON on stdin and stdout. `replies.py` parses for both.
 - `failures.py` lists the ways to fail, `diagnosis.py` finds a failure's cause, and `advice.py` words the remedy.

@@ -1,4 +1,8 @@
-"""This module lists why a bot may fail to build or start, and words the remedy for the command line or a site."""
+"""This module lists why a bot may fail to build or start, and words the remedy for the command line or a site.
+
+To give advice for a new kind of failure, add a `Cause`, word its remedy in `_REMEDIES`, and have `diagnosis.py`
+recognise the failure.
+"""
 
 from enum import Enum, auto
 from textwrap import indent

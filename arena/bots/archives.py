@@ -134,6 +134,7 @@ def _top_folder(paths: list[PathParts]) -> PathParts:
     """Return the path of the folder that holds the bot, which may be wrapped in other folders.
 
     That is the shallowest folder with a bot.toml, or failing that with a misnamed bot.toml, or else with a Python file.
+    Raises `ValueError` if two such folders are equally shallow.
     """
     paths = sorted((parts for parts in paths if "__MACOSX" not in parts), key=len)
     signs: list[Callable[[str], bool]] = [MANIFEST_NAME.__eq__, is_manifest_name, lambda name: name.endswith(".py")]

@@ -28,6 +28,7 @@ from arena.sandbox.host import LoadMeter
 from arena.sandbox.output import Output
 from arena.system import system
 
+# The script keeps its real stdout as descriptor 9, for the tar alone. All that the build prints goes to stderr.
 _SCRIPT = r"""
 set -e
 if [ -n "${ARENA_CERTIFICATE_BYTES:-}" ]; then head -c "$ARENA_CERTIFICATE_BYTES" >"$TMPDIR/certificates.pem"; fi

@@ -28,7 +28,10 @@ _NETWORK_VARIABLES = (
 _HEAP_SHARE = 0.7
 """A runtime that sizes its own heap, as Java does, is told to take this share of the memory limit."""
 _LACKS_PACKAGES = ".lacks-packages"
-"""An offline build leaves a file of this name if it went on without packages that it could not fetch."""
+"""An offline build leaves a file of this name if it went on without packages that it could not fetch.
+
+runtimes/python/requirements.py writes the file.
+"""
 
 
 def runtime_named(name: str, packages: Sequence[str] = ()) -> Runtime:
@@ -60,8 +63,14 @@ class Builder:
     def program(self, snapshot: Snapshot, output: Output | None = None) -> Program:
         """Return the program for a snapshot, which is built first unless the cache has a build that may be used.
 
-        Builds are cached by the snapshot's hash, the toolchain, the sandbox, and whether they had the network. `output`
-        takes what a build prints. Raises `BadBuild`.
+        A cached build must be of the same snapshot, toolchain and sandbox. The cache keeps apart the builds that were
+        made with and without the network. Normally either kind is reused, whatever `network` is, and the kind with the
+        network is preferred. There are two exceptions:
+
+        - With `is_untrusted`, only the offline build is reused.
+        - With `network`, if the offline build lacks packages, only a build with the network will do.
+
+        `output` takes what a build prints. Raises `BadBuild`.
         """
         manifest = snapshot.manifest
         if CAN_FORK and snapshot.digest == house_digest():

@@ -24,7 +24,7 @@ def cache_folder(kind: str) -> Path:
     """Return the part of the cache for one kind of thing, such as `builds`, and make that folder if it is missing."""
     root = Path(os.environ.get("ARENA_CACHE") or platformdirs.user_cache_path("solo-whist-arena")).resolve()
     root.mkdir(parents=True, exist_ok=True)
-    # What lies inside is readable by all, for the sake of the sandbox's user. So other users are kept out here.
+    # `open_up` lets every user read the cached files, for the sandbox's sake. This folder's mode keeps other users out.
     (root / kind).mkdir(mode=0o700, exist_ok=True)
     return root / kind
 

@@ -23,7 +23,7 @@ _CHANNEL_OPTIONS = (
     ("grpc.default_authority", "localhost"),
     ("grpc.enable_http_proxy", 0),
     ("grpc.enable_retries", 0),
-    # A descriptor's number, and so the address, comes round again for the next process.
+    # Channels must not share connections: an address may be a descriptor's number, which the next bot can be given too.
     ("grpc.use_local_subchannel_pool", 1),
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 100),
@@ -61,7 +61,7 @@ class GrpcConnection(Connection):
 
     def call(self, method: str, request: bytes, decisions: int) -> Any:
         try:
-            # A socket exists a moment before anything listens on it.
+            # The first call waits for the bot, since a socket exists a moment before anything listens on it.
             reply = self._methods[method](request, wait_for_ready=method == "Hello")
         except grpc.RpcError as error:
             raise _failure(error.code(), error.details() or "") from None
@@ -100,7 +100,8 @@ def _failure(code: grpc.StatusCode, details: str) -> BotFailure:
     """Return the failure that a gRPC status stands for."""
     if code in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
         return BotFailure(FaultKind.CRASH, "closed its connection")
-    # The same status is given for a failure whose own message is too long, and by bots for reasons of their own.
+    # The details are checked too, since this status has other causes: an error message that is too long, or a bot that
+    # gives the status for reasons of its own.
     if code is grpc.StatusCode.RESOURCE_EXHAUSTED and "message larger than max" in details.lower():
         return BotFailure(FaultKind.MALFORMED, "sent a reply that is too large", details[-MAX_ERROR_CHARACTERS:])
     return BotFailure(FaultKind.ERROR, f"answered with the gRPC status {code.name}", details[-MAX_ERROR_CHARACTERS:])

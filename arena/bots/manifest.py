@@ -19,9 +19,13 @@ from arena.toml_files import Section, read_toml
 
 MAX_NAME_CHARACTERS = 48
 MAX_COMMAND_WORDS = 1000
-"""A command is limited because a sandbox refuses several thousand words, which would look like the host's failure."""
+"""A sandbox refuses a command of several thousand words, and that refusal would look like the host's failure."""
 _MOST_ACCENTS = 5
-"""Composing a name's accents never shortens it this many times, so a longer name can be cut before that slow step."""
+"""Joining accents to their letters (NFC) shrinks a name by less than this factor.
+
+That step is slow on a long text, so `clean_name` first cuts a name to this many times the limit. A name that is cut is
+still too long afterwards, and is refused.
+"""
 NOTEBOOK_REFUSAL = "a notebook cannot be run as a bot. Export it as a Python script, which ends with serve(MyBot())"
 RUNTIMES = (*LANGUAGES, "system", "docker")
 
@@ -66,7 +70,7 @@ Command = Annotated[tuple[str, ...], BeforeValidator(_words), AfterValidator(_ru
 
 
 class Manifest(Section):
-    """A manifest is the checked content of a bot.toml. docs/bots.md explains each key."""
+    """A manifest is the checked content of a bot.toml. Each field is a key, which docs/bots.md explains."""
 
     name: Annotated[str, AfterValidator(clean_name)] | None = None
     """If the manifest gives no name, the bot is named after its folder or file."""

@@ -18,10 +18,10 @@ def named_parameters(bot: str) -> tuple[str, dict[str, str]]:
     """Split what a person typed into the bot and the parameters that follow it. Raises `InputError`.
 
     A path may itself have the form `a@b=c`, so the bot is the longest part that exists as a file or a folder. If no
-    part exists, the first such `@` divides the text.
+    part exists, the text is divided at the first `@` that could begin parameters.
     """
     starts = [found.start() for found in _PARAMETERS.finditer(bot, 1) if found.start() < _LONGEST_PATH]
-    # A folder on the way to the bot may have that form too.
+    # Every such `@` is tried, since the name of a folder on the way to the bot may have the form `a@b=c` too.
     paths = (end for end in [len(bot), *reversed(starts)] if os.path.exists(bot[:end]))  # noqa: PTH110
     end = next(paths, starts[0] if starts else len(bot))
     try:

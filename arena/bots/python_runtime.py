@@ -96,8 +96,8 @@ def _interpreter() -> list[Path]:
 def _make_environment(home: Path) -> None:
     """Make a virtual environment in `home`, with the SDK and its libraries.
 
-    They are copied and not linked, because an editable install sits beside the checkout's results, which a bot must not
-    see.
+    The SDK and the libraries are copied and not linked, because an editable install sits beside the checkout's results,
+    which a bot must not see.
     """
     venv.create(home, symlinks=True)
     packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))

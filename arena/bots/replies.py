@@ -106,7 +106,10 @@ def _varint(message: bytes, start: int) -> tuple[int, int]:
 
 
 def _answer(kind: Any, answer: object) -> bytes:
-    """Return one JSON answer as the bytes of a response with only that answer. Joined, such responses merge."""
+    """Return one JSON answer as the bytes of a response that holds only that answer.
+
+    Protobuf reads the bytes of several such responses, joined end to end, as one response with all their answers.
+    """
     if not isinstance(answer, dict):
         raise ValueError("an answer is not an object")
     if len(answer) == 1:

@@ -138,7 +138,10 @@ def cached_snapshot(name: str, source: str, digest: str) -> Snapshot | None:
 
 
 def install(digest: str, archive: Path | IO[bytes]) -> None:
-    """Put a zip that `write_zip` wrote back in the cache. Raises `ValueError` unless its files have this digest."""
+    """Put a zip that `write_zip` wrote back in the cache. Raises `ValueError` unless its files have this digest.
+
+    The zip is unpacked with no limits before its digest is checked, so a stranger's zip must go to `take_snapshot`.
+    """
     with cache.draft() as draft:
         try:
             with zipfile.ZipFile(archive) as files:

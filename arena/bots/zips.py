@@ -16,9 +16,10 @@ _ENCRYPTED, _UTF_8 = 0x1, 0x800
 
 
 class ArchiveFile(io.BufferedReader):
-    """An archive file is a file that stops at its end, however far an archive's headers ask it to read or seek.
+    """An archive file is an open zip or tar that cuts every read and seek down to the file's size.
 
-    An ordinary file would raise errors that look like failures of the disk.
+    A damaged header may give a huge size or offset. An ordinary file would then raise errors that look like failures of
+    the disk.
     """
 
     def __init__(self, path: Path) -> None:

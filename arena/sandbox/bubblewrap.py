@@ -42,7 +42,10 @@ _SYSTEM = [
 _NETWORK = [Path("/etc", name) for name in ("resolv.conf", "ssl/certs", "pki/tls/certs", "pki/ca-trust")]
 _SOCKET_FOLDER = "/run/arena"
 _STAGE = "/sys"
-"""`_after_mounting` mounts over this folder, for bwrap alone. Any folder that the sandbox does not need would do."""
+"""`_after_mounting` makes the scratch folders here, in a mount that hides this folder from bwrap but not from the host.
+
+Any folder that the sandbox does not need would do.
+"""
 _PROBE_SECONDS = 20
 
 
@@ -224,7 +227,10 @@ def _etc(user: int) -> dict[str, str]:
 
 
 def _parents(path: Path) -> Iterator[str]:
-    """Yield arguments that make a path's parents. If bwrap made them itself, the unprivileged user could not enter."""
+    """Yield bwrap's arguments for making a path's parent folders, open to all users.
+
+    Left to itself, bwrap would make folders that the bot's unprivileged user could not enter.
+    """
     for parent in reversed(path.parents[:-1]):
         yield from ("--perms", "0755", "--dir", str(parent))
 

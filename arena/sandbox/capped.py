@@ -26,7 +26,7 @@ AT_ONCE = 2
 """One process may have this many capped children at once. With two, a large file does not hold up the small ones."""
 _LEAST_SECONDS, _MB_PER_SECOND = 10, 25
 _PATIENCE = 10
-"""The cap is on CPU time, which a busy machine does not use up. The wall clock gets this many times as long."""
+"""A call may last this many times its cap on CPU time by the wall clock, since a busy machine may keep it waiting."""
 _OUT_OF_MEMORY = 3
 _HOST_FAILURES = (1, -signal.SIGTERM, -9)
 """These statuses mean that Python could not start the call, or that the child was killed, as when memory runs out."""

@@ -45,7 +45,10 @@ class Cgroup:
             self._cleanup = cleanup.pop_all()
 
     def joining(self, command: list[str]) -> list[str]:
-        """Return `command`, wrapped to start inside this cgroup. A `preexec_fn` is not safe beside gRPC's threads."""
+        """Return `command`, wrapped in a shell script that first joins this cgroup.
+
+        The child could join in a `preexec_fn` instead, but that is not safe beside gRPC's threads.
+        """
         # Moving one thread through `tasks` avoids a system-wide lock that costs milliseconds.
         doors = [str(folder / ("cgroup.procs" if self._is_v2 else "tasks")) for folder in set(self._folders.values())]
         script = 'while [ "$1" != -- ]; do echo 0 > "$1" || exit; shift; done; shift; exec "$@"'

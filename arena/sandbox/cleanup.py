@@ -49,12 +49,19 @@ class CleanupTask:
 
 
 def undisturbed() -> AbstractContextManager[object]:
-    """Return a context that holds off `finish`, which could otherwise do a task just before its thing is made."""
+    """Return a context during which a call of `finish` in another thread must wait.
+
+    Make a task and the thing that it removes in this context. Otherwise `finish` could do the task between the two
+    steps, and the thing would then be left behind.
+    """
     return _lock
 
 
 def finish() -> None:
-    """Have all tasks done now, just before this process exits. A thread that adds a task afterwards waits for ever."""
+    """Have the clean-up process do all the remaining tasks now, and wait until it has.
+
+    Call this only just before exiting: any other thread that adds or cancels a task afterwards waits for ever.
+    """
     _lock.acquire()
     if _cleaner:
         _cleaner.communicate()

@@ -122,7 +122,7 @@ def _settings(program: Program, limits: Limits) -> dict[str, Any]:
         "environment": environment,
         "user": "0:0",
         "hostname": None if program.has_network else "localhost",
-        # When its one client goes, however suddenly, stdin closes and the relay ends the container.
+        # When the arena disconnects, even by being killed, stdin closes and the relay ends the container.
         "stdin_open": True,
         "healthcheck": {"test": ["NONE"]},
         "host_config": host,

@@ -1,6 +1,7 @@
 """This module makes containers that are sure to be removed.
 
-It stands apart from `docker_engine.py` because it needs the clean-up process, which itself needs the engine.
+It is separate from `docker_engine.py` to avoid a cycle of imports: this module imports `cleanup.py`, which imports
+`docker_engine.py`.
 """
 
 import secrets

@@ -29,7 +29,10 @@ _LONGEST_ANSWER = 100
 
 
 class _ForkServer:
-    """This is the near end of `arena.sandbox.fork_server`, which dies with this process and takes its copies along."""
+    """This class starts the program in `fork_server.py`, and sends it requests.
+
+    When this process ends, the server kills itself and every copy that it has forked.
+    """
 
     _current: "_ForkServer | None" = None
 
@@ -46,7 +49,7 @@ class _ForkServer:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        # This task ends the copies if the server is killed, and so cannot end them itself.
+        # A server that is killed cannot end its forked copies, so this task ends them.
         self._copies = CleanupTask("group", str(self._process.pid))
 
     @classmethod

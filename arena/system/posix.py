@@ -29,7 +29,7 @@ _POLL_MILLISECONDS = 50
 
 
 def set_up_terminal() -> None:
-    """Make what is printed the same bytes on every system."""
+    """Make stdout and stderr print the same bytes on every system. Only Windows needs anything done."""
 
 
 def command_line(*words: object) -> str:
@@ -94,7 +94,10 @@ def cpu_seconds(process: "psutil.Process") -> tuple[float, float]:
 
 
 def start_linked(command: Sequence[str], link: "Connection[Any, Any]") -> "subprocess.Popen[bytes]":
-    """Start a detached child that inherits `link`. An extra last argument is for the child to give to `open_link`."""
+    """Start a detached child that inherits `link`, which is one end of a pipe.
+
+    One argument is added to the end of `command`. The child passes that argument to `open_link` to get the link.
+    """
     quiet = subprocess.DEVNULL
     return subprocess.Popen(
         [*command, str(link.fileno())], stdin=quiet, stdout=quiet, pass_fds=[link.fileno()], **DETACHED
@@ -109,7 +112,7 @@ def open_link(argument: str) -> "Connection[Any, Any]":
 
 
 def findable(command: Sequence[str], folder: Path, search_path: str) -> list[str]:
-    """Return a command that is made to exit with status 127 if its program is missing.
+    """Return `command` in a form that can always be started, and exits with status 127 if its program is missing.
 
     A missing program is then the bot's own failure, as it is in a sandbox. Only Windows uses `folder` and
     `search_path`, to look for the program itself.
