@@ -9,10 +9,15 @@ from arena.referee.boards import ROTATIONS
 from arena.referee.records import BotStats
 
 MAX_ENTRIES = 40
+"""A block holds at most this many entries, and fewer if memory is short.
+
+A large round-robin is drawn in groups that fit this limit, so change `GROUP` in `tournament/schedule.py` with it.
+"""
 BLOCK_SECONDS = 30
 _LONGEST_SECONDS_FOR_STARTS = 300
+"""A block of many entries plays longer to make up for their starts, but for that reason no longer than this."""
 _PLAY_PER_START = 10
-"""This ratio keeps starting, and the time that bots draw from their banks, to a tenth of the time."""
+"""A block plays for this many times as long as its bots spend on starting and draw from their banks of time."""
 _GROWTH = 1.5
 """This factor leaves room for a bot to use more memory than it has yet been seen to."""
 _REFEREE_BYTES = 250 * MB
@@ -63,7 +68,7 @@ class Capacity:
         start = max(self._seen[name].start_seconds for name in entries)
         # Every block brings fresh banks, so in short blocks a bot that spends them would get far more than its share.
         bank = max(self._bank_used[name] for name in entries)
-        # Beyond one table, starts overlap little, since they are all computing.
+        # Starting bots compete for the cores, so beyond one table each further pair is allowed a start's time.
         for_all = min(block_seconds(start, 0) * (len(entries) // 2 - 1), _LONGEST_SECONDS_FOR_STARTS)
         return max(block_seconds(start + bank, least), for_all)
 

@@ -72,7 +72,7 @@ class BlockJob(Job):
     retired: Mapping[str, Retired] = dataclasses.field(default_factory=dict)
     """These entries are not started. The substitute plays their seats, and they are fined."""
     whole: Collection[str] = ()
-    """These entries are known to need whole deals."""
+    """These entries need whole deals: they cannot join a deal in the middle, as `referee/branches.py` explains."""
     hangers: Collection[str] = ()
     """These entries have timed out before, and so are sent small batches."""
 

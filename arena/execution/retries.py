@@ -3,11 +3,17 @@
 A job that fails is done again exactly as it was, so that a bot gains nothing by spoiling a block of bad boards. Most
 failures are the host's and soon pass, so the pause before each try is twice the last.
 
-After every `TRIES` failures, if the error could be a bot's doing, the entries are tried apart. Each in turn plays its
-part of the job with the house bot in all other seats. If that fails, a sound bot of the same language takes the entry's
-place, as a control. If the control succeeds, the entry is tried once more. Only an entry that fails both before and
-after a successful control is blamed, so that a broken host or toolchain is not taken for a bot's fault. If nobody is to
-blame, the job is stuck: it is still offered again, and the coordinator decides whether to go on.
+After every `TRIES` failures, if the error could be a bot's doing (a failed build, a dead worker, or an exception in the
+referee), the entries are *tried apart*. If the error names an entry, only that entry is tried. For each entry in turn:
+
+1. The entry plays its part of the job, with the house bot in all other seats. Unless that fails in a way that could be
+   a bot's doing, the entry is cleared.
+2. A sound bot of the same language takes the entry's place, as a control. If the control fails, the search ends with
+   nobody blamed, so that a broken host or toolchain is not taken for a bot's fault.
+3. Step 1 is repeated. If the entry fails again it is blamed, and the format's `blame` decides what follows.
+
+If a job has failed `TRIES` times and nobody is blamed, the job is *stuck*. After `NoWorkers` it is stuck at once. A
+stuck job is still offered again, and `Coordinator._dead_end` decides whether the run gives up.
 
 `attempts` is this policy as a generator. It neither runs jobs nor waits. It yields what to try next and is sent the
 result, so that the coordinator can keep many jobs at different steps of the policy without threads.
@@ -116,7 +122,8 @@ def attempts(job: Job, suspects: Collection[str] = ()) -> Attempts:
 def despite_host_failures(work: Callable[[], _T]) -> _T:
     """Return the result of `work`, which is tried up to `TRIES` times if the host fails.
 
-    This is for a trial start, which somebody is waiting for. A bot's own failure is therefore raised at once.
+    Trial starts use this function in place of `attempts`. Somebody is waiting for a trial start, so a bot's own failure
+    is raised at once. So is `NoWorkers`, for which the runner has already waited.
     """
     backoff = Backoff()
     while True:

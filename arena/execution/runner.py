@@ -31,7 +31,7 @@ class Runner(ABC):
     @property
     @abstractmethod
     def jobs(self) -> int:
-        """How many jobs the runner has cores for. It takes more if it is given more."""
+        """How many jobs the runner has cores for at once. This is no limit: `submit` accepts further jobs too."""
 
     @property
     @abstractmethod
@@ -55,7 +55,7 @@ class Runner(ABC):
         return Effort()
 
     def cancel(self, job: Job) -> None:
-        """End a running job, which then has no result. Only a runner that can tell a job's effort is asked to."""
+        """End a running job, which then has no result. Only a runner that overrides `effort` needs this method."""
         raise NotImplementedError
 
     @abstractmethod

@@ -9,21 +9,25 @@ from arena.referee.live_deal import Board
 from arena.results.plan import Plan
 
 MAX_BOARDS = 14_000
-"""A block has at most this many boards, which is enough for a whole group of a large schedule of usual matches."""
+"""A block has at most this many boards.
+
+That is enough for a whole group of a large field (see `schedule.GROUP`), if the matches are of the usual length.
+"""
 MIN_BOARDS = 8
 _MATCHES_SEARCHED = 2000
+"""Once a block has some boards, the search for more ends when this many matches have been passed over."""
 
 
 class Backlog:
     """A Backlog is a queue of unplayed boards. It keeps the schedule's order, which keeps groups together."""
 
     def __init__(self, plan: Plan, unplayed: Iterable[tuple[int, range]], jobs: int) -> None:
-        """`unplayed` has ranges of boards, each with its match."""
+        """Queue the `unplayed` ranges of boards, each given with its match. `jobs` blocks can be played at once."""
         self._plan = plan
         self._jobs = jobs
         self._queue = deque(unplayed)
         self.boards = sum(len(numbers) for _, numbers in self._queue)
-        # A block starts every bot four times, so there should be as few as will keep each job busy to the end.
+        # A block starts every bot four times, so blocks should be as few as will keep each worker busy to the end.
         self._least = max(MIN_BOARDS, ceil(self.boards / jobs))
 
     @property
@@ -56,7 +60,8 @@ class Backlog:
     def give_back(self, boards: Sequence[Board], played: int) -> None:
         """Put the unplayed boards of a block back at the front of the queue. The first `played` boards were played."""
         if 0 < played < len(boards):
-            # The bots are slow, so their starts matter less than having all jobs finish together.
+            # The block ran out of time, so its bots are slow. Smaller blocks cost more starts, but with slow bots that
+            # matters less than having all workers finish together.
             self._least = max(MIN_BOARDS, played // 4)
         ranges = []
         # Consecutive boards of one match have the same difference between their number and their place in the list.

@@ -1,10 +1,13 @@
 """The coordinator takes formats' jobs to a runner and brings the results back, whatever fails on the way.
 
-Its loop has two steps. `feed` fills the runner's free places, first with failed jobs that are due for another try, and
-then with new jobs from a format. `collect` waits briefly for jobs to end, and hands each result to the job's retry
-policy (`execution/retries.py`). The policy either asks for another attempt or ends, with a result for the format to
-store or an entry for it to blame. `play_out` repeats the two steps for one format. The site's scheduler calls them
-itself, for many formats at once.
+A *place* is room on the runner for one job. The coordinator's loop has two steps:
+
+1. `feed` fills the free places, first with failed jobs that are due for another try, and then with a format's new jobs.
+2. `collect` waits briefly for jobs to end, and hands each result to the job's retry policy (`execution/retries.py`).
+   The policy either asks for another attempt or ends, with a result for the format to store or an entry to blame.
+
+`play_out` repeats the two steps for one format, until the format is done or `_dead_end` says to give up. The site's
+scheduler calls the two steps itself, for many formats at once.
 
 The loop runs on one thread, so formats need no locks and only one process writes results. It therefore never sleeps on
 a failure. Whatever failed gets a `Backoff` and is passed over until that is due, while all else goes on. Three things
@@ -39,6 +42,10 @@ class _Task:
         self.result: object = None
         self.is_running = False
         self.backoff = Backoff()
+        """This holds the task's pause and latest error, and counts only the exceptions raised in the coordinator.
+
+        A failure to submit the job or to store its result is such an exception. `attempts` counts failures on a worker.
+        """
 
     @property
     def is_ready_to_retry(self) -> bool:
@@ -46,6 +53,7 @@ class _Task:
 
     @property
     def is_stuck(self) -> bool:
+        """Whether the task has raised `TRIES` exceptions here, or its retry policy says that the job is stuck."""
         return self.backoff.failures >= TRIES or bool(self.attempt and self.attempt.is_stuck)
 
 
@@ -174,6 +182,7 @@ class Coordinator:
         except StopIteration as end:
             task.attempt, task.result, task.backoff = None, end.value, Backoff()
         except Exception as error:
+            # The policy itself raised. A generator cannot go on after that, so the policy begins again.
             task.attempts = attempts(task.job, self._blamed)
             task.attempt = next(task.attempts)
             task.backoff.note_failure(error)
@@ -192,7 +201,11 @@ class Coordinator:
         self._tasks.remove(task)
 
     def _dead_end(self, source: AnyFormat) -> Exception | None:
-        """Return a failure that more tries will not mend, if it concerns all entries or no other work is left."""
+        """Return the error with which `play_out` should give up, or None if it should go on.
+
+        The error is that of a stuck task, or of `TRIES` failures to make a job. An error that names no entry ends the
+        run at once. An error that names an entry ends the run only when the format has no task left that is not stuck.
+        """
         tasks = self._tasks_of(source)
         errors = [task.backoff.error for task in tasks if task.is_stuck]
         is_busy = len(errors) < len(tasks)
@@ -203,7 +216,7 @@ class Coordinator:
 
     @contextmanager
     def _putting_off(self, task: _Task) -> Iterator[None]:
-        """Report any exception that is raised inside, and put the task off in place of raising."""
+        """Catch any exception that is raised inside, report it, and make the task pause before its next try."""
         try:
             yield
         except Exception as error:

@@ -1,9 +1,15 @@
 """Choosing who plays next in a league, and for how many boards. Nothing here reads or stores results.
 
-A board tells most about four bots of one level, so like is seated with like. The entry that needs play most is seated
-first, and the rest are drawn by their need and by how close their ratings are to its own. Now and then two entries of
-another level are drawn instead, which ties the levels to one scale. A newcomer's first matches are short, so that it
-finds its level before many boards are spent on it.
+A board tells most about four bots of one level, so like is seated with like. An entry's *need* is what one more board
+for it is worth, and *closeness* says how near two ratings are. `ratings/settling.py` works out both. Seats go in order:
+
+1. The unsettled entry with the greatest need is seated first.
+2. If ratings are measured from the house bot, as on a site's ladder, the house bot may join as the *anchor*.
+3. Now and then the table is a *link*: two entries of another level are drawn, which ties the levels to one scale.
+4. The other seats are drawn at random, each entry weighted by its need times its closeness to the first entry.
+5. Fillers take any seats that are still empty.
+
+A newcomer's first matches are short, so that it finds its level before many boards are spent on it.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -17,6 +23,7 @@ _SEATS = 4
 _FIRST_BOARDS = 24
 _GROWTH_IN_A_BLOCK = 10
 _LINK_SHARE, _ANCHOR_SHARE = 0.08, 0.25
+"""These are the chance that a table is a link, and the usual chance that the anchor joins a table of its own level."""
 _OTHER_LEVEL = 0.1
 """An entry whose closeness to another is below this is of another level."""
 _SETTLED_NEED = 1e-4
@@ -33,6 +40,7 @@ class Shape(NamedTuple):
     tables: int
     seconds: float
     longest_seconds: float = inf
+    """Bots that are slow to start, or that spend their banks, stretch a block's `seconds`, but no further than this."""
     is_anchored: bool = False
     """If true, ratings are measured from the first filler, and a newcomer's first match is against the fillers."""
 
@@ -85,7 +93,10 @@ def next_matches(
 
 
 def _limit_of(contender: Contender) -> int:
-    """Return how many boards an entry may reach before the block must end, so that its results can be looked at."""
+    """Return the total of boards at which a block ends, if this entry has that many and is next to be seated first.
+
+    Ratings change only between blocks, so the limit keeps an entry from playing long on a rating that is out of date.
+    """
     growth = 1 if contender.rating is None else _GROWTH_IN_A_BLOCK
     return growth * contender.boards + 2 * _FIRST_BOARDS
 

@@ -135,7 +135,8 @@ def prepared(
 
     Ordinarily a bot that cannot start is an error, and the whole run keeps the sandbox that the trial chose. A league
     must outlast any one bot, and takes new bots as it plays. It names the entries to be `tried_apart`, whose failures
-    are only reported, and each of its blocks chooses a sandbox for its own bots.
+    are only reported, and each of its blocks chooses a sandbox for its own bots. Here "tried apart" means only that
+    each entry has a trial start of its own. It is not the search for blame in `execution/retries.py`.
     """
     has_attached_bot = tried_apart is None and field.has_attached_bot
     if machine.cluster and (has_attached_bot or field.shows_output):

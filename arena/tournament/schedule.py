@@ -18,7 +18,10 @@ MAX_MATCHES = 100_000
 SMALL = comb(10, 4)
 """A field with up to this many possible tables plays them all."""
 GROUP = 40
-"""A larger field is drawn in groups of at most this many, so that a block's bots have many matches among them."""
+"""A field of more entries than this is split into groups of at most this many, which change from round to round.
+
+A group fits in one block (see `capacity.MAX_ENTRIES`), so that a block's bots have many matches among themselves.
+"""
 _FEWEST_IN_A_ROUND = 4
 """A round has at least this many matches for each entry. With fewer, starting the bots would take most of the time."""
 _MOST_SWAPS, _SWAPS_TRIED = 5000, 60_000_000
@@ -129,7 +132,7 @@ def _even_out(seats: NDArray[np.int64], met: NDArray[np.int64], tries: int, rng:
 
 
 def _part_the_crowded(seats: NDArray[np.int64], met: NDArray[np.int64], most: int) -> None:
-    """Make the cheapest swap that parts each pair with more than `most` meetings, and gives no other as many."""
+    """Separate each pair that meets more than `most` times, by the cheapest swap that takes no pair above `most`."""
     for match, place in np.argwhere(met[seats[:, :, None], seats[:, None, :]].max(axis=2) > most):
         entry, companions = seats[match, place], np.delete(seats[match], place)
         if met[entry, companions].max() <= most:

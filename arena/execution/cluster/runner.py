@@ -125,7 +125,7 @@ class ClusterRunner(Runner):
             self._is_stopped.wait(backoff.seconds_left)
 
     def _set_aside(self, worker: str, runtimes: frozenset[str], error: Exception) -> None:
-        """Give a worker that has failed no jobs of the same runtimes for a while."""
+        """Note that a worker has failed, so that it gets no job of the same runtimes for up to `_UNFIT_SECONDS`."""
         failure = HostError(f"the worker {worker} failed: {error}")
         failure.entry = getattr(error, "entry", None)
         backoff = Backoff()

@@ -19,7 +19,8 @@ _MOST_BRANCHES_IN_A_JOB = 10_000
 class Branches(Format[BranchJob, BranchOutcome]):
     """Branches is a format that plays a list of branches, and keeps the results in memory.
 
-    `whole` names the entries that need whole deals. Any other entry that is found to need them is added to that set.
+    A branch is a recorded deal played again with another bot in one seat, as `referee/branches.py` explains. `whole`
+    names the entries that cannot join a deal in the middle. Any other entry that is found unable to is added to it.
     """
 
     def __init__(self, branches: Sequence[Branch], field: Field, capacity: Capacity, whole: set[str]) -> None:

@@ -11,7 +11,11 @@ from arena.tournament.formats.round_robin import RoundRobin
 _FIRST_BLOCK, _LEAST_BLOCK = 480, 160
 _GROWTH = 3
 _LEAST_SHARE_TO_VERDICT, _LEAST_SHARE_TO_WIDTH = 1 / 3, 1 / 16
-"""A round adds at least this share of the boards so far. A verdict comes by luck, but a width can be foretold."""
+"""A round of blocks adds at least this share of the boards so far.
+
+The first share is for a comparison that plays until a verdict, whose moment depends on luck. The second is for one that
+plays until its interval is narrow enough (`--within`). That moment can be foretold, so the steps can be smaller.
+"""
 
 
 class Compare(RoundRobin):
@@ -24,7 +28,7 @@ class Compare(RoundRobin):
         self._fitted = MAX_BOARDS
         """A block has time for about this many boards."""
         self._round_size = self._round_ends = 0
-        """A round is one block for each job. These are the size of its blocks, and the board at which it ends."""
+        """A round is one block for each worker. These are the size of its blocks, and the board at which it ends."""
 
     @property
     def is_done(self) -> bool:

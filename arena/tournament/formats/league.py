@@ -158,7 +158,7 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         wanted = next_matches(
             contenders, uncertainty, shape, fillers, self._rng, self._capacity.fits, self._stops_when_settled
         )
-        # A short run is shared among the jobs.
+        # A block takes only one worker's share of the boards that are left, so that a short run uses every worker.
         left = min(self._boards_left, max(shape.boards, self._boards_left / self._capacity.jobs))
         matches = []
         for lineup, length in wanted:
@@ -181,7 +181,7 @@ class LeagueFormat(Format[BlockJob, Outcome]):
         return job
 
     def _end(self, job: BlockJob, played: int) -> None:
-        """Count a block as no longer under way, and return its unplayed boards to the budget."""
+        """Count a block as no longer under way, and add its unplayed boards back to the number left to play."""
         if job in self._under_way:
             self._under_way.remove(job)
             self._boards_left += len(job.boards) - played
@@ -195,6 +195,7 @@ def _boards_of_each(jobs: Iterable[BlockJob]) -> Counter[str]:
 def _failing(job: BlockJob, outcome: Outcome) -> set[str]:
     """Return the entries that were fined in most of their deals in a block."""
     lineups = {board.match: board.entries for board in job.boards}
+    # An entry's excess is its fined deals minus its other deals.
     excess = Counter[str]()
     for chunk in outcome.chunks:
         fines = Totals.from_json(chunk.totals).fines

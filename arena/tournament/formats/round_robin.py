@@ -28,8 +28,9 @@ class RoundRobin(Format[BlockJob, Outcome]):
         self._stats = results.stats()
         capacity.learn(self._stats)
         self._unbuildable: dict[str, Retired] = {}
-        # Starting four bots fills two cores, so quick bots finish a short run sooner in one block than in two. Slow
-        # ones soon hand the rest back.
+        # Starting four bots fills two cores, so quick bots finish a short run sooner in one block than in two. Such a
+        # run therefore begins with a probe: one block that is offered every board. If the bots turn out to be slow,
+        # the probe stops after about `_PROBE_SECONDS`, and its unplayed boards are shared out as usual.
         self._is_probing = capacity.jobs == 2 and self._backlog.boards <= _SHORT_RUN_BOARDS
         self.deals_stored = results.plan.deals - sum(len(boards) for _, boards in unplayed) * results.plan.rotations
 
