@@ -32,4 +32,4 @@ class UnexplainedFailure(ArenaError):
 
 
 class NoWorkers(HostError):
-    """A runner has already waited as long as is worth while for somewhere to do a job."""
+    """A runner found no worker for a job, and has already waited as long as is worth while."""

@@ -6,6 +6,9 @@ companion left out, beyond what the fit expects. The *change* is its mean surpri
 apart. A pair is suspect if the change is large enough to matter, and if a two-sample t-test finds it larger than luck
 would give any pair in the field. All pairs are tested at once, in matrices with a row for each entry and a column for
 each companion.
+
+The search only reports, and changes no rating. For fewer false alarms, lower `_RISK` or raise `_MATTERS`. Either change
+also lets more real feeding go unreported.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,9 +28,9 @@ _FEWEST_MATCHES = 3
 _MATTERS = 12
 """Honest bots suit or hinder each other by less than this, in chips per 100 deals under the standard rules."""
 _HABIT_SHARE = 0.8
-"""A bot that always loses heavily does so by more at some tables than at others: by up to this share of its loss."""
+"""A weak bot's losses vary with its table, so its change must exceed `_MATTERS` by this share of its usual loss."""
 _POOR_LEVELS = 3
-"""A bot this many levels below the middle of the field is not taken to be anyone's favourite."""
+"""A bot more than this many levels (`Noise.level`) below the middle of the field is never named as a taker."""
 _MOST_PAIRS, _MATCHES_NAMED = 20, 5
 
 
@@ -134,7 +137,8 @@ def _is_suspect(
 ) -> NDArray[np.bool_]:
     """Return for each entry and companion whether the change is both large enough to matter and beyond luck."""
     change = together.surprise - apart.surprise
-    # A wild companion hides the differences among the others, so a lead that only moves towards zero is no sign.
+    # A wild companion hides the differences among the others, which moves an honest entry's lead towards zero. So only
+    # the part of the change that takes the lead away from zero counts.
     beyond_zero = np.where(change * together.lead > 0, np.minimum(abs(change), abs(together.lead)), 0)
     is_suspect = is_tested & (beyond_zero > least_change)
     is_suspect &= np.minimum(together.effective_matches, apart.effective_matches) > _FEWEST_MATCHES - 0.5

@@ -1,6 +1,11 @@
 """From fitted strengths to ratings.
 
-A rating is an entry's strength, with its own lapses and its fines counted in full, measured from a typical entry's.
+A rating is an entry's strength, less the cost of its lapses and its fines, measured from a typical entry's.
+
+A *lapse* is a match in which an entry did far worse than it usually does. The strengths are fitted with the `shared`
+weights, which discount such a match, so that the entry's opponents gain little by it. That would also excuse the entry
+itself. So its mean lead beyond what the fit expects, by its `own` weights, is added to its strength. These weights
+count the entry's lapses in full (see `weights.py`).
 """
 
 import numpy as np

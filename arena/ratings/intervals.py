@@ -27,9 +27,9 @@ _LEAST_OF_TABLES = 0.08
 Real bots have about this much, which is too little to measure in most runs.
 """
 _OWN_RISK = 0.005
-"""This is the chance that the cards alone make an entry seem to have a luck of the tables of its own."""
+"""This is the chance that the cards alone make an entry's results seem to vary from table to table."""
 _CENTRE = np.eye(PLACES) - 1 / PLACES
-"""This matrix takes their mean away from a match's four values."""
+"""Multiplying a match's four values by this matrix subtracts their mean from each."""
 _SCORES_PER_SUM = np.repeat([SCORE_PER_CHIP, SCORE_PER_FINE], PLACES)
 _CHIPS, _FINES = slice(None, PLACES), slice(PLACES, None)
 """A match has eight figures: the chips of its four places, and then their fines."""

@@ -28,7 +28,11 @@ PLACES = 4
 IS_OTHER = 1 - np.eye(PLACES)
 """For each two places of a match, this is 1 if they are different places and 0 if they are the same."""
 SCORE_PER_CHIP = 100 * 3 / 16
-"""A board's four deals give an entry 4 * (its strength - the other three's mean), or 16/3 * (it - the table's mean)."""
+"""This factor turns an entry's chips on one board into its lead over the table's mean, in chips per 100 deals.
+
+With strengths in chips per deal, a board's four deals give an entry 4 * (its strength - the other three's mean), which
+equals 16/3 * (its strength - the mean of all four).
+"""
 SCORE_PER_FINE = 100 / 4
 
 

@@ -10,9 +10,12 @@ _NEIGHBOURS = 6
 """An entry is compared with this many on each side. Further ones are seldom in doubt, and would slow a large field."""
 _LEAST_DOUBT, _MOST_DOUBT = 0.15, 1.0
 _HALF_CLOSE = 2 / 3
-"""Two entries that are this many levels apart are half as close as equal entries."""
+"""The `closeness` of two entries falls to a half when their ratings are this many levels apart."""
 _LEAST_COMPANY = 0.005
-"""An entry that is far from all others gets about the square root of this, as a share of the usual boards."""
+"""This is the least that `_company` returns.
+
+An entry's boards grow with the square root of its doubt, so an entry far from all others plays about 7% of the usual.
+"""
 _USUAL_ERROR_OF_ONE_BOARD = 147
 """This is half an interval's width after one board, in chips per 100 deals. It falls with the root of the boards."""
 
@@ -37,7 +40,7 @@ class Contender(NamedTuple):
     error: float | None = None
     """The error is half the width of the rating's interval."""
     forgone: int = 0
-    """The entry was too slow to play this many of its boards. They count as its share, or it would take every table."""
+    """The entry was too slow to play this many boards. `need` counts them as played, or it would take every table."""
 
     def after(self, boards: int) -> "Contender":
         """Return the contender as it may be expected to stand once it has played this many more boards."""
@@ -103,6 +106,7 @@ class Uncertainty:
     def need(self, contender: Contender) -> float:
         """Return what one more board for an entry is worth.
 
-        Its own spread is ignored, or a quiet start would make it play less.
+        The doubt is weighed against the entry's boards and not against its measured spread. Otherwise an entry whose
+        first results happened to vary little would play less.
         """
         return self._doubt[contender.name] / (contender.boards + contender.forgone + 1) ** 2

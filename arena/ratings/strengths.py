@@ -13,7 +13,11 @@ from arena.ratings.noise import Noise
 from arena.ratings.weights import Weigher, Weights
 
 Method = Literal[1, 2]
-"""A final keeps the method that it was planned with. In method 1 all boards count alike, and zero is the mean."""
+"""A method is a version of the fit. A final or a run in stages keeps the method that it was planned with.
+
+In method 1 all boards count alike, and zero is the mean strength. Method 2 has the weights of `weights.py`, and its
+zero is a typical entry's strength.
+"""
 METHOD: Method = 2
 
 _PASSES = 8

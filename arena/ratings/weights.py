@@ -10,6 +10,11 @@ comparison counts for less in four cases, each of which has a factor between 0 a
 - The comparison is *hidden*: a third bot lost so heavily that the two had little chance to differ.
 - The two are *far apart*, so that the margin says more about the weaker one's habits than about strength.
 
+Each comparison has two weights. Strengths are fitted by the `shared` weight, which has all four factors, so a bot that
+throws chips to the whole table hardly lifts a friend who sits there. The `own` weight leaves out the first bot's
+composure, and `fit.py` uses it to charge that bot for its lapses. Gifts to the friend alone largely get past the
+weights, and `feeding.py` looks for them. A *level* is `Noise.level`.
+
 This is iteratively reweighted least squares, as in robust regression: `strengths.py` fits with the weights, and the
 `Weigher` makes new weights from that fit's residuals. `matches.py` explains the shapes of the arrays.
 
@@ -35,8 +40,8 @@ _HIDING_DEVIATIONS = 2.5
 _LEAST_STEADINESS, _LEAST_SHARE = 1e-5, 1e-6
 """These floors keep the equations solvable when all that links two entries is disbelieved.
 
-The second is a share of the product of a pair's steadiness, so that even the most erratic entry is rated by its better
-matches.
+A comparison's least weight is `_LEAST_SHARE` times its boards times the steadiness of both entries. That floor sinks as
+an entry's other weights do, so that even the most erratic entry is rated by its better matches.
 """
 
 # For each two places of a match, these give the other two.

@@ -10,4 +10,8 @@
   deal to play again. `set_boards.py` and `pbn.py` read boards that a person has chosen.
 - Verifying: `verify_folder.py`, `verify_final.py` and `lines.py` referee results again. `parallel.py` shares that work,
   and the export, among the machine's cores.
+
+A table is counted without reading any deal, since deals are stored with their totals. `Results.totals` adds these up
+by match, `table.StageFit` picks one stage's matches, `standings.Fit` has `arena.ratings` rate them and makes the rows,
+and `table.FolderFit` joins the stages.
 """

@@ -118,7 +118,7 @@ class ComparisonReader:
 
 
 def _end_at(results: Results, boards: int) -> None:
-    """Cut a comparison's results down to that many boards. How much was played beyond its verdict is only chance."""
+    """Keep only a comparison's first `boards` boards, since the number played beyond its verdict is only chance."""
     with results.transaction() as database:
         last = database.execute("SELECT * FROM stretches WHERE first < ? ORDER BY first DESC", (boards,))
         chunk = Chunk(*last.fetchone())

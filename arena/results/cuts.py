@@ -1,4 +1,9 @@
-"""The cut between two stages: the entrants that go on are those rated highest on the earlier stage's boards alone."""
+"""The cut between two stages: the entrants that go on are those rated highest on the earlier stage's boards alone.
+
+`next_cut` chooses them, and `Results.add_cut` stores them. Whenever a folder is opened, `Plan.with_cuts` checks that
+each cut has the planned size and comes from the stage before. To verify a folder, `check_cuts` also rates each stage
+again.
+"""
 
 from math import inf
 
@@ -19,7 +24,7 @@ def next_cut(results: Results) -> list[int]:
 
 
 def check_cuts(results: Results) -> None:
-    """Raise `ArenaError` if any entry went on in place of one that is rated higher."""
+    """Raise `ArenaError` if any entry went on in place of an entrant rated more than `TOLERANCE` higher."""
     names = [entry.name for entry in results.plan.entries]
     for stage, cut in enumerate(results.plan.cuts):
         ratings = _ratings(results, stage)

@@ -54,7 +54,7 @@ class Entry:
     """These are the parameters that followed the bot's name."""
 
     def __post_init__(self) -> None:
-        # Both become parts of paths, and a results folder may come from anyone.
+        # The name and the digest become parts of paths, and a results folder may come from anyone.
         if re.search(r"[/\\\0]", self.name) or not re.fullmatch("[0-9a-f]*", self.digest):
             raise ValueError("an entry has a name or a hash that cannot be")
         read_parameters(self.parameters)

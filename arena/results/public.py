@@ -1,4 +1,9 @@
-"""Making the form of a run's results that anyone may have: every move, and nothing that a team wrote."""
+"""Making the published copy of a run's results, which anyone may have.
+
+The copy has every move. It lacks the bots' code, sources, parameters, logs and notes, their stats (which include
+tracebacks), and the reasons for benching. `verify_folder.py` checks the copy as it does any folder, since replaying the
+moves needs no bot.
+"""
 
 import json
 import zipfile
@@ -17,9 +22,12 @@ from arena.results.store import PLAN_FILE, Results, write_description
 def public_copy(results: Results, descriptions: Mapping[str, bytes], within: Path | None = None) -> Iterator[Results]:
     """Make a temporary copy of the results as they stand, with no code, logs, notes, tracebacks or paths.
 
-    The seed would give away the boards to come, so a run that can go on has its played boards' keys in place of the
-    seed. `descriptions` are further files for the copy, by name. The temporary folder is made inside `within`, if that
-    is given.
+    The seed would give away the boards to come, so the copy of a league or of an unfinished run has no seed. It has
+    each played board's key instead. The cards can be checked against those keys, but nothing shows that the keys came
+    from the seed.
+
+    `descriptions` are further files for the copy, by name. The temporary folder is made inside `within`, if that is
+    given.
     """
     with TemporaryDirectory(dir=within) as scratch:
         folder = Path(scratch, "results")
@@ -45,7 +53,7 @@ def public_copy(results: Results, descriptions: Mapping[str, bytes], within: Pat
 
 
 def forget_what_is_private(results: Results, entries: Collection[str]) -> None:
-    """Remove the notes and tracebacks of the named entries, leaving no trace in the database's file."""
+    """Remove the named entries' notes and stats, tracebacks included, leaving no trace in the database's file."""
     with results.transaction() as database:
         for chunk, boards in results.chunks():
             if any(deal.notes for board in boards for deal in board.deals):

@@ -1,4 +1,8 @@
-"""The rows of a table, counted from matches. Folders and the site both count here, so they always agree."""
+"""The rows of a table, counted from matches. Folders and the site both count here, so they always agree.
+
+Each figure in a row is a field of `Standing`, which `Fit` fills in. A count starts in `Totals`, which is stored with
+the deals, and reaches its field through `Tallies` and `_counts`. `arena.report` chooses the columns that people see.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -24,7 +28,7 @@ _COUNTS = ("deals", "chips", "bid", "made", "faults", "fines")
 
 
 class Competitor(NamedTuple):
-    """A competitor is as much of an entry as its row in the table needs."""
+    """A competitor is what the table needs to know of an entry: its name, whether it is a filler, and its mark."""
 
     name: str
     is_filler: bool = False

@@ -150,7 +150,10 @@ class Results:
 
     @property
     def _match_limit(self) -> float:
-        """The number of the first match to ignore, since another process may add matches that `plan` lacks."""
+        """The number from which stored matches are ignored, or infinity if the schedule cannot grow.
+
+        Another process may add matches to a league, or begin a stage, after this object has read its `plan`.
+        """
         may_grow = self.plan.kind is Kind.LEAGUE or len(self.plan.cuts) < len(self.plan.stages)
         return len(self.plan.matches) if may_grow else math.inf
 

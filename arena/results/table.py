@@ -73,7 +73,7 @@ class StageFit(Fit):
         """These are the numbers of the matches that count."""
         self.deals = sum(totals[match].tally.boards for match in totals if match in scheduled) * plan.rotations
         self.deals_planned = sum(plan.lengths[scheduled.start : scheduled.stop]) * plan.rotations
-        # A league has fillers ready, which may never be needed.
+        # A league has fillers ready that may never be needed, so a filler gets a row only if it has been seated.
         seated = {index for match in plan.matches for index in match}
         self.indices = [
             index for index in plan.entries_of(stage) if index in seated or not plan.entries[index].is_filler

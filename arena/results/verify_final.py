@@ -28,7 +28,10 @@ _COUNTS = ("deals", "chips", "bid", "made", "faults")
 
 
 class VerifiedFinal(NamedTuple):
-    """A final that has passed its checks, with the facts to show the user, who alone knows what was announced."""
+    """A verified final is a final that has passed its checks, with the facts to show the user.
+
+    Only the user knows what the organisers announced, and so can compare these facts with the announcement.
+    """
 
     final: FinalFile
     plan: Plan

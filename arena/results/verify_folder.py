@@ -1,4 +1,9 @@
-"""Checking a whole results folder against its own seed and the rules."""
+"""Checking a whole results folder against its own seed and the rules.
+
+Each scheduled board must be stored exactly once, with the cards that the plan gives, and its moves must lead to the
+stored chips and totals. A comparison must stop where its test does, and each cut must follow from the ratings. A
+published copy that has no seed is checked against its boards' keys.
+"""
 
 from collections.abc import Iterator
 from functools import partial

@@ -83,7 +83,7 @@ class Deal:
         self._not_led = b""
         """These are the cards of the suits not led.
 
-        A hand is sorted, so stripping them leaves the cards that follow.
+        A hand is sorted by suit, so stripping these cards from both its ends leaves the cards that follow suit.
         """
         self._winner = dealer
         self._ends_play: tuple[Seat, ...] = ()

@@ -15,8 +15,9 @@ class Named(IntEnum):
     A member equals its id, but not a member of another type that has the same id, as hearts and S3 do.
     """
 
-    # These defer to the other side unless it is the same object. An integer then compares by value, while another
-    # member defers too. They are also several times quicker than a method written here.
+    # `object.__eq__` returns NotImplemented for two different objects, so Python asks the other operand. A plain
+    # integer then compares by value. Another member also returns NotImplemented, which makes the two unequal.
+    # Borrowing these methods is also several times quicker than writing them here.
     __eq__ = object.__eq__
     __ne__ = object.__ne__
     __hash__ = int.__hash__

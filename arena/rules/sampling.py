@@ -31,7 +31,7 @@ def share_out(
     plans = list(_plans([(takers, len(cards)) for takers, cards in groups], tuple(room)))
     if not plans:
         raise BadDeal("no layout of the hidden cards agrees with this view")
-    # A plan's layouts number a constant over the product of its shares' factorials.
+    # The number of layouts that a plan has is inversely proportional to the product of its counts' factorials.
     weights = list(accumulate(1 / prod(factorial(count) for split in plan for count in split) for plan in plans))
 
     while True:

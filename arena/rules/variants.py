@@ -1,4 +1,9 @@
-"""What a host may change: the variants and the contracts' values."""
+"""What a host may change: the variants and the contracts' values.
+
+A variant takes effect wherever `Rules.variants` is read: here for ranks and payments, in `auction.py` for the bidding,
+and in `deal.py` for the goulash. `arrays.py` takes over the auction and the payments, but has its own copy of the play.
+A new variant goes at the end of `Variant`, since bots are sent its id, and also in proto/arena/v1/bot.proto.
+"""
 
 from __future__ import annotations
 
