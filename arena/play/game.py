@@ -33,7 +33,7 @@ class BoardSource(NamedTuple):
 
 
 class GameProgress(NamedTuple):
-    """A game's progress says where it stands. All of it is public, and with the boards it is enough to go on from."""
+    """A game's progress says where the game stands. It holds no secret, and with the boards it can resume the game."""
 
     number: int = 0
     moves: bytes = b""
@@ -197,9 +197,10 @@ class PracticeGame:
 
 
 class _RetakenSecrets(Secrets):
-    """These secrets give a board new deal ids, so that a bot's notes never run ahead of the play after an undo.
+    """These secrets give a board new deal ids, for use after an undo or in a question to the coach.
 
-    The turn seeds stay the same, and so therefore do the bot's moves.
+    A bot may remember a deal by its id, and under the old id it could remember moves that have been taken back. The
+    turn seeds stay the same, and so therefore do the bot's moves.
     """
 
     def __init__(self, key: bytes, take: int) -> None:
@@ -213,7 +214,8 @@ class _RetakenSecrets(Secrets):
 def _live_deal_at(board: Board, rules: Rules, moves: bytes, take: int) -> LiveDeal:
     """Return the board as it stands after these moves, for an undo or for a question to the coach.
 
-    To a bot, each `take` is another deal, which it joins part of the way through.
+    `take` numbers these fresh copies of the board, and is 0 for the original. Each take has its own deal ids, so a bot
+    sees it as another deal, which it joins part of the way through.
     """
     dealt = DealtBoard(board, rules)
     if take:

@@ -132,6 +132,10 @@ def _undo(game: PracticeGame) -> None:
 
 
 _COMMANDS = {"help": _help, "?": _help, "hint": _hint, "undo": _undo}
+"""These are the commands that the person may type in place of a move, except for quit, which `_chosen` handles.
+
+The person is told of the commands in `_TYPING`, in the greeting of `play_in_terminal`, and in docs/playing.md.
+"""
 
 
 def _wrapped(text: str) -> str:

@@ -3,7 +3,7 @@
 To follow a block, read these in order:
 
 - `block.py` is the way in, and makes a player for each entry.
-- `rotations.py` plays the boards once for each rotation, or for each arm of a comparison.
+- `rotations.py` plays the boards once for each rotation. A comparison of two bots has an *arm* for each bot instead.
 - `sitting.py` plays one rotation with one set of processes, and `waves.py` says how many deals to play at once.
 - `player.py` makes one entry's moves despite any fault, in batches whose size `batches.py` chooses.
 - `bot_process.py` runs one process, `clock.py` says how long it may take, and `watchdog.py` enforces that.

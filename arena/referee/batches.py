@@ -12,6 +12,7 @@ HANGERS_BATCH = 8
 The size is small because a hung call is waited for as long as all its turns could rightly take.
 """
 _MOST_GROWTH = 8
+"""One quick batch can raise the size to at most this many times the turns that it held."""
 
 
 class BatchSizes:

@@ -45,8 +45,9 @@ class PlayedBlock:
 
 
 class PlayerPool(Watchdog):
-    """A player pool makes the players of one job, and keeps each entry's statistics and output from one to the next.
+    """A player pool makes the players of one job, such as a block.
 
+    An entry gets a new player in each sitting, so the pool keeps the entry's statistics and output between sittings.
     The pool is also the watchdog of those players' processes, so use it in a `with` statement.
     """
 

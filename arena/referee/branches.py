@@ -5,7 +5,15 @@ waste. A branch therefore begins *on the record*: the bot under test is asked fo
 are copied. At the first move where that bot differs, the branch *parts* from the record, and from there every seat is
 asked as usual.
 
-The other bots thus join a deal in the middle. That is sound only for a bot whose moves depend on the turn alone, so
+That is the plain sort of branch. Methods of `Branch` make the other sorts:
+
+- `quiz` asks a bot what it would do at each of a seat's turns, and never parts from the record.
+- `takeover` follows the record up to a given move, and gives the seat to another bot from there.
+- `with_move` replaces one of the bot's moves, and lets the bot play on.
+- `until` lets the bot part from the record only before a given move.
+- `whole` has no record, and so is an ordinary deal.
+
+After a parting, the other bots join in mid-deal. That is sound only for a bot whose moves depend on the turn alone, so
 some branches are spot checks, in which the other bots are asked from an arbitrary move on and must repeat the record. A
 bot that answers differently, fails or takes reports *needs whole deals*. The sitting is then abandoned, and played
 again with every turn asked.
@@ -28,7 +36,7 @@ _NEVER = 1000
 _FIRST_CHECKED, _CHECKED_ONE_IN, _LAST_CHECKED = 8, 8, 400
 """A sitting spot-checks its first 8 branches, and then one in 8 of its first 400."""
 _LATEST_CHECK = 48
-"""A spot check begins before this move, after which a full deal still has choices to make."""
+"""A spot check begins before this move, so that a deal that is played out still has choices left to check."""
 
 Choices = tuple[tuple[int, int], ...]
 """A bot's choices say where it differs from a record: the index of each such move, and what the bot would do there."""
@@ -52,9 +60,9 @@ class Branch(NamedTuple):
     stop: int = _NEVER
     """If the bot under test has not parted from the record by this move, it is taken to agree with the rest."""
     choices: Choices | None = None
-    """These are the moves before `start` at which the bot under test would have differed from the record.
+    """These are the moves before `start` at which the bot under test is known to differ from the record.
 
-    If this is None, the bot is asked again to find them.
+    They spare the bot those earlier turns. If this is None, the bot is asked for its moves from the first.
     """
 
     @staticmethod
@@ -97,7 +105,10 @@ class Branch(NamedTuple):
 
 
 class Branched(NamedTuple):
-    """This is the result of a branch: its own record, and the choices that its bot was denied before `start`."""
+    """This is the result of a branch: its own record, and its bot's choices.
+
+    The choices are the moves before `start` at which the bot differed from the old record, and was overruled.
+    """
 
     record: DealRecord
     choices: Choices
@@ -154,7 +165,8 @@ class _LiveBranch(LiveDeal):
         if asks_every_turn:
             first_asked = 0
         elif is_checked and self.is_on_record:
-            # A check begins anywhere, as a parting may. Going by the record's length would hint at how the deal ends.
+            # A check begins at an arbitrary move, because a parting can come at any move. The choice ignores the
+            # record's length, which would give the bots a hint of how the deal ends.
             first_asked = dealt.board.key[0] % _LATEST_CHECK
         else:
             first_asked = _NEVER

@@ -5,9 +5,13 @@ two such accounts: one for CPU time, and one for idle time, in which the bot kee
 computing. The second account is what stops a bot that hangs, since that uses no CPU time.
 
 Deals are played side by side, in waves, so a bot's long turns can all come in one call and its short ones in another.
-The bot is therefore lent all that the wave's deals could earn, and the accounts are settled when the wave ends. A call
-is stopped only once it has taken more than that, which proves that the bot would also have run out deal by deal. If a
-debt is left at the end of the wave, the bot is fined in as few deals as could have run it up.
+The bot is therefore lent all that the wave's deals could earn, and the accounts are settled when the wave ends. A bot
+can then run out of time in two ways, in either account:
+
+- A call is stopped once it has used up both the balance and the loan, or has taken its own earnings plus a full bank
+  for each of its messages. Either proves that the bot would also have run out deal by deal. `player.py` then restarts
+  or retires the bot, and fines it.
+- If a debt is left at the end of the wave, the bot is fined in as few deals as could have run it up.
 """
 
 import math
@@ -58,7 +62,7 @@ class Allowance(NamedTuple):
     seconds_left: float
     """The bot is told that it has this long.
 
-    The bank and the loan are left out, so it can safely spend it all each call.
+    The figure leaves out the bank and the loan, so the bot can safely spend all of it in every call.
     """
 
     def overrun(self, cost: Cost, real_seconds: float) -> BotFailure | None:
@@ -94,8 +98,8 @@ class _Account:
     def available(self, decisions: int, messages: int) -> float:
         """Return the time that a call may take.
 
-        That is the balance and what is left of the loan, but at least what the call itself earns, and at most that with
-        one full bank for each message.
+        The time is the balance plus what is left of the loan. It is never less than the call's own earnings, and never
+        more than those earnings plus one full bank for each message.
         """
         earned = self.earnings(decisions, messages)
         return min(max(self.balance + max(self._loan, earned), earned), messages * self.bank + earned)

@@ -26,6 +26,7 @@ class Drill(NamedTuple):
 
 
 def _drills(rules: Rules) -> Iterator[Drill]:
+    """Yield all the drills. `drill_deals` silently leaves out any drill whose calls the rules forbid."""
     yield Drill("opening call", Seat.N, "")
     yield Drill("answering a prop", Seat.E, "prop")
     yield Drill("overcalling", Seat.S, "pass solo")
@@ -45,9 +46,9 @@ def _drills(rules: Rules) -> Iterator[Drill]:
 
 
 def drill_deals(rules: Rules) -> Iterator[tuple[Drill, LiveDeal]]:
-    """Yield each drill that the rules allow with a deal set up for it, on a few boards.
+    """Yield each drill that the rules allow, up to `BOARDS_PER_DRILL` times, each time with a deal set up for it.
 
-    They are the same every time.
+    The boards come from a fixed seed, so every check plays the same deals.
     """
     boards = [DealtBoard(Board(0, 0, board_key("drills", 0, index), ("",) * 4), rules) for index in range(_CANDIDATES)]
     # A misère or an abundance declared would be over at once with an ordinary hand, so the boards are

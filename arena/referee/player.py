@@ -17,9 +17,9 @@ from arena.referee.records import BotStats, FirstFault
 from arena.rules import IllegalMove, Phase, Rules, Seat
 
 FREE_RESTARTS = 6
-"""A bot begins each rotation with this many restarts, and earns another for every `TURNS_PER_RESTART` that it answers.
-"""
+"""A bot begins each rotation with this many restarts."""
 TURNS_PER_RESTART = 10
+"""A bot earns another restart each time that it has answered this many turns."""
 
 _METHODS = {Phase.AUCTION: "Bid", Phase.TRUMP_CHOICE: "ChooseTrump", Phase.PLAY: "Play"}
 _MOVE_FIELDS = {Phase.AUCTION: "call", Phase.TRUMP_CHOICE: "trump", Phase.PLAY: "card"}
@@ -95,9 +95,9 @@ class Player:
 
     @property
     def timeouts(self) -> int:
-        """Return the bot's timeouts in this block.
+        """Return how many times the bot has timed out in this block.
 
-        After the first it is asked singly, so that no other can last long.
+        After its first timeout the bot is asked one turn at a time, so that no later wait for it can be long.
         """
         return self._clock.timeouts
 
@@ -108,7 +108,7 @@ class Player:
     def close_deals(self, seats: Iterable[SeatInDeal]) -> bool:
         """Say that the open deals have ended and been reported. Return whether the bot took more time than it earned.
 
-        If it did, the fines fall on the first deals in `seats`, which is otherwise not read.
+        The clock says how many deals are fined for that, and the fines fall on the first deals in `seats`.
         """
         fined = self._clock.close_deals()
         for live, seat in islice(seats, fined):
@@ -174,7 +174,7 @@ class Player:
     def _find_culprit(self, phase: Phase, batch: Sequence[LiveDeal], failure: BotFailure) -> bool:
         """Ask a failed batch's turns singly, so that one bad turn costs one deal.
 
-        If none fails again, fine the first.
+        If no turn fails when asked alone, the batch's first deal is fined, so that the failure is not free.
         """
         if len(batch) == 1:
             self._substitute(batch[0], failure)

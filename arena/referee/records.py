@@ -56,7 +56,10 @@ class BoardRecord(NamedTuple):
         return self.layout.positions(self.number, rules, self.deals[rotation].moves)
 
     def goulash_of(self, rotation: int, rules: Rules, move: int | None = None) -> int:
-        """Return how many deals were thrown in before this move, or before the last. For speed, only calls are read."""
+        """Return how many deals were thrown in before `move`, which by default is the rotation's last move.
+
+        For speed, only the calls are read.
+        """
         if Variant.GOULASH not in rules.variants:
             return 0
         moves = self.deals[rotation].moves

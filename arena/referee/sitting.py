@@ -13,7 +13,9 @@ from arena.referee.waves import T, Waves, deals_of_each
 from arena.rules import SEATS, Phase, Rules
 
 _USUAL_MOVES = 50
+"""To estimate progress, a deal is taken to have this many moves."""
 _BEFORE_PLAY = -1
+"""The auction and the choice of trumps are queued as the trick with this number."""
 
 OnProgress = Callable[[float], None]
 """This callback is told the number of deals played so far, with part of a deal counting in part."""
@@ -26,8 +28,8 @@ Queues = defaultdict[tuple[str, Phase], list[LiveDeal]]
 class Sitting(ExitStack):
     """A sitting is one life of the bots' processes. No board may come twice in it.
 
-    Use it in a `with` statement. Leaving that ends every process, so in the next sitting no bot has an earlier self to
-    ask about the cards.
+    Use it in a `with` statement. Leaving the statement ends every process, so that no bot can carry what it has seen of
+    the cards into the next sitting, which may play the same boards.
     """
 
     def __init__(self, rules: Rules, new_player: NewPlayer, progress: OnProgress) -> None:
@@ -95,8 +97,9 @@ class Sitting(ExitStack):
         """Take every deal that has reached this trick to the end of it. The auction counts as a trick."""
         queues = self._waiting[number]
         while queues:
-            # The longest queue goes first, which makes the batches large. A queue's length is public, since forced
-            # moves wait their turn like any other: a board that came back early would betray a singleton.
+            # The longest queue goes first, which makes the batches large. That order betrays no cards, because a deal
+            # with a forced move waits in its queue like any other. If the deal skipped the queue, it would reach the
+            # next bot early, and so betray a singleton.
             name, phase = key = max(queues, key=lambda each: (each[0] != self._asked_last, len(queues[each])))
             live_deals = queues.pop(key)
             began = time.monotonic()

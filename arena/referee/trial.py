@@ -16,7 +16,7 @@ from arena.sandbox.base import Program
 from arena.sandbox.output import Output
 
 STARTS_AT_ONCE = 4
-"""So many bots are started together. More would only slow each other, and make a start look longer than it is."""
+"""At most this many bots are started together. More would slow each other, and make their starts look too long."""
 
 
 def try_starting(programs: Mapping[str, Program], conditions: Conditions) -> dict[str, BotStats]:

@@ -9,7 +9,7 @@ from arena.sandbox.host import LoadMeter, Tick
 
 _TICK_SECONDS = 0.05
 _IDLE_VISITS = 8
-"""So many idle bots are visited in each tick.
+"""At most this many idle bots are visited in each tick.
 
 In a large block most bots are waiting, and to look at them all would take much of a core.
 """

@@ -21,12 +21,20 @@ from arena.referee.live_deal import NOBODY, LiveDeal
 from arena.rules import PACK, SEATS
 
 FIRST_WAVE = 4
-"""The first wave has this many deals, which is therefore also the number of boards in the smallest block."""
+"""The first wave has this many deals, and is played however slow the bots are.
+
+This is therefore the size of the smallest block: the fewest boards to which a lack of time can cut a block. How many
+boards a block is offered in the first place is another matter, with its own `MIN_BOARDS` in `tournament/backlog.py`.
+"""
 _GROWTH = 16
+"""For each of an entry's deals that has lasted all 13 tricks, the entry may have this many deals in the next wave."""
 _MOVES_PER_SEAT = 14
 """A seat makes about this many moves in a deal that is played out: 13 cards and a call."""
 _MOST_WITH_STARTS = 2.5
-"""Starting the bots may stretch a sitting to this many times its length. Beyond that, the sitting plays less."""
+"""A sitting's `seconds` are for play alone. Play and the bots' starts together may take this many times as long.
+
+If the starts are too slow for that, the time for play is cut.
+"""
 
 T = TypeVar("T", bound=LiveDeal)
 
@@ -67,7 +75,10 @@ class Waves(Generic[T]):
         pace.seconds += seconds
 
     def next(self, playing_seconds: float, starting_seconds: float) -> list[T]:
-        """Return the next wave, which is empty at the end. The arguments say how the time so far has been spent."""
+        """Return the next wave, which is empty once the deals or the time have run out.
+
+        The arguments are the time that the sitting has so far spent on playing, and on starting bots.
+        """
         if not self._last:
             self._last = list(islice(self._live_deals, FIRST_WAVE))
         elif self._seconds is None:

@@ -19,7 +19,10 @@ _hooks: list[Callable[[Bot], NoReturn]] = []
 
 
 class _MainThread:
-    """This stands in for gRPC's thread pool, so that signals, debuggers and `sys.exit` work as in any script."""
+    """This stands in for gRPC's thread pool, and runs every call on the main thread.
+
+    Signals, debuggers and `sys.exit` therefore work in a bot as in any script.
+    """
 
     def __init__(self) -> None:
         self._work: SimpleQueue[tuple[Future[Any], Callable[[], Any]]] = SimpleQueue()

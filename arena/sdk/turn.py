@@ -22,7 +22,7 @@ class Turn(MessageView, Generic[M]):
     """Set this to keep up to 100 characters with the move."""
     seed = lazy(lambda turn: turn.seed)
     rng = lazy(lambda turn: Random(turn.seed))
-    """Draw all random choices from this, and a run can be repeated."""
+    """Draw all random choices from this generator, so that a run can be repeated."""
 
     def __init__(self, message: pb.Turn, rules: Rules, seconds_left: float) -> None:
         self._message = message

@@ -1,6 +1,7 @@
-"""The adapter that lets the referee play a Python bot in this process, with no sandbox and no clock.
+"""This module lets the referee play a Python bot in this process, with no sandbox and no clock.
 
-The bot gets the same messages as it would over the wire, so it makes the same moves.
+The referee's usual `Player` is given a stand-in for the bot's process, which hands each request to the SDK's `Service`.
+The bot thus gets the same messages as it would over the wire, and makes the same moves.
 """
 
 from contextlib import nullcontext

@@ -1,4 +1,7 @@
-"""This module gets hold of the bot that a script would serve, and gives it the surroundings that it has in a match."""
+"""This module gets hold of the bot that a script would serve, and gives it the surroundings that it has in a match.
+
+The script is run in this process, with a hook that makes its call to `serve` hand over the bot and start no server.
+"""
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence

@@ -36,7 +36,7 @@ class VectorEnv:
     ) -> None:
         """Make room for `count` deals.
 
-        With `others`, you have one seat in each, and that bot or policy has the rest.
+        If `others` is given, the caller plays only seat `i % 4` of deal `i`, and that bot or policy plays the rest.
         """
         if count < 1:
             raise InputError("an environment needs at least one deal")
@@ -77,7 +77,7 @@ class VectorEnv:
         return sights.observations(), sights.masks()
 
     def _let_others_move(self, chips: Numbers, done: Numbers) -> None:
-        # Every seat calls in every deal, so no deal can finish twice before it comes back.
+        # The caller's seat has a call in every deal, so a row finishes at most one deal here, and no chips are lost.
         while self._others and len(which := self._all[self.deals.to_move != self._all % 4]):
             self._move(which, self._others(which), chips, done)
 
