@@ -2,6 +2,11 @@
 
 The site is like a post office with a counter for each kind of work. A counter serves a few requests at a time, and has
 a line. The web server has enough threads to fill all the lines, and a thread that only waits costs next to nothing.
+
+Every request is served as a quick page unless `COUNTERS` names its URL. To keep a new costly page from slowing the
+others, add its name from `urls.py` to a counter there. An API operation's name is "api:" and its `url_name`, which is
+its function's name by default. The lengths of all the lines must add up to well under `_WEB_THREADS` in
+`operations/server.py`, since quick pages need threads too. Each web worker has its own counters.
 """
 
 import collections
@@ -38,7 +43,8 @@ _UPLOAD_THREADS = max(4, 24 // max(2, cores()))
 More cores bring more web workers, so each worker then needs fewer threads.
 """
 COUNTERS = (
-    # Each counter has its threads, the length of its line, whether it takes only POSTs, and the names of its URLs.
+    # Each counter has its number of threads, the length of its line, whether it takes only POSTs, and the names of its
+    # URLs. If a counter takes only POSTs, any other request for its URLs is served as a quick page.
     (1, 48, False, "match board_data api:board"),
     (1, 48, False, "match_lines api:export final_notes"),
     (1, 48, False, "final final_csv final_download final_report api:final grading_sheet sources plan_final"),
@@ -86,9 +92,10 @@ class Counter:
 
 
 class _PageCounter:
-    """This counter serves every quick request. It has a few connections to the database, and lends one to each.
+    """This counter serves every quick request. It has a few database connections, and lends each request one.
 
-    A page is drawn on the web server's own thread, since handing it to another would add much to its cost.
+    A request waits until a connection is free, so only `_PAGES_AT_ONCE` pages are drawn at a time. A page is drawn on
+    the web server's own thread, since handing the page to another thread would add much to its cost.
     """
 
     def __init__(self) -> None:
@@ -164,7 +171,8 @@ def _do_costly(work: Callable[[], T]) -> T:
 def _note_costly(change: Callable[[int], None]) -> None:
     """Have Python switch threads more often while any costly request is being served.
 
-    A page gives up Python's lock for each row that it reads. Beside a thread that computes, it then waits for a switch.
+    `change` adds this thread to `_costly_threads`, or removes it. A page's thread releases the GIL for each row that it
+    reads from the database. If a costly thread is computing, the page gets the GIL back only at the next switch.
     """
     with _switching:
         change(threading.get_ident())

@@ -25,7 +25,7 @@ _POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancest
 class Gate:
     """The gate refuses a request by its headers, before its body is read, and turns any `Refused` into an answer.
 
-    It also adds the header that keeps pages to the site's own scripts.
+    The gate also adds the Content-Security-Policy header, so that a page can load scripts only from this site.
     """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
@@ -40,6 +40,8 @@ class Gate:
         return response
 
     def process_view(self, request: HttpRequest, view: object, args: object, kwargs: Any) -> HttpResponse | None:
+        # An upload names its account in its address, so it can be checked before its body is read. Most other forms
+        # are checked later, by `signed_in` in `views/guards.py`.
         is_named = same_account.FIELD in request.GET and request.user.is_authenticated
         if is_named and (answer := same_account.refusal_of_another_account(request)):
             return answer
@@ -80,7 +82,8 @@ class OnceOnly:
 
 def _wrong_method(request: HttpRequest, allowed: str) -> HttpResponse:
     if request.method == "GET" and not request.path.startswith("/api/"):
-        # This address only takes a form, and was reached from the browser's history. The page above it has that form.
+        # This address takes only a form's POST, so a GET has probably come from the browser's history. The visitor is
+        # sent to the nearest page above this address, which is usually the page that has the form.
         above = (f"{folder}/".replace("//", "/") for folder in PurePosixPath(request.path).parents)
         return HttpResponseRedirect(next(filter(is_valid_path, above)))
     response = refusal_response(request, Refused(f"That address takes only {allowed}.", HTTPStatus.METHOD_NOT_ALLOWED))

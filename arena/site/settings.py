@@ -33,7 +33,7 @@ CSRF_FAILURE_VIEW = "arena.site.views.errors.stale_form"
 if PUBLIC_URL.startswith("https:"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    # This is too short for browsers' preload lists, so that a host can change their mind.
+    # Thirty days is too short for browsers' HSTS preload lists, on purpose: the site's host can still give up HTTPS.
     SECURE_HSTS_SECONDS = 30 * 86_400
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 

@@ -6,7 +6,8 @@ from django.core.wsgi import get_wsgi_application
 
 _django = get_wsgi_application()
 
-# These are loaded before the workers are forked, so that all share them and none is slow to give its first answer.
+# The views and the Play page's bots are loaded before the web workers are forked, so that the workers share them and
+# no worker is slow to give its first answer.
 import arena.site.urls  # noqa: E402, F401
 from arena.site.competitions.practice import quick_bots  # noqa: E402
 from arena.site.counters import Counters  # noqa: E402

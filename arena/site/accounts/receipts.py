@@ -1,7 +1,8 @@
 """This module makes sure that a form which is sent twice is done once, and that both sendings get the same answer.
 
 The first sending stores a `Receipt` under a hash of all that was sent. A second sending finds that receipt, waits until
-the first has been answered, and is redirected to the same place.
+the first has been answered, and is redirected to the same place. `OnceOnly` in `middleware.py` does this for the pages'
+forms, but not for the API. A receipt is kept only if the view redirects, so a view that has acted must redirect.
 
 Django masks the CSRF token afresh for each page, so the same token with the same values is the same sending. `forms.js`
 adds a value that changes each time that the page is shown, so a form that is sent after Back counts as new.

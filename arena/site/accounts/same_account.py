@@ -1,7 +1,9 @@
 """A form acts only for the account that its page was shown to.
 
 A browser's tabs share one sign-in, so a page can stay open while another tab signs in as someone else. Every form
-therefore says whose page it is on.
+therefore names, in a hidden input, the account that its page was shown to. The `signed_in` decorator in
+`views/guards.py` checks that name. A view without that decorator is not checked, unless the view itself calls
+`refusal_of_another_account`.
 """
 
 from http import HTTPStatus

@@ -3,6 +3,10 @@
 The final's boards come from the competition's secret and a public value that nobody can know beforehand, such as a
 lottery's draw. The plan is fixed before the draw and the value is entered after it, so that not even an organiser, who
 has the secret, can choose a plan that suits the boards.
+
+An organiser sees a `forecast`, and then `fix_plan` makes the `Final` row. If the plan names a draw, the final waits for
+`enter_public_value`. The scheduler then plays the final with `operations/final_run.py`, and after the last deal
+publishes it with `publishing.py`.
 """
 
 import shutil
@@ -35,7 +39,7 @@ from arena.tournament.formats.final import Pace, StageForecast
 from arena.tournament.schedule import schedule
 from arena.tournament.stages import LARGE_FIELD, later_stages, stage_sizes
 
-# A forecast uses these figures when the ladder has too few boards, or no timing of a bot.
+# A forecast assumes this standard deviation of the chips on one board, if the ladder has too few boards to measure it.
 _BOARD_DEVIATION = 2.5
 
 

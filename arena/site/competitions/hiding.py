@@ -1,6 +1,7 @@
 """This module makes a hidden competition look absent to everyone but organisers.
 
-The middleware checks every request.
+The middleware calls `require_unhidden` before every view. That function protects only the addresses in `_BY_ADDRESS`,
+so a new kind of address that leads into a competition must be added there.
 """
 
 from http import HTTPStatus

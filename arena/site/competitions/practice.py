@@ -50,7 +50,7 @@ def answer(rules: Rules, opponent: str, request: page.Request) -> dict[str, Any]
         if request.game:
             notice = {"notice": "That game cannot go on, perhaps because the rules have changed. Here is a new one."}
         name, progress, request = token_hex(16), GameProgress(), page.Request(action="show")
-    # The cards come from the site's key. The competition's secret seeds the final, and is then published.
+    # The cards come from the site's key, and not from the competition's secret, which is published after the final.
     seed = salted_hmac("arena.practice.cards", name, algorithm="sha256").hexdigest()
     bots = {
         name: PlayerMover(name, in_process_player(bot, rules, is_shared=True)) for name, bot in quick_bots().items()

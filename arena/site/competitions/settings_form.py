@@ -6,6 +6,10 @@ that has been open for a while cannot undo what has been done since. If the stor
 organiser is told, and must save again.
 
 A time that is left as it was shown stays the same moment, whatever becomes of the time zone.
+
+To add a setting, give `Competition` a field and a migration, and name the field in both `Meta.fields` and `GROUPS`
+below. The page draws only the fields in `GROUPS`. `_fixed_settings` says when a setting can no longer be changed. The
+API gives a setting only if `CompetitionOut` in `api/schemas.py` has it.
 """
 
 import dataclasses
@@ -127,7 +131,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
         for name in _MOMENTS:
             self.initial[name] = self.initial[name] and wall_time(self.initial[name], competition.time_zone)
         self._shown, self._times = self._read_shown() or self._first_shown()
-        # `_typed` starts as `_shown`. Cleaning makes it what `_shown` would be on a page drawn with the typed values.
+        # `_typed` starts as a copy of `_shown`. As the form is cleaned, `_is_changed` puts each typed value into it.
         self._typed = dict(self._shown)
         for name, field in self.fields.items():
             field.disabled = name not in self._shown
@@ -143,7 +147,7 @@ class CompetitionForm(forms.ModelForm):  # type: ignore[type-arg]
 
     @property
     def shown_once_saved(self) -> str:
-        """The value that `shown` would have on a page whose fields held what was typed."""
+        """The value that `shown` would have on a page whose fields held what was typed. `note_saved` stores it."""
         times = {name: (self.data.get(name), self._typed.get(name)) for name in _MOMENTS}
         return signing.dumps([self._typed, times], salt=_SALT, compress=True)
 

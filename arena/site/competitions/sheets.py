@@ -19,6 +19,8 @@ def grading_sheet(competition: Competition, site_url: str) -> list[dict[str, Any
     """Return the rows of the grading sheet.
 
     There is a row for each person who is on the class list, is in a team, or was in a team when the final was planned.
+    The first row's keys are the headings, and cells are written by position. So a new column is a new key, at the same
+    position in every row.
     """
     members = Member.objects.filter(competition=competition).select_related("user", "team__active")
     authors = list(competition.authors.exclude(user=None).select_related("user", "version__team"))

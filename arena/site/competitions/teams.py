@@ -66,7 +66,7 @@ def leave_team(user: User, team: Team) -> None:
     team = locked(team)
     # The uploads of a team that was merged into this team count too.
     if Version.objects.filter(Q(team=team) | Q(team__merged_into=team)).exists() or team.disqualified:
-        # Otherwise one author could have several entries, which could then help each other.
+        # An author who could leave could start another team, and so have several entries that help each other.
         raise Refused("A team that has uploaded cannot be left. An organiser can merge teams.", HTTPStatus.FORBIDDEN)
     team.members.filter(user=user).delete()
     if not team.members.exists():
@@ -84,7 +84,7 @@ def removable(user: User, team: Team) -> list[Member]:
     if user.is_organiser:
         return members if len(members) > 1 else []
     own = next((member.pk for member in members if member.user == user), math.inf)
-    # Otherwise one author could have several entries.
+    # A member who has uploaded must stay, or they could start another team and so have several entries.
     authors = set(Upload.objects.filter(Q(team=team) | Q(team__merged_into=team)).values_list("user", flat=True))
     return [member for member in members if member.pk > own and member.user_id not in authors]
 

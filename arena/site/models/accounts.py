@@ -85,5 +85,8 @@ class Receipt(models.Model):
     location = models.TextField(blank=True)
     """The form's sender was redirected to this address. It is empty while the form is still being dealt with."""
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
-    """The form signed this user in, if it signed anyone in. `session_hash` stands for their password at that time."""
+    """If the form had a password, this is the user who was signed in afterwards. A second sending signs them in too.
+
+    `session_hash` stands for the user's password at that time, so that a later change of password prevents this.
+    """
     session_hash = models.CharField(max_length=128, blank=True)

@@ -61,6 +61,7 @@ class Competition(models.Model):
     draw_time = models.DateTimeField(null=True, blank=True)
     """The public source's value is drawn at this time."""
     was_reopened = models.BooleanField(default=False)
+    """Whether the deadline was ever moved into the future after it had passed. The draw's settings then stay fixed."""
     finals_abandoned = models.IntegerField(default=0)
 
     @property
@@ -131,7 +132,7 @@ class Team(models.Model):
     is_erased = models.BooleanField(default=False)
     """A team is erased when its last member's account is deleted. Only its matches are left."""
     was_unlisted = models.BooleanField(default=False)
-    """Whether the team was erased while nobody in it was on the class list. It has no members left to show that."""
+    """Whether the team was off the class list when it was erased. This is stored, as the team has no members to ask."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=("competition", "folded_name"), name="one_team_of_a_name"),)
@@ -174,7 +175,7 @@ class Version(models.Model):
     bench_evidence = models.TextField(blank=True)
     """This is the evidence for the benching, such as a traceback. Only the team and the organisers see it."""
     strikes = models.IntegerField(default=0)
-    """The version was fined in most deals of this many matches in a row, up to its latest."""
+    """This counts the version's latest matches in a row in which it was fined in most of the deals."""
     seconds_per_deal = models.FloatField(null=True)
     """This is the version's mean real time for a deal, over all its matches or, before those, in its check."""
     start_seconds = models.FloatField(default=0)

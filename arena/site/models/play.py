@@ -115,7 +115,7 @@ class Final(models.Model):
     deals_played = models.BigIntegerField(default=0)
     finished = models.DateTimeField(null=True)
     fined = models.JSONField(default=dict)
-    """This gives the reason, by name, for each entry that was to blame for a block that kept failing."""
+    """This maps the name of each entry that was to blame for a block that kept failing to the reason for the blame."""
     recounts = models.JSONField(default=dict)
     """This lists, by a finalist's name, the stages that are counted without its matches while it is disqualified."""
     marks = models.JSONField(null=True)
@@ -147,7 +147,7 @@ class Final(models.Model):
 
     @property
     def state(self) -> str:
-        """A text that changes whenever abandoning the final would mean something else, so that a stale form shows."""
+        """This text changes when the final is replaced or gets its public value, so a stale abandon form is refused."""
         return f"{self.pk} {self.awaits_value}"
 
     @property

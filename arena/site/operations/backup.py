@@ -25,7 +25,8 @@ from arena.site.operations.server import known_migrations, migrate
 _OTHER = "other"
 _APPS = ("site", "sessions")
 _ROWS_AT_ONCE = 200
-# The last two are what release 0.1 published. They hold every team's notes, so they are kept but not served.
+# A backup takes these files from a final's folder, as well as its results. Release 0.1 published `final.zip` and
+# `report/` with every team's notes in them, so those two are kept but not served.
 _BESIDE_A_FINAL = ("logs/*", "public/**/*", "final.zip", "report/**/*")
 
 

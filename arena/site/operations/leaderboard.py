@@ -1,8 +1,9 @@
 """Fitting the ladder's matches, and storing what the site shows of them.
 
-The source is each match's tally, which never changes. `refit` reads all the tallies, and replaces every version's
-`Figures`. It also brings up to date the two things that grow with time: a version's history, which is its
-`RatingPoint`s, and its table of contracts.
+A fit works out the ratings of all the versions together. Its source is each match's tally, which never changes. The
+scheduler calls `refit` after `teams.mark_stale` has been called. `refit` reads all the tallies, and replaces every
+version's `Figures`, which the pages and the API read through `listings.ladder_rows`. `refit` also brings up to date the
+two things that grow with time: a version's history, which is its `RatingPoint`s, and its table of contracts.
 """
 
 from collections import defaultdict
@@ -33,7 +34,7 @@ _MATCHES_AT_ONCE = 500
 
 def refit(competition: Competition) -> None:
     """Fit the competition's ladder again, and store the result. A match counts if all its versions are in the fit."""
-    # This comes first, so that a change made during the fit brings another fit.
+    # `is_stale` is cleared before anything is read, so that a change made during the fit brings another fit.
     leaderboard = Leaderboard.objects.filter(competition=competition)
     leaderboard.update(is_stale=False)
     competition.refresh_from_db()
@@ -68,7 +69,11 @@ def refit(competition: Competition) -> None:
 
 
 def _versions_to_fit(competition: Competition, seated: Collection[int]) -> tuple[list[Version], list[Version]]:
-    """Return the active versions, with the house bot first, and the latest retired versions that have played."""
+    """Return the active versions, with the house bot first, and the latest retired versions that have played.
+
+    A retired version belongs to an admitted team, but no longer plays for it. `seated` holds the id of every version
+    that has played a match.
+    """
     passed = Version.objects.filter(team__competition=competition, status=Version.PASSED).select_related("team")
     versions = list(passed.defer(*Version.LONG_FIELDS).order_by("-team__is_house", "pk"))
     admitted = set(admitted_teams(competition).values_list("pk", flat=True))

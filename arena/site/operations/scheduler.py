@@ -9,9 +9,10 @@ The order of a step gives the priorities. Checks of uploads, and after them newc
 somebody is waiting: they start in the quick lane of `execution/lanes.py`. Finals, and after them the ladders, have the
 main lane. Among checks, and among ladders, the competition that was served longest ago goes first.
 
-Each part of a step, and each competition's final, ladder and fit, can be rested on its own. A part that raises an error
-is reported to the organisers and rested for longer each time, while the other parts go on, so that one broken
-competition cannot stop the rest. Rests also keep costly or idle parts from running at every step.
+To rest a piece of work is to skip it for a while. Each part of a step, and each competition's final, ladder and fit,
+can be rested on its own. Work that raises an error is reported to the organisers and rested for longer each time, while
+the other work goes on, so that one broken competition cannot stop the others. Rests also keep costly or idle work from
+running at every step.
 """
 
 import time

@@ -137,7 +137,9 @@ def take_upload(user: User, team: Team, file: "UploadedFile[Any]", message: str 
 
 @contextmanager
 def one_at_a_time(team: Team) -> Iterator[None]:
-    """Wait briefly for the team's last file to be opened, or refuse.
+    """Let the block open one of the team's files, once this web worker has finished opening the team's previous file.
+
+    Raises `Refused` if the wait is longer than `_PATIENCE_SECONDS`.
 
     `run_capped` opens only a few files at once, and one team's costly files must not take all of those places.
     """

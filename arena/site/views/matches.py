@@ -74,5 +74,5 @@ def match_lines(request: HttpRequest, number: int) -> HttpResponse:
 
 
 def board_data(request: HttpRequest, number: int, board: int) -> JsonResponse:
-    """Send one board to the replay viewer. The API gives the same data, but does not heed the viewer's cookie."""
+    """Send one board to the replay viewer. The API has the same data, but ignores the visitor's sign-in cookie."""
     return JsonResponse(replay_of(request.user, number, board))

@@ -121,7 +121,7 @@ def _corrected(request: SignedIn, shown: Preview) -> HttpResponse:
         return redirect("people", slug)
     is_stale = request.POST.get("shown") != shown.fingerprint
     if request.POST.get("reading", shown.reading) != shown.reading:
-        # Its cells are those of other columns or another alphabet, so each would be taken for a correction.
+        # The page's cells came from other columns or another encoding, so each cell would be taken for a correction.
         raise Refused("The columns or the alphabet have changed since you opened that page, so nothing was done.")
     is_read_anew = shown.correct(request.POST.dict())
     preview = Preview(draft)

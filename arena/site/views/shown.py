@@ -39,7 +39,8 @@ def digest(*values: object) -> str:
 def note_saved(request: HttpRequest, shown: object) -> None:
     """Remember what `shown` would be for the values that this page has just saved.
 
-    Back returns to the page with those values in its fields, but with the `shown` that it was first drawn with.
+    The browser's Back button returns to the page with the saved values in its fields, but with the `shown` that the
+    page was first drawn with. If that page is sent again, `posted_since_saving` replaces its outdated `shown`.
     """
     pages = [each for each in request.session.get(_SESSION_KEY, []) if each[0] != _page_of(request)]
     request.session[_SESSION_KEY] = [*pages, [_page_of(request), str(shown)]][-_MOST_PAGES:]
