@@ -27,6 +27,7 @@ class Brancher:
         self._ready, self._observer = ready, observer
         self._coordinator = coordinator_for(ready.runner, observer)
         self._whole: set[str] = set()
+        """These entries cannot join a deal in the middle, so they are asked for every turn, which is slower."""
         self.deals = 0
         self.first_faults: dict[str, FirstFault] = {}
         """This holds each failing entry's first fault, from the latest call of `play` in which the entry failed."""
@@ -42,8 +43,8 @@ class Brancher:
             raise source.failure
         self.deals += len(branches)
         self.first_faults |= source.first_faults
-        # An entry in `whole` is given whole deals, which are slower. When `field` tries one setting of a bot, that
-        # setting's failure is no reason to slow the settings that follow.
+        # The play has added to `whole` any entry that proved to need whole deals, which a fault can cause. With a
+        # `field`, a fault may be due to the one setting on trial, so it must not slow the settings that follow.
         self._whole |= whole - source.first_faults.keys() if field else whole
         return [source.played[index] for index in range(len(branches))]
 
@@ -54,9 +55,10 @@ class Brancher:
 
 
 def fresh_deals(seed: str, name: str, tables: Sequence[tuple[str, ...]]) -> Iterator[Branch]:
-    """Yield unplayed deals without end, in which `name` takes each seat at each distance from the dealer in turn.
+    """Yield unplayed deals without end, each on a new board, for the entry `name`.
 
-    Each of the `tables` is `name` and three opponents. The tables take turns, of 16 deals each.
+    Each of the `tables` is `name` and three opponents. One table plays 16 deals in a row, in which `name` has each of
+    the four seats with each of the four dealers. Then the next table plays.
     """
     for number in count():
         table, seat = tables[number // 16 % len(tables)], number // 4 % 4
@@ -65,11 +67,11 @@ def fresh_deals(seed: str, name: str, tables: Sequence[tuple[str, ...]]) -> Iter
 
 
 def in_rounds(items: Iterable[T], seconds: float | None) -> Iterator[list[T]]:
-    """Yield the items in lists, for as long as the caller's work on them should end within `seconds`.
+    """Yield the items in lists, called rounds, and stop when the caller's work on them has used about `seconds`.
 
-    The first list is small. The time that the caller takes over each list decides the size of the next, which is as
-    many items as should fit in the time left, up to a limit on growth. If `seconds` is None, all the items are yielded,
-    in lists of the largest size.
+    The first round is small. The caller is timed over each round, and the next round has as many items as should fit in
+    the time left, up to a limit on growth. If `seconds` is None, all the items are yielded, in rounds of the largest
+    size.
     """
     waiting, size, done = iter(items), _FIRST_ROUND if seconds else _LARGEST_ROUND, 0
     deadline = time.monotonic() + (seconds or 0)

@@ -46,7 +46,10 @@ _COMMANDS = {
     "restore": ("site_data", "Make a site, in a new folder, from a backup."),
     "move-database": ("site_data", "Move a stopped site to an empty PostgreSQL database."),
 }
-"""For each command, its module in `arena.cli.commands`, and the first line of its help."""
+"""This gives each command's module in `arena.cli.commands`, and the first line of the command's help.
+
+In that module, the command's function must have the command's name, with `_` in place of `-`.
+"""
 
 
 class _LazyGroup(click.Group):

@@ -133,3 +133,4 @@ bot_options: Decorator = together(
     ),
     click.option("--show-output", is_flag=True, help="Show what the bots print, as they print it."),
 )
+"""These options say how bots are built and run. Each is named after a field of `Machine`."""

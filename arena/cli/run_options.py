@@ -2,6 +2,14 @@
 
 A command does not get these options one by one. `field_options` gives it a `machine`, and `settings_options` gives it
 `settings`, which are the values that the Python API takes.
+
+Where a new shared option goes depends on what the option sets:
+
+- For where or how bots run, add a field to `Machine`, and an option of the same name to `runner_options` here or to
+  `bot_options` in `options.py`. `takes_machine` then puts the value into `machine`. Only `arena replay` takes the
+  `bot_options` one by one, so its function needs a parameter for each.
+- For a limit, add a field to `Limits`. Its option is made from that field.
+- For another choice about a new run, add to `new_run_options`, and give each command that uses them a parameter.
 """
 
 import dataclasses
@@ -102,7 +110,9 @@ runner_options: Decorator = together(
     click.option("--tls-cert", type=existing_file, metavar="FILE", help="This machine's certificate, for the cluster."),
     click.option("--tls-key", type=existing_file, metavar="FILE", help="Its key."),
 )
+"""These options say where the matches are played: on how many cores, or on which cluster."""
 field_options: Decorator = together(bot_options, takes_machine)
+"""These are the `bot_options`. The command gets them, and any `runner_options` that it has, as one `machine`."""
 _rule_and_limit_options: Decorator = together(
     click.option("--config", type=click.Path(path_type=Path), metavar="FILE", help="Rules and limits, as TOML."),
     click.option(
@@ -118,9 +128,11 @@ _rule_and_limit_options: Decorator = together(
     *map(_limit_option, dataclasses.fields(Limits)),
 )
 settings_options: Decorator = together(_rule_and_limit_options, functools.partial(_takes_settings, default=Settings()))
+"""These options set the rules and the limits. The command gets them as one `settings`."""
 optional_settings_options: Decorator = together(
     _rule_and_limit_options, functools.partial(_takes_settings, default=None)
 )
+"""These are the same as `settings_options`, except that `settings` is None if none of the options was given."""
 new_run_options: Decorator = together(
     seed_option,
     click.option(
@@ -131,3 +143,4 @@ new_run_options: Decorator = together(
     field_options,
     settings_options,
 )
+"""These are the options that `match`, `round-robin`, `compare` and `tune` share, since each starts a new folder."""

@@ -72,7 +72,7 @@ class Terminal(Observer):
 
     def playing(self, folder: Path, deals: int | None) -> None:
         self._display.close()
-        # A tuning's confirmation has a folder of its own, but it is the tuning that is to go on.
+        # A tuning plays twice, the second time in its confirmation's folder. The folder to resume is still the first.
         self._folder = self._first_folder = self._first_folder or folder
         columns = (BarColumn(), MofNCompleteColumn(), "deals", TimeElapsedColumn(), TimeRemainingColumn())
         bar = Progress(*columns, console=self._console, refresh_per_second=5, disable=self._hides_bar)
@@ -96,7 +96,10 @@ class Terminal(Observer):
 
 
 def _passes(verdict: str, mostly_failing: Sequence[str], pass_if: Sequence[str]) -> bool:
-    """Say whether a verdict meets --pass-if. Two bots that both crash are equal, but that must not pass a check."""
+    """Say whether a verdict meets --pass-if. It never does if a bot failed in most deals.
+
+    Otherwise two bots that both crash would pass a check for `equal`.
+    """
     if mostly_failing and verdict in pass_if:
         say(f"\n--pass-if is not met, since {', '.join(mostly_failing)} failed in most deals.")
     return verdict in pass_if and not mostly_failing
@@ -107,7 +110,7 @@ def show_results(run: Run, form: str, pass_if: Sequence[str] = ()) -> None:
 
     Exits with 1 if `pass_if` names verdicts and a comparison does not meet it.
     """
-    # These load the code that rates, for which the start of the play should not wait.
+    # These modules load the rating code, which is slow to import. At the top of the file they would delay the play.
     from arena.report.text.comparison import write_comparison
     from arena.report.text.faults import fault_reports
     from arena.report.text.standings import write_standings

@@ -70,9 +70,10 @@ def with_losses(deals: Sequence[Coached], coach: str, brancher: Brancher, faults
 def gains_from_advice(
     deals: Sequence[Coached], habits: Collection[Habit], brancher: Brancher, faults: FaultCount
 ) -> list[dict[Habit, int]]:
-    """Find what the bot gains by making the coach's move where a habit first shows in a deal, and then playing on.
+    """Return what the bot gains from the coach's advice in each deal, by habit.
 
-    Returns the gains of each deal, by habit. A deal is left out if any bot fails while that is tried.
+    For each of the `habits` that shows in a deal, the deal is played again. The bot makes the coach's move at the first
+    turn with that habit, and then plays on by itself. A deal is left out if any bot fails in one of those playings.
     """
     firsts = [{each.habit: each for each in reversed(deal.disagreements) if each.habit in habits} for deal in deals]
     branches = [

@@ -30,6 +30,10 @@ class Ledger:
         self._rules = rules
         self._boards: set[bytes] = set()
         self._chips: defaultdict[Hashable, Counter[bytes]] = defaultdict(Counter)
+        """This holds the chips lost on each board, for each part of the loss.
+
+        A part is a kind of decision, a tuple of kind, contract and role, a habit, or None for the whole loss.
+        """
         self._decisions = Counter[Hashable]()
         self._contracts: set[tuple[DecisionKind, str | None, _Role]] = set()
         self.examples: dict[Habit, list[Example]] = {}
@@ -66,7 +70,8 @@ class Ledger:
     def suspects(self, count: int) -> list[Habit]:
         """Return the `count` habits that may lose most.
 
-        They are ranked by the top of their intervals, since the losses in a few hundred deals are mostly luck.
+        A loss measured in a few hundred deals is mostly luck, so a costly habit can look cheap. The habits are
+        therefore ranked by the top of each loss's interval, and not by the loss itself.
         """
         return heapq.nlargest(count, sorted(self.examples), lambda habit: self.loss(habit).high or 0)
 
@@ -100,9 +105,10 @@ class Ledger:
 
 
 def confirmation(gains: Sequence[int], deals: int, habits: int, rules: Rules) -> Confirmation:
-    """Judge the advice on one habit, from the `gains` that it made in some of `deals` fresh deals.
+    """Judge the advice on one habit. Of `deals` fresh deals, `gains` has one figure for each in which the habit showed.
 
-    The 5% risk of error is shared among all the `habits` that were tried, since the reader will take the best of them.
+    `habits` is the number of habits that were tried. The 5% risk of error is divided among them, since the bot's author
+    will act on whichever looks best.
     """
     gain, low, high = worth(gains, deals, deals, rules, risk=0.05 / habits)
     return Confirmation("confirmed" if (low or 0) > 0 else "refuted" if (high or 0) < 0 else "unsure", gain, low, high)

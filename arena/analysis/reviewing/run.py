@@ -50,8 +50,8 @@ def review(
     """Find what the entry `name` gives away to `coach`, in a results folder or a file of export lines.
 
     The review covers `deals` deals, or as many as there is time for in `minutes`. If the opponents' files are not at
-    hand, or `bot` is given, the bot first plays the boards again against stand-ins, into the folder `out`, and those
-    deals are reviewed.
+    hand, or `bot` is given, the bot first plays the boards again, with the bundled `steady` standing in for each
+    opponent. Those new deals go into the folder `out`, and are reviewed in place of the recorded deals.
     """
     if not all(each is None or each > 0 for each in (deals, minutes)):
         raise InputError("the deals and the minutes must be more than zero")
@@ -94,8 +94,8 @@ class _Reviewer:
     """A _Reviewer makes one review, in two steps.
 
     First it puts the bot's recorded turns to the coach, and prices each disagreement, for about half of the time. Then
-    it takes the habits that seem to lose most and tries the coach's advice on fresh boards, since the worst of many
-    habits on the same deals is partly bad luck.
+    it takes the habits that may lose most, and tries the coach's advice for each on fresh boards. The second step
+    guards against luck: of many habits measured on the same deals, the worst owes part of its loss to chance.
     """
 
     def __init__(self, results: Results, subject: Subject, coach: Snapshot, observer: Observer) -> None:
@@ -103,6 +103,7 @@ class _Reviewer:
         self._coach, self._coach_entry = coach, entry_names([*subject.bots, f"{coach.name} (coach)"])[-1]
         self._ledger = Ledger(results.rules)
         self._tables: dict[tuple[str, ...], None] = {}
+        """The keys are the seatings of the reviewed deals, in order. The fresh boards use the same opponents."""
         self._first_faults = {name: each.first_fault for name, each in results.stats().items() if each.first_fault}
         self._faults, self._fresh_faults = FaultCount(), FaultCount()
         self._fines = self._fresh_deals = 0
@@ -156,9 +157,10 @@ class _Reviewer:
         self._tables.update(dict.fromkeys(each.deal.seated for each in priced))
 
     def _confirm(self, brancher: Brancher, seconds: float) -> Mapping[Habit, Confirmation]:
-        """Try the advice on fresh boards.
+        """Try the coach's advice on fresh boards, and return a verdict for each habit that was tried.
 
-        A move may pay only when the coach plays the rest of the deal, so here the bot plays the rest.
+        When a disagreement is priced, the coach plays the rest of the deal. But the coach's move may pay only with the
+        coach's later play, so here the bot makes that one move and then plays the rest itself.
         """
         gains: dict[Habit, list[int]] = {habit: [] for habit in self._ledger.suspects(_HABITS_TRIED)}
         if not gains:

@@ -49,12 +49,16 @@ class Subject:
         self.missing_opponents = sorted(entries - self.bots.keys() - {self.name})
 
     def deals(self) -> Iterator[Branch]:
-        """Yield the subject's deals: one from every board before a second from any, which tells most for the time."""
+        """Yield the subject's deals: first one deal from each board, then a second from each, and so on.
+
+        A review may run out of time, and deals from different boards tell more than the rotations of one board.
+        """
         plan = self._results.plan
         for turn in range(plan.rotations):
             for match in self.matches:
                 for board in self._stored_boards(match):
-                    # A board's number also decides its dealer, which must not go with the rotation.
+                    # The dealer changes with every board, so the rotation changes with every fourth. Otherwise the
+                    # subject would sit at the same distance from the dealer throughout a pass over the boards.
                     dealt, rotation, seated, record = Recorded.of(
                         plan, board, (board.number // 4 + turn) % plan.rotations
                     )

@@ -1,6 +1,6 @@
 """What a tuning has found, and the folder in which it is kept.
 
-Gains are in chips per 100 deals, over the bot as it was named: with the parameters that it had before the tuning.
+Gains are in chips per 100 deals, over the untuned bot, which has the parameters that it had before the tuning.
 """
 
 import dataclasses
@@ -70,7 +70,7 @@ class TrialsSoFar:
     seconds: float = 0
     is_over: bool = False
     deals_left_out: int = 0
-    """No trial uses this many of the `deals`, since a bot failed in them when the bot played as it was named."""
+    """This many of the `deals` are left out of every trial, since some bot failed when the untuned bot played them."""
     faults: dict[str, int] = field(default_factory=dict)
     """This has the number of those deals in which each bot failed."""
 

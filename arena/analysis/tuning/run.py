@@ -43,8 +43,13 @@ _SAMPLE_DEALS, _SAMPLE_SHARE = 512, 0.02
 _SEARCH_SHARE = 0.7
 """The search gets this share of the time, and the confirmation gets the rest."""
 _COST_OF_CALLS, _COST_OF_CARDS, _COST_OF_PAIR = 0.25, 0.7, 1.4
-"""These estimate, in whole deals, the cost of a trial's deal without and with cards, and of a comparison's board."""
+"""These are estimates of time, where playing one whole deal takes 1.
+
+The first is for a trial's deal in which the bot is asked only for its calls, and the second for a deal in which it is
+asked for its cards too. The third is for a board of the confirmation, which the tuned and the untuned bot both play.
+"""
 _MARGIN = 1
+"""In the confirmation, a difference below this many chips per 100 deals is too small to matter."""
 _SETTINGS, _MACHINE, _OBSERVER = Settings(), Machine(), Observer()
 
 
@@ -129,9 +134,9 @@ def _finish(kept: TuningFolder, ready: Prepared, machine: Machine, observer: Obs
 class _Search:
     """A _Search tries one setting after another, and saves its state after each.
 
-    The bot first plays each board once as it was named. A trial then puts the same turns to the bot with another
-    setting, and plays a deal on only from the first move that differs. Every other deal gains exactly nothing, so a
-    trial is cheap, and the luck of the cards mostly cancels.
+    The untuned bot first plays each board once. A trial then puts the same turns to the bot with another setting. Where
+    a move differs, the deal is played on from that move. A deal in which no move differs is not played again, and gains
+    exactly nothing. So a trial is cheap, and the luck of the cards mostly cancels.
     """
 
     def __init__(self, kept: TuningFolder, ready: Prepared, observer: Observer) -> None:
@@ -142,7 +147,7 @@ class _Search:
         self._unplayed = fresh_deals(kept.plan.seed, self._name, [kept.plan.names(0)])
         self._faults = FaultCount()
         self._deals: list[Branch] = []
-        """These are the deals of the bot as it was named, without those in which any bot failed."""
+        """These are the deals that the untuned bot played, without those in which any bot failed."""
 
     def run(self, progress: TrialsSoFar | None) -> TrialsSoFar:
         """Try settings until the trials or the time run out, going on from `progress` if there is any."""
@@ -158,6 +163,7 @@ class _Search:
             known = [trial for trial in progress.trials if trial.parameters == setting]
             trials = (*progress.trials, known[0] if known else self._trial(setting, deals))
             seconds = time.monotonic() - began
+            # The search is late if one more trial of average length would overrun its time.
             is_late = not terms.deals and seconds * (1 + 1 / len(trials)) > self._seconds and self._may_end_early
             progress = dataclasses.replace(
                 progress, trials=trials, seconds=seconds, is_over=is_late or len(trials) >= terms.trials
@@ -183,6 +189,7 @@ class _Search:
         terms, most = self._terms, self._terms.deals or _MOST_DEALS
         self._play_base(min(_SAMPLE_DEALS, most), None if terms.deals else self._seconds * _SAMPLE_SHARE)
         asks_cards = any(map(self._changes_play, extremes(terms.spans)))
+        # The untuned bot's deals get this share of the search's time, which leaves enough for every trial to use them.
         share = 1 / (1 + terms.trials * (_COST_OF_CARDS if asks_cards else _COST_OF_CALLS))
         began, before = time.monotonic(), self._faults.deals
         self._play_base(most, None if terms.deals else self._seconds * share)
@@ -192,7 +199,7 @@ class _Search:
         return TrialsSoFar(faults.deals, asks_cards, cap, deals_left_out=faults.left_out, faults=faults.by_entry)
 
     def _play_base(self, deals: int, seconds: float | None) -> None:
-        """Have the bot play as it was named, until there are `deals` deals in all or `seconds` have passed."""
+        """Have the untuned bot play, until there are `deals` deals in all or `seconds` have passed."""
         for batch in in_rounds(islice(self._unplayed, deals - self._faults.deals), seconds):
             self._deals += self._faults.sound(self._brancher.record(batch))
         remedy = "Trials are measured against the bot as it was named, so mend that failure and tune again."
@@ -233,7 +240,7 @@ class _Search:
 
 
 def _gains_of(trials: Sequence[Trial]) -> list[tuple[Setting, float]]:
-    """List each setting with its gain. One that failed counts as worse than all others, so the search avoids it."""
+    """List each setting with its gain. A setting that failed is given the worst gain, so that the search avoids it."""
     worst = min((trial.gain for trial in trials if trial.gain is not None), default=0) - 1
     return [(trial.parameters, worst if trial.gain is None else trial.gain) for trial in trials]
 

@@ -62,9 +62,9 @@ class Span:
         return self.choices or (self.low, self.high)
 
     def rounded(self, value: Value) -> Value:
-        """Round a fraction to a hundredth of the range or finer.
+        """Round a value from a range of fractions, to a hundredth of the range or finer. Other values are unchanged.
 
-        No deal tells closer values apart, and an author has to type them.
+        More digits would make no difference that a trial could measure, and the bot's author has to type the value.
         """
         if self.values or isinstance(value, str):
             return value

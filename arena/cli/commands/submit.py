@@ -35,7 +35,8 @@ def submit(bot: str, competition: str | None, message: str, team_name: str | Non
         team = _new_team(site, slug, team_name, code)
     elif (team_name and team_name.casefold() != team["name"].casefold()) or (code and code != team["join_code"]):
         raise InputError(f'you are already in the team "{team["name"]}"')
-    # With no uploads left, files that have passed before can still be sent.
+    # `obstacle` says why the team cannot upload. A team with no uploads left is not stopped here, since the site still
+    # accepts files that have passed before.
     if team["obstacle"] and team["uploads_left"]:
         raise ArenaError(team["obstacle"])
     with tempfile.TemporaryFile() as file, reminders("Uploading"):

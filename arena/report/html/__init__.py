@@ -6,4 +6,8 @@ up Jinja, and `scale.py` places values on a plot.
 
 The replay viewer is in `static/`. `replays.py` turns a board into the viewer's data, and `replay_files.py` chooses the
 boards to include.
+
+A bot's page is `templates/report/bot.html`, which gets the entry's `row` of the standings and its `profile`. To add a
+section, write it in that template. If the section needs a new figure from the deals, add a field to `Profile` in
+`survey.py`, and fill the field in `Survey`. Public reports use the same template.
 """

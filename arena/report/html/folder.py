@@ -12,6 +12,7 @@ from arena.report.html.tuning import write_tuning_page
 from arena.results.store import Results
 
 _OUR_FILE = "static/viewer-commentary.js"
+"""Every report has this file, so a folder that holds it is taken to be an old report, which may be replaced."""
 
 
 def write_report(results: Results, asked: Sequence[BoardKey] = ()) -> Path:

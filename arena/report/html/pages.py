@@ -25,8 +25,8 @@ from arena.results.table import FolderFit
 def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], download: str = "") -> None:
     """Write a run's report into an empty folder, with replays that include the boards that are `asked` for.
 
-    If `download` is given, the pages are for the public: they link to the results at that address, and accuse nobody of
-    feeding. No template is given the plan, since it holds the seed.
+    If `download` is given, the pages are for the public: they link to the results at that address, and leave out any
+    suspicion that one entry fed chips to another. No template is given the plan, since the plan holds the seed.
     """
     plan = results.plan
     extra = [_board(results, *key) for key in asked]
@@ -35,9 +35,12 @@ def write_pages(results: Results, folder: Path, asked: Sequence[BoardKey], downl
     comparison = comparison_of(results) if plan.kind is Kind.COMPARISON else None
     names = [row.name for row in fit.lines]
     rows = fit.stages[0].rows
+    # This maps each entry to its line in the table. That is its own name, unless the fillers share one line.
     line_of = {row.name: (standings.fillers if row.filler and standings.fillers else row).name for row in rows}
     rivals = {name: {} for name in names} if comparison else rivals_of(fit)
     survey = Survey(plan, stats, _counted_chunks(results, unplayed, comparison), line_of, fit.counted_matches())
+    # These boards are first in line for replays: those on which a comparison's two bots differed most, those of the
+    # reviews' examples, and the first board of each match that is under suspicion.
     featured = [_board(results, 0, each.board) for each in comparison.differed_most] if comparison else []
     reviews = stored_reviews(results.folder)
     review_pages = {f"review-{number}.html": each.review.name for number, each in enumerate(reviews)}

@@ -52,7 +52,9 @@ def write_replays(
 def preferred_boards(survey: Survey, featured: Sequence[BoardRecord]) -> Iterator[BoardRecord]:
     """Yield the boards that are worth a replay, the most wanted first.
 
-    Every entry gets its worst board, and the board of its first fault, before any entry gets its second worst.
+    The `featured` boards come first. Then come each entry's worst board, the board of each entry's first fault, each
+    entry's second worst board, and so on. Last come the run's first boards: all of a small run, or else a few.
+    `write_replays` takes boards in this order until one does not fit in `MAX_BYTES`.
     """
     profiles = survey.profiles.values()
     worst = [[each.board for each in rank if each] for rank in zip_longest(*(each.worst for each in profiles))]
@@ -64,7 +66,10 @@ def preferred_boards(survey: Survey, featured: Sequence[BoardRecord]) -> Iterato
 
 
 def with_notes(script: Path, results: Results, entries: Container[str]) -> str:
-    """Return the text of one of a report's replay scripts, with the notes of `entries` put back from `results`."""
+    """Return the text of one of a report's replay scripts, with the notes of `entries` put back from `results`.
+
+    A public report holds no notes. A site uses this to show a final's replays with the notes that a visitor may read.
+    """
     plan, texts = results.plan, []
     items = script.read_text("ascii").removeprefix(_OPENING).removesuffix(_CLOSING)
     for shown in json.loads(f"[{items}]"):

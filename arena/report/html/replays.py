@@ -49,7 +49,7 @@ def board_data(
 
 
 def _incidents(record: DealRecord) -> dict[str, Any]:
-    """Return a deal's notes and faults, by moves that are numbered from the first call, through any goulashes."""
+    """Return a deal's notes and faults, each with its move's number. The numbers run on through any goulashes."""
     return {
         "notes": {str(move): text for move, text in record.notes},
         "faults": [[fault.move, str(SEATS[fault.seat]), fault.kind, fault.substituted] for fault in record.faults],

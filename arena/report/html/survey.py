@@ -13,9 +13,10 @@ from arena.results.plan import Plan
 from arena.rules import SEATS
 
 SMALL_RUN = 500
-"""A run of up to this many boards has all of them kept for replays."""
+"""In a run of up to this many boards, every board gets a replay if the report has room."""
 _WORST_IN_ALL = 600
 _FEWEST_WORST, _MOST_WORST = 3, 10
+"""The entries share `_WORST_IN_ALL` setbacks equally, but the number kept for each entry stays within these bounds."""
 
 
 class Setback(NamedTuple):

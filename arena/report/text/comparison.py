@@ -68,7 +68,7 @@ def _precision(comparison: Comparison, within: float) -> str:
 def parting_shares(comparison: Comparison) -> list[Share]:
     """Return the rows that say where the two bots first chose differently in a deal, and what that was worth.
 
-    Each kind of decision is followed by the ways of parting in it that matter most.
+    The row for each kind of decision is followed by rows for the differences of that kind that matter most.
     """
     shares = []
     for kind in comparison.kinds:

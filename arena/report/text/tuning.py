@@ -70,7 +70,7 @@ def _distinct(tuning: Tuning) -> list[Trial]:
 
 
 def trials_caption(tuning: Tuning) -> str:
-    """Say what the trials' gains rest on. They are shown with no interval, since the best was picked for its luck."""
+    """Return the caption of the table of trials. The gains have no intervals, since the best gain is partly luck."""
     return (
         f"{counted(len(tuning.trials), 'trial')} shared {counted(tuning.trial_deals, 'deal')}, which flatter the best"
     )
