@@ -25,6 +25,8 @@ from arena.results.table import FolderFit
 from arena.text import hash_of
 
 _COUNTS = ("deals", "chips", "bid", "made", "faults")
+_LATER_KEYS = ("fines", "filler", "mark", "stage")
+"""The tables of earlier releases lack some of these."""
 
 
 class VerifiedFinal(NamedTuple):
@@ -124,7 +126,8 @@ def _check_table(results: Results, final: FinalFile) -> None:
                 raise _differs(row, "rank", theirs)
             if not _is_close(row.rating, theirs.get("rating")):
                 raise _differs(row, "rating", theirs)
-            if key := next((key for key in _COUNTS if theirs.get(key) != getattr(row, key)), None):
+            keys = (*_COUNTS, *(key for key in _LATER_KEYS if key in theirs))
+            if key := next((key for key in keys if theirs.get(key) != getattr(row, key)), None):
                 raise _differs(row, key, theirs)
 
 

@@ -44,11 +44,12 @@ def _as_scheduled(results: Results) -> Iterator[Chunk]:
     due: Iterator[tuple[int, int]] = (
         (match, number) for match, length in enumerate(lengths) for number in range(length)
     )
+    for match, number in plan.keys or ():
+        if not (0 <= match < len(plan.matches) and 0 <= number < lengths[match]):
+            raise ArenaError(f"match {match}, board {number} has a key, but is not in the schedule")
     if plan.keys is not None and plan.kind is not Kind.LEAGUE:
         # The run was published before its end, and claims only the boards that have keys.
-        due = (
-            each for each in sorted(plan.keys) if 0 <= each[0] < len(plan.matches) and 0 <= each[1] < lengths[each[0]]
-        )
+        due = iter(sorted(plan.keys))
     for chunk in results.packed_chunks():
         # The range is capped for speed. A chunk that claims too many boards fails when it is unpacked.
         for number in range(chunk.first, chunk.first + min(max(chunk.boards, 1), MAX_BOARDS)):

@@ -47,11 +47,12 @@ COUNTERS = (
     # URLs. If a counter takes only POSTs, any other request for its URLs is served as a quick page.
     (1, 48, False, "match board_data api:board"),
     (1, 48, False, "match_lines api:export final_notes"),
-    (1, 48, False, "final final_csv final_download final_report api:final grading_sheet sources plan_final"),
+    (1, 48, False, "final final_csv final_download final_report api:final grading_sheet sources plan_final manage"),
     (1, 48, False, "play_turn"),
     (1, 128, True, "sign_in sign_up ticket invitation account api:tokens"),
     (_UPLOAD_THREADS, 128, True, "upload api:upload start_import"),
-    (1, 16, True, "delete_account delete_competition import_list"),
+    (1, 16, True, "delete_account delete_competition"),
+    (1, 16, False, "import_list"),
 )
 _SHARE_OF_A_LINE = 0.8
 """One IP address may fill this share of a line. It is large because a whole class may share an address."""

@@ -87,6 +87,7 @@ def test_a_run_is_published_with_its_seed_only_once_it_is_complete():
     [
         ("UPDATE keys SET keys = zeroblob(length(keys))", "the cards are not those"),
         ("DELETE FROM stretches", "board 0 is missing"),
+        ("INSERT INTO keys VALUES (7, 0, zeroblob(32))", "has a key, but is not in the schedule"),
         ("DELETE FROM keys", "is not in the schedule"),
     ],
 )

@@ -277,3 +277,14 @@ def test_a_merged_team_is_put_out_when_its_member_leaves_the_class_list(site, ve
 
     site.invitations.filter(name="bob").delete()
     assert counted_when(site, is_open=False) == [False, False]
+
+
+def test_a_team_is_told_the_same_rating_as_the_leaderboard_shows(site, versions):
+    from arena.site.competitions.listings import rated_versions
+
+    for boards in (42, 1):
+        play(site, "ann v1", "bob v1", "cat v1", "steady", boards=boards)
+    (version,) = rated_versions(versions["ann"].team)
+
+    assert version.history.count() == 1
+    assert [version.rating, version.low, version.high] == [standings()["ann"][key] for key in ("rating", "low", "high")]

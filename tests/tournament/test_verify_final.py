@@ -96,6 +96,7 @@ def test_no_part_of_the_plan_can_be_changed_in_one_file_or_in_both(change):
         ("final.json", lambda final: final["standings"][0].update(rating=999.0), "published table"),
         ("final.json", lambda final: final["standings"][-1].update(rank=1), "as the rank of"),
         ("final.json", lambda final: final["standings"][0].update(chips=0.5), "as the chips of"),
+        ("final.json", lambda final: final["standings"][0].update(fines=3), "as the fines of"),
     ],
 )
 def test_other_tampering_is_named(name, change, message):

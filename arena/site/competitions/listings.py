@@ -42,7 +42,15 @@ def matches_of(competition: Competition, version: Version | None = None) -> Quer
 
 
 def rated_versions(team: Team) -> QuerySet[Version]:
-    """Return a team's versions, the latest first, each with its latest `rating`, `low` and `high`."""
+    """Return a team's versions, the latest first, each with its latest `rating`, `low` and `high`.
+
+    Those are the leaderboard's figures. A version that is no longer in the fit has the last point of its history.
+    """
     latest = RatingPoint.objects.filter(version=OuterRef("pk")).order_by("-pk")
-    figures = {name: Subquery(latest.values(name)[:1]) for name in ("rating", "low", "high")}
+    figures = {
+        name: Case(
+            When(fitted__rating__isnull=False, then=f"fitted__{name}"), default=Subquery(latest.values(name)[:1])
+        )
+        for name in ("rating", "low", "high")
+    }
     return team.versions.select_related("fitted").defer(*Version.LONG_FIELDS).annotate(**figures).order_by("-number")
