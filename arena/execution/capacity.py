@@ -12,6 +12,7 @@ MAX_ENTRIES = 40
 """A block holds at most this many entries, and fewer if memory is short.
 
 A large round-robin is drawn in groups that fit this limit, so change `GROUP` in `tournament/schedule.py` with it.
+`MAX_BOARDS` in `tournament/backlog.py` is in turn sized to hold all the boards of one such group.
 """
 BLOCK_SECONDS = 30
 _LONGEST_SECONDS_FOR_STARTS = 300
@@ -68,7 +69,8 @@ class Capacity:
         start = max(self._seen[name].start_seconds for name in entries)
         # Every block brings fresh banks, so in short blocks a bot that spends them would get far more than its share.
         bank = max(self._bank_used[name] for name in entries)
-        # Starting bots compete for the cores, so beyond one table each further pair is allowed a start's time.
+        # Starting bots compete for the cores, so a larger block takes longer to start. The play that makes up for one
+        # table's starts is therefore added again for each pair of entries beyond the first four.
         for_all = min(block_seconds(start, 0) * (len(entries) // 2 - 1), _LONGEST_SECONDS_FOR_STARTS)
         return max(block_seconds(start + bank, least), for_all)
 

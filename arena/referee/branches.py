@@ -198,7 +198,8 @@ class _LiveBranch(LiveDeal):
         if self.is_on_record and is_legal and seat is not None:
             recorded, is_own = branch.record.moves[index], seat == branch.seat
             if index < branch.start or not is_own:
-                # The answer here is already known, so a different one shows that the bot remembers or guesses.
+                # A bot that was spared some turns must give the answer that the record or `choices` has, or else its
+                # moves depend on more than the turn. A bot that is asked every turn, as in a quiz, may differ freely.
                 known = dict(branch.choices or ()) if is_own else {}
                 if move != known.get(index, recorded):
                     self._require_whole(seat)

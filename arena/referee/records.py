@@ -117,6 +117,7 @@ class BotStats:
     needs_whole_deals: bool = False
     """Whether the bot was found unfit to join a deal in the middle, as `branches.py` explains."""
     has_timed_out: bool = False
+    """Whether a call timed out, or failed after a long wait. Later blocks then send the bot small batches."""
 
     def absorb(self, other: "BotStats") -> None:
         """Add the same entry's statistics from another block to these."""

@@ -18,8 +18,8 @@ def play_rotations(
 ) -> list[BoardRecord]:
     """Play the boards in all four rotations, and return their records.
 
-    The first rotation has a quarter of `seconds`, and the others play the same boards as it did. Boards that do not fit
-    are thus left out, from the end.
+    Only the first rotation is timed. It has a quarter of `seconds`, and boards that do not fit are left out, from the
+    end. The other three rotations play the same boards, however long that takes.
     """
     dealt, first = _first_rotation(boards, rules, new_player, seconds and seconds / ROTATIONS, progress)
     rotations = [first]

@@ -14,6 +14,11 @@ MAX_BOARDS = 14_000
 That is enough for a whole group of a large field (see `schedule.GROUP`), if the matches are of the usual length.
 """
 MIN_BOARDS = 8
+"""`Backlog.block_size` is never less than this.
+
+A block still has fewer boards if no more are left or fit with its entries, or if its format asks for fewer. A lack of
+time can then cut the block further, down to `FIRST_WAVE` in `referee/waves.py`.
+"""
 _MATCHES_SEARCHED = 2000
 """Once a block has some boards, the search for more ends when this many matches have been passed over."""
 

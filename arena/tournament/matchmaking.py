@@ -93,9 +93,10 @@ def next_matches(
 
 
 def _limit_of(contender: Contender) -> int:
-    """Return the total of boards at which a block ends, if this entry has that many and is next to be seated first.
+    """Return a limit on the entry's boards, counting the boards that it played before this block.
 
-    Ratings change only between blocks, so the limit keeps an entry from playing long on a rating that is out of date.
+    The block takes no more tables once the entry with the greatest need has reached its limit. Ratings change only
+    between blocks, so the limit keeps an entry from playing long on a rating that is out of date.
     """
     growth = 1 if contender.rating is None else _GROWTH_IN_A_BLOCK
     return growth * contender.boards + 2 * _FIRST_BOARDS
