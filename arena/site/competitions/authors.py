@@ -1,6 +1,6 @@
 """This module records who was in each team when the final's plan was fixed.
 
-Marks and places go by that record, whatever becomes of the teams afterwards.
+The grading sheet and the final's places go by that record, whatever becomes of the teams afterwards.
 """
 
 from django.db.models import Exists, OuterRef, QuerySet

@@ -1,6 +1,12 @@
 """This module makes what anyone may have of a finished final: its table, a zip and a report.
 
 The zip and the report leave out the teams' notes. A team gets its own notes from `notes_of`.
+
+The table, the zip and the report all follow the organisers' rulings, which can change after the final. A ruling is a
+mark or a recount. A mark is "disqualified", "out" or "filler": the finalist has no place, but its matches still count.
+A recount, which an organiser orders with `suspicions.set_recount`, rates one stage without a disqualified finalist's
+matches. No ruling replays a deal, or changes who went on to the next stage. Nothing is made again when a ruling
+changes: `with_table` and `public_folder` notice the change when they are next called.
 """
 
 import dataclasses
@@ -49,7 +55,8 @@ def rulings_on(final: Final) -> Rulings:
     """Return which finalists have no place as things now stand, and whose matches are left out of which stages."""
     competition = final.competition
     versions = Version.objects.filter(team__competition=competition)
-    # A final of the first method was planned when only disqualification could cost a place, and it keeps its places.
+    # A final whose `method` is 1 was planned by an earlier release, in which only disqualification could cost a place.
+    # So none of its finalists is marked "out" for being off the class list.
     out = versions.exclude(team__in=admitted_teams(competition)) if final.method > 1 else versions.none()
     barred = dict.fromkeys(out.values_list("pk", flat=True), "out")
     barred |= dict.fromkeys(versions.exclude(team__disqualified="").values_list("pk", flat=True), "disqualified")

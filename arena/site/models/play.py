@@ -157,7 +157,7 @@ class Final(models.Model):
 
 
 class Author(models.Model):
-    """An author is a person who was in a team when the final's plan was fixed. `version` earns them their marks."""
+    """An author is a person who was in a team when the final's plan was fixed. They are graded on `version`."""
 
     competition = models.ForeignKey(Competition, models.CASCADE, related_name="authors")
     user = models.ForeignKey(User, models.SET_NULL, null=True)

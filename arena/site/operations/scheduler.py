@@ -5,9 +5,11 @@ do, starts jobs where there is room, waits a quarter of a second at most for res
 have changed, and tidies up. The pages never call the scheduler. They only change rows, which the next step sees. So the
 scheduler holds nothing that it cannot make again, and a server that is killed loses only the jobs that were under way.
 
-The order of a step gives the priorities. Checks of uploads, and after them newcomers' first matches, are urgent because
-somebody is waiting: they start in the quick lane of `execution/lanes.py`. Finals, and after them the ladders, have the
-main lane. Among checks, and among ladders, the competition that was served longest ago goes first.
+Jobs run in the lanes of `execution/lanes.py`, and each lane has its own places for jobs. The order of a step gives the
+priorities. Finals, and after them the ladders, fill the main lane. Checks of uploads are urgent because somebody is
+waiting, so they start in the quick lane. If the main lane is full, a ladder may use what the checks leave of the quick
+lane, for a newcomer's first match or a retry. A job that outlasts its turn in the quick lane goes to the slow lane.
+Among checks, and among ladders, the competition that was served longest ago goes first.
 
 To rest a piece of work is to skip it for a while. Each part of a step, and each competition's final, ladder and fit,
 can be rested on its own. Work that raises an error is reported to the organisers and rested for longer each time, while
@@ -133,7 +135,11 @@ class Scheduler:
         return league
 
     def _feed(self, key: Hashable, source: AnyFormat, places: int, spare_places: int) -> bool:
-        """Start as many of the format's jobs as there are places for, and return whether any was started."""
+        """Start as many of the format's jobs as there are places for, and return whether any was started.
+
+        `places` are in the main lane, and are filled first. `spare_places` are in the quick lane, and are only for jobs
+        that are urgent or being retried.
+        """
         before = self._coordinator.running(source)
         self._coordinator.feed(source, places, spare_places)
         if is_served := self._coordinator.running(source) > before:

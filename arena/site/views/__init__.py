@@ -8,4 +8,10 @@
   `errors.py` answers refusals and failures, and `helpers.py` draws pages and files.
 
 A view refuses a request by raising `Refused`, which the middleware turns into a notice or a page.
+
+To add a page, write a view that returns `helpers.page`, a template that extends `site/page.html`, and a line in
+`urls.py`. A view is open to anyone unless it is decorated with `signed_in` or `for_organisers`. Say who may open the
+page in `OPEN_TO` in `tests/site/test_access.py`, which must list every address. If the page is costly, name it in
+`COUNTERS` in `counters.py`. If others than organisers can open it and it leads into a competition, see that
+`competitions/hiding.py` covers its address.
 """
