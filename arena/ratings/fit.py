@@ -4,8 +4,8 @@ A rating is an entry's strength, less the cost of its lapses and its fines, meas
 
 A *lapse* is a match in which an entry did far worse than it usually does. The strengths are fitted with the `shared`
 weights, which discount such a match, so that the entry's opponents gain little by it. That would also excuse the entry
-itself. So its mean lead beyond what the fit expects, by its `own` weights, is added to its strength. These weights
-count the entry's lapses in full (see `weights.py`).
+itself. So the entry's mean lead beyond what the fit expects is measured again by its `own` weights, which count its
+lapses in full (see `weights.py`). Lapses make that lead negative, so adding the lead to the strength charges for them.
 """
 
 import numpy as np

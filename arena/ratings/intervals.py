@@ -8,8 +8,8 @@ estimate of regression. Matches are independent, so V is a small block for each 
 - The *luck of the table*, such as opponents who happen to suit a bot or a bot's changing moods, is whatever more an
   entry's results vary from match to match than the cards explain.
 
-A is the sum of three paths, since a rating is a fitted strength, plus the entry's lapses, less its fines (see
-`fit.py`). `matches.py` explains the shapes of the arrays.
+A is the sum of three paths, since a rating is a fitted strength, less the cost of the entry's lapses, less its fines
+(see `fit.py`). `matches.py` explains the shapes of the arrays.
 """
 
 import numpy as np

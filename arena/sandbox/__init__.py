@@ -20,6 +20,7 @@ The other modules are helpers:
 
 - `meters.py` measures processes that have no cgroup, `host.py` measures the machine, and `spent.py` totals CPU time.
 - `output.py` keeps what a process prints.
-- `cleanup.py` removes whatever a killed process has left behind.
+- `cleanup.py` removes the bots' processes, cgroups, folders and containers even if the arena itself is killed.
+  Otherwise whoever started a `Process` calls its `stop`, which is needed after `kill` too.
 - `capped.py` is no sandbox. It runs the arena's own code on a stranger's file, with caps on memory and time.
 """

@@ -42,9 +42,9 @@ _SYSTEM = [
 _NETWORK = [Path("/etc", name) for name in ("resolv.conf", "ssl/certs", "pki/tls/certs", "pki/ca-trust")]
 _SOCKET_FOLDER = "/run/arena"
 _STAGE = "/sys"
-"""`_after_mounting` makes the scratch folders here, in a mount that hides this folder from bwrap but not from the host.
+"""`_after_mounting` mounts an empty file system over this folder, and makes the scratch folders in it.
 
-Any folder that the sandbox does not need would do.
+Only bwrap sees that mount, so the host's own folder is untouched. Any folder that the sandbox does not need would do.
 """
 _PROBE_SECONDS = 20
 

@@ -1,4 +1,4 @@
-"""This module removes the processes, cgroups, folders and containers that a process leaves, even if it is killed.
+"""This module removes the processes, cgroups, folders and containers that the arena makes, even if it is killed.
 
 The first `CleanupTask` starts a clean-up process, which runs this module and outlives its parent. The parent tells it
 of each task through a pipe, and cancels each task that the parent has done itself. However the parent ends, the pipe
