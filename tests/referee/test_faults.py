@@ -13,7 +13,7 @@ from arena.execution.jobs import Outcome
 from arena.execution.settings import Settings
 from arena.limits import Limits
 from arena.referee.block import Block, play_block
-from arena.referee.boards import Secrets, board_key
+from arena.referee.boards import Seating, Secrets, board_key
 from arena.referee.bot_process import Conditions
 from arena.referee.clock import Cost
 from arena.referee.live_deal import Board
@@ -87,7 +87,7 @@ def test_a_bot_that_answers_nothing_is_named_retired_and_fined_in_every_deal(mis
 @pytest.mark.parametrize("place", range(5))
 def test_so_is_one_in_a_comparison(place):
     bots = {str(each): VirtualBot(MISDEEDS["hangs"]) if each == place else VirtualBot() for each in range(5)}
-    boards = [Board(0, number, bytes([number]), tuple(bots)) for number in range(24)]
+    boards = [Board(0, number, bytes([number]), tuple(bots), seating=Seating.ARMS) for number in range(24)]
     with VirtualTime():
         played = play_block(Block(boards, bots, Conditions(STANDARD, Limits(), None), 30))
 

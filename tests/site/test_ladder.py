@@ -18,7 +18,7 @@ def test_the_ladder_rates_against_steady_on_fresh_boards_and_prunes_only_replays
     change(site, provisional_boards=10**6)
     version = pass_unchecked(entrant("ann").upload())
     # The first intervals, from two short matches, may be too wide to show that it is the weaker.
-    run_until(lambda: (standings().get("ann", {}).get("high") or 0) < 0)
+    run_until(lambda: Match.objects.count() > 1 and (standings().get("ann", {}).get("high") or 0) < 0)
     refit(site)
     rows, (first, second, *_) = standings(), Match.objects.order_by("pk")
 
