@@ -66,8 +66,15 @@ class Run:
             yield from exported(results.plan, results.boards())
 
     def verify(self) -> int:
-        """Referee every deal again, and return their number. Raises `ArenaError` for the first thing that is wrong."""
+        """Referee every deal again, and return their number. A final's plan, seed and table are checked too.
+
+        Raises `ArenaError` for the first thing that is wrong.
+        """
+        from arena.results.verify_final import is_final, verify_final
         from arena.results.verify_folder import verify_folder
 
         with Results(self.folder) as results:
-            return verify_folder(results)
+            deals = verify_folder(results)
+            if is_final(self.folder):
+                verify_final(results, ())
+            return deals

@@ -12,6 +12,7 @@ from support import run_arena
 
 from arena.errors import ArenaError
 from arena.results.final import final_seed
+from arena.results.run import Run
 from arena.results.store import Results
 from arena.results.verify_final import verify_final
 from arena.results.verify_folder import verify_folder
@@ -103,6 +104,8 @@ def test_other_tampering_is_named(name, change, message):
     edit(name, change)
 
     assert message in refusal()
+    with pytest.raises(ArenaError, match=message):
+        Run("final").verify()
 
 
 def test_ratings_that_differ_only_in_their_last_digits_may_be_published_in_either_order():
