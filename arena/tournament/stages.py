@@ -50,5 +50,8 @@ def later_stage_length(size: int, boards: int) -> tuple[int, int]:
 
 def later_stages(sizes: Sequence[int], boards: int) -> tuple[Stage, ...]:
     """Return a stage of each size, each of which plays about `boards` boards in all."""
-    lengths = {size: later_stage_length(size, boards) for size in sizes}
-    return tuple(Stage(size, schedule(size, matches), length) for size, (matches, length) in lengths.items())
+    stages = []
+    for size in sizes:
+        matches, length = later_stage_length(size, boards)
+        stages.append(Stage(size, schedule(size, matches), length))
+    return tuple(stages)

@@ -52,10 +52,11 @@ def publish(results: Results, out: Path) -> Path:
         shutil.unpack_archive(draft / DOWNLOAD, Path(scratch, "unpacked"))
         for path in Path(scratch).glob("unpacked/*/*"):
             path.rename(draft / path.name)
-        if not _is_published(out) and (taken := [path.name for path in draft.iterdir() if (out / path.name).exists()]):
+        is_ours = _is_published(out)
+        if not is_ours and (taken := [path.name for path in draft.iterdir() if (out / path.name).exists()]):
             raise InputError(f"{out} has a {min(taken)} that was not published by the arena; name another folder")
         with writing(out):
-            _put_in_place(draft, out)
+            _put_in_place(draft, out, is_ours)
     return out / FIRST_PAGE
 
 
@@ -66,11 +67,11 @@ def _is_published(folder: Path) -> bool:
         return earlier.is_published
 
 
-def _put_in_place(draft: Path, out: Path) -> None:
+def _put_in_place(draft: Path, out: Path, was_published: bool) -> None:
     """Copy the draft into `out`, and remove stale pages. Each file is replaced whole, so nobody reads half a file."""
     out.mkdir(parents=True, exist_ok=True)
     earlier = [*out.glob(_BOTS_PAGES), *out.glob("replays/*.js"), out / FINAL_FILE, out / FIXED_PLAN_FILE]
-    stale = [path for path in earlier if not (draft / path.relative_to(out)).exists()] if _is_published(out) else []
+    stale = [path for path in earlier if not (draft / path.relative_to(out)).exists()] if was_published else []
     files = [path for path in draft.rglob("*") if path.is_file()]
     with TemporaryDirectory(prefix=".publish-", dir=out) as scratch:
         # The results come first, since they mark the folder as ours should this be stopped half way.
